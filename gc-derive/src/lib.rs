@@ -1,0 +1,1 @@
+//! `#[derive(Trace)]` for `unknot-gc`. Use it through that crate, as `gc::Trace`.

@@ -1,0 +1,6 @@
+//! A smart pointer that works like `Rc` and reclaims cycles.
+
+mod heap;
+mod trace;
+
+pub use trace::{Trace, Tracer};
