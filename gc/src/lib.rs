@@ -4,3 +4,4 @@ mod heap;
 mod trace;
 
 pub use trace::{Trace, Tracer};
+pub use unknot_gc_derive::Trace;

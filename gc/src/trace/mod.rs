@@ -1,6 +1,9 @@
 //! The `Trace` trait, and its implementations for other crates' types.
 
+mod derive_support;
+mod std_types;
 mod tracer;
+mod walk;
 
 pub use tracer::Tracer;
 
@@ -10,6 +13,12 @@ pub use tracer::Tracer;
 ///
 /// Report only handles that you own exclusively, each at most once, and the same ones on every
 /// call until you are mutated. Create, drop, move or change nothing.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `Trace`",
+    label = "the collector cannot look inside `{Self}`",
+    note = "if the type is yours, add `#[derive(Trace)]` to it",
+    note = "or mark the field that holds it `#[trace(skip)]`: that is safe, but a cycle through a skipped field is never collected"
+)]
 pub unsafe trait Trace {
     /// Calls `trace` on each part of `self` that may own a handle.
     fn trace(&self, tracer: &mut Tracer);
@@ -36,7 +45,10 @@ pub unsafe trait Trace {
     }
 }
 
-/// Whether no value of `sample`'s type can own a handle or a buffer.
+/// Whether no value of `sample`'s type reports a handle or a buffer.
+///
+/// A hand-written impl is never plain. The derive and this crate's impls report nothing when they
+/// are, so the answer holds even if one of their parts hides a handle from the drop glue.
 #[inline]
 pub(crate) fn is_plain_data<T: Trace + ?Sized>(sample: &T) -> bool {
     !std::mem::needs_drop::<T>() && !sample.__has_user_drop()

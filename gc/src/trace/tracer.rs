@@ -26,12 +26,18 @@ impl Tracer {
         self.0.owned_bytes = self.0.owned_bytes.wrapping_add(bytes);
     }
 
+    /// Reports that dropping the value may run a user's `Drop`.
+    #[inline]
+    pub(crate) fn user_drop(&mut self) {
+        self.0.saw_user_drop = true;
+    }
+
     /// Traces one part of a value, and notes whether it may have a user's `Drop`.
     #[doc(hidden)]
     #[inline]
     pub fn __part<T: Trace + ?Sized>(&mut self, part: &T) {
         if part.__has_user_drop() {
-            self.0.saw_user_drop = true;
+            self.user_drop();
         }
         part.trace(self);
     }

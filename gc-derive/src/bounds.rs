@@ -1,0 +1,136 @@
+//! Infers the impl's where clause.
+//!
+//! Bounds go on parameters and their associated types, never on whole field types, which would
+//! make the bounds of a recursive type endless. A wrong guess can only fail to compile, since the
+//! compiler checks each traced field against `Trace`.
+
+use crate::parse::Item;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{Generics, Ident, Lifetime, PathArguments, TypePath, WherePredicate, parse_quote};
+
+/// Types that are `Trace` whatever their arguments are.
+const ALWAYS_TRACE: [&str; 5] = ["PhantomData", "Gc", "Weak", "Rc", "Arc"];
+
+/// Collections, each with the position of its hasher, which is not traced.
+const HASHED: [(&str, usize); 4] = [
+    ("HashMap", 2),
+    ("HashSet", 1),
+    ("IndexMap", 2),
+    ("IndexSet", 1),
+];
+
+/// The type's own generics, with the bounds that tracing its fields needs.
+pub fn generics(item: &Item) -> Generics {
+    let mut inference = Inference {
+        item,
+        predicates: Vec::new(),
+    };
+    if let Some(bound) = &item.bound {
+        inference.predicates.extend(bound.iter().cloned());
+    } else if !item.skip {
+        for field in item.fields().filter(|field| field.is_traced()) {
+            inference.visit_type(field.ty);
+        }
+    }
+    let mut generics = item.input.generics.clone();
+    let clause = generics.make_where_clause();
+    clause.predicates.extend(inference.predicates);
+    generics
+}
+
+struct Inference<'a> {
+    item: &'a Item<'a>,
+    predicates: Vec<WherePredicate>,
+}
+
+impl Inference<'_> {
+    fn require(&mut self, predicate: WherePredicate) {
+        let same = |known: &WherePredicate| text(known) == text(&predicate);
+        if !self.predicates.iter().any(same) {
+            self.predicates.push(predicate);
+        }
+    }
+
+    fn require_trace(&mut self, ty: &impl ToTokens) {
+        let library = &self.item.library;
+        self.require(parse_quote!(#ty: #library::Trace));
+    }
+
+    fn is_parameter(&self, name: &Ident) -> bool {
+        (self.item.input.generics.type_params()).any(|parameter| parameter.ident == *name)
+    }
+
+    fn parameters_in(&self, tokens: TokenStream) -> Vec<Ident> {
+        (tokens.into_iter())
+            .flat_map(|token| match token {
+                TokenTree::Ident(name) if self.is_parameter(&name) => vec![name],
+                TokenTree::Group(group) => self.parameters_in(group.stream()),
+                _ => Vec::new(),
+            })
+            .collect()
+    }
+
+    /// Whether `ty` is the derived type with its own parameters, which needs no further bound.
+    fn is_self(&self, ty: &TypePath) -> bool {
+        let name = &self.item.input.ident;
+        let (_, arguments, _) = self.item.input.generics.split_for_impl();
+        text(ty) == text(&quote::quote!(#name #arguments))
+    }
+}
+
+fn text(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "")
+}
+
+impl Visit<'_> for Inference<'_> {
+    fn visit_type_path(&mut self, ty: &TypePath) {
+        let segments = &ty.path.segments;
+        let (Some(first), Some(last)) = (segments.first(), segments.last()) else {
+            return;
+        };
+        if ty.qself.is_some() {
+            if !self.parameters_in(ty.to_token_stream()).is_empty() {
+                self.require_trace(ty);
+            }
+        } else if ty.path.leading_colon.is_none() && self.is_parameter(&first.ident) {
+            self.require_trace(ty);
+        } else if let PathArguments::AngleBracketed(arguments) = &last.arguments {
+            if self.is_self(ty) || ALWAYS_TRACE.iter().any(|name| last.ident == name) {
+                return;
+            }
+            let hasher = HASHED.iter().find(|(name, _)| last.ident == name);
+            let traced = hasher.map_or(arguments.args.len(), |&(_, position)| position);
+            for argument in arguments.args.iter().take(traced) {
+                visit::visit_generic_argument(self, argument);
+            }
+        }
+    }
+
+    /// Only a `'static` reference is `Trace`, and only `'static` data can go in a `Gc`.
+    fn visit_lifetime(&mut self, lifetime: &Lifetime) {
+        if (self.item.input.generics.lifetimes()).any(|own| own.lifetime == *lifetime) {
+            self.require(parse_quote!(#lifetime: 'static));
+        }
+    }
+
+    fn visit_type_reference(&mut self, reference: &syn::TypeReference) {
+        if let Some(lifetime) = &reference.lifetime {
+            self.visit_lifetime(lifetime);
+        }
+    }
+
+    /// What a macro expands to is unknown, so each parameter that it is given counts.
+    fn visit_type_macro(&mut self, ty: &syn::TypeMacro) {
+        for parameter in self.parameters_in(ty.mac.tokens.clone()) {
+            self.require_trace(&parameter);
+        }
+    }
+
+    // None of these holds a value of a type that it mentions.
+    fn visit_type_bare_fn(&mut self, _: &syn::TypeBareFn) {}
+    fn visit_type_ptr(&mut self, _: &syn::TypePtr) {}
+    fn visit_type_trait_object(&mut self, _: &syn::TypeTraitObject) {}
+    fn visit_expr(&mut self, _: &syn::Expr) {}
+}

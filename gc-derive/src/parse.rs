@@ -1,0 +1,166 @@
+//! Reads a type definition and its `#[trace(…)]` attributes.
+
+use syn::meta::ParseNestedMeta;
+use syn::punctuated::Punctuated;
+use syn::{
+    Attribute, Data, DeriveInput, Error, Ident, LitStr, Member, Path, Result, Token, Type,
+    WherePredicate, parse_quote,
+};
+
+/// The type that `Trace` is derived for.
+pub struct Item<'a> {
+    pub input: &'a DeriveInput,
+    /// Where `Trace` and `Tracer` are found.
+    pub library: Path,
+    /// Whether the whole type is skipped.
+    pub skip: bool,
+    /// The user's replacement for the inferred bounds.
+    pub bound: Option<Bound>,
+    /// A struct or a union has exactly one.
+    pub variants: Vec<Variant<'a>>,
+}
+
+pub type Bound = Punctuated<WherePredicate, Token![,]>;
+
+pub struct Variant<'a> {
+    /// `None` outside an enum.
+    pub name: Option<&'a Ident>,
+    pub fields: Vec<Field<'a>>,
+}
+
+pub struct Field<'a> {
+    pub member: Member,
+    pub ty: &'a Type,
+    pub skip: bool,
+}
+
+impl<'a> Item<'a> {
+    pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+}
+
+impl Field<'_> {
+    /// A function pointer owns nothing, and no set of impls covers every signature.
+    pub fn is_traced(&self) -> bool {
+        let mut ty = self.ty;
+        while let Type::Group(syn::TypeGroup { elem, .. })
+        | Type::Paren(syn::TypeParen { elem, .. }) = ty
+        {
+            ty = elem;
+        }
+        !self.skip && !matches!(ty, Type::BareFn(_))
+    }
+}
+
+/// Reads as much as it can, and adds each mistake to `errors`.
+pub fn item<'a>(input: &'a DeriveInput, errors: &mut Vec<Error>) -> Item<'a> {
+    let options = Options::parse(&input.attrs, Place::Type, errors);
+    let variants = match &input.data {
+        Data::Struct(data) => vec![variant(None, &data.fields, errors)],
+        Data::Union(data) => vec![variant(None, &data.fields.named, errors)],
+        Data::Enum(data) => (data.variants.iter())
+            .map(|each| {
+                Options::parse(&each.attrs, Place::Variant, errors);
+                variant(Some(&each.ident), &each.fields, errors)
+            })
+            .collect(),
+    };
+    Item {
+        input,
+        library: options.library.unwrap_or_else(|| parse_quote!(::gc)),
+        skip: options.skip,
+        bound: options.bound,
+        variants,
+    }
+}
+
+fn variant<'a>(
+    name: Option<&'a Ident>,
+    fields: impl IntoIterator<Item = &'a syn::Field>,
+    errors: &mut Vec<Error>,
+) -> Variant<'a> {
+    let fields = (fields.into_iter().enumerate())
+        .map(|(index, field)| Field {
+            member: field.ident.clone().map_or(index.into(), Member::Named),
+            ty: &field.ty,
+            skip: Options::parse(&field.attrs, Place::Field, errors).skip,
+        })
+        .collect();
+    Variant { name, fields }
+}
+
+/// What an attribute is written on.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Type,
+    Variant,
+    Field,
+}
+
+#[derive(Default)]
+struct Options {
+    skip: bool,
+    bound: Option<Bound>,
+    library: Option<Path>,
+}
+
+const EXPECTED: &str = "expected `skip`, `bound = \"…\"` or `crate = path`";
+
+impl Options {
+    fn parse(attributes: &[Attribute], place: Place, errors: &mut Vec<Error>) -> Self {
+        let mut options = Self::default();
+        for attribute in attributes.iter().filter(|a| a.path().is_ident("trace")) {
+            let parsed = match &attribute.meta {
+                syn::Meta::List(list) if !list.tokens.is_empty() => {
+                    list.parse_nested_meta(|meta| options.add(&meta, place))
+                }
+                _ => Err(Error::new_spanned(
+                    attribute,
+                    format!("{EXPECTED} inside `#[trace(…)]`"),
+                )),
+            };
+            errors.extend(parsed.err());
+        }
+        options
+    }
+
+    fn add(&mut self, meta: &ParseNestedMeta, place: Place) -> Result<()> {
+        let key = meta.path.get_ident().map(Ident::to_string);
+        let key = key.as_deref().unwrap_or_default();
+        let fail = |message: &str| Err(Error::new_spanned(&meta.path, message));
+        let repeated = match key {
+            "skip" if place == Place::Variant => {
+                return fail("`skip` goes on a field or on the whole type, not on a variant");
+            }
+            "skip" if !meta.input.is_empty() && !meta.input.peek(Token![,]) => {
+                return fail("`skip` takes no value: write `#[trace(skip)]`");
+            }
+            "bound" | "crate" if place != Place::Type => {
+                return fail(&format!("`{key}` goes on the struct or enum itself"));
+            }
+            "skip" => std::mem::replace(&mut self.skip, true),
+            "bound" => self.bound.replace(bound(meta)?).is_some(),
+            "crate" => self.library.replace(library(meta)?).is_some(),
+            _ => return fail(&format!("unknown `trace` option: {EXPECTED}")),
+        };
+        if repeated {
+            return fail(&format!("`{key}` is given twice"));
+        }
+        Ok(())
+    }
+}
+
+fn bound(meta: &ParseNestedMeta) -> Result<Bound> {
+    const USAGE: &str = "`bound` takes where-predicates in a string, as in `bound = \"T: Trace\"`";
+    let literal: LitStr = (meta.value().and_then(|value| value.parse()))
+        .map_err(|_| Error::new_spanned(&meta.path, USAGE))?;
+    (literal.parse_with(Punctuated::parse_terminated))
+        .map_err(|error| Error::new_spanned(&literal, format!("{USAGE}: {error}")))
+}
+
+fn library(meta: &ParseNestedMeta) -> Result<Path> {
+    const USAGE: &str = "`crate` takes a path without quotes, as in `crate = my_runtime::gc`";
+    (meta.value().and_then(Path::parse_mod_style))
+        .map_err(|_| Error::new_spanned(&meta.path, USAGE))
+}

@@ -1,0 +1,58 @@
+//! Cells and locks. Contents that are borrowed exclusively are not reported, which makes their
+//! handles roots. A shared borrow does not matter: its holder cannot run while a trace does.
+
+use crate::Trace;
+use crate::trace::walk::{Walk, impl_trace};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::mem::needs_drop;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
+
+impl_trace!(impl[T: Trace + ?Sized] for Cell<T> => |cell, walk| {
+    // SAFETY: a `Cell` is confined to this thread, and tracing changes nothing, so nothing writes
+    // to it while this reference lasts.
+    walk.field(unsafe { &*cell.as_ptr() })
+});
+
+impl_trace!(impl[T: Trace + ?Sized] for RefCell<T> => |cell, walk| {
+    // SAFETY: tracing changes nothing, so no mutable borrow starts while this reference lasts.
+    match unsafe { cell.try_borrow_unguarded() } {
+        Ok(contents) => walk.field(contents),
+        Err(_) => walk.unseen::<T>(),
+    }
+});
+
+impl_trace!(impl[T: Trace] for OnceCell<T> => |cell, walk| walk.optional(cell.get()));
+impl_trace!(impl[T: Trace] for OnceLock<T> => |cell, walk| walk.optional(cell.get()));
+
+impl_trace!(impl[T: Trace + ?Sized] for Mutex<T> => |lock, walk| {
+    locked(walk, || lock.try_lock())
+});
+impl_trace!(impl[T: Trace + ?Sized] for RwLock<T> => |lock, walk| {
+    locked(walk, || lock.try_read())
+});
+
+/// Describes a lock's contents, if they can be had without waiting.
+///
+/// Another thread can make two calls differ only if the contents are `Send`, and so hold no handle.
+#[inline]
+fn locked<T: Trace + ?Sized, Guard: Deref<Target = T>>(
+    walk: &mut impl Walk,
+    try_lock: impl FnOnce() -> TryLockResult<Guard>,
+) {
+    if !needs_drop::<T>() {
+        return;
+    }
+    let guard = match try_lock() {
+        Ok(guard) => guard,
+        Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+        Err(TryLockError::WouldBlock) => return walk.unseen::<T>(),
+    };
+    // A guard that drops during unwinding would poison the lock.
+    let outcome = catch_unwind(AssertUnwindSafe(|| walk.field(&*guard)));
+    drop(guard);
+    if let Err(panic) = outcome {
+        resume_unwind(panic);
+    }
+}

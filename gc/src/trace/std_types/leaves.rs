@@ -1,0 +1,101 @@
+//! Types that report no handle.
+
+use crate::trace::walk::{Walk, impl_trace};
+use std::mem::needs_drop;
+use std::sync::{atomic, mpsc};
+use std::{
+    any, cmp, convert, ffi, fmt, fs, hash, io, marker, mem, net, num, ops, path, process, rc, sync,
+    thread, time,
+};
+
+macro_rules! leaves {
+    ($($ty:ty),+ $(,)?) => {
+        impl_trace! { $(impl[] for $ty;)+ }
+    };
+}
+
+leaves! { (), bool, char, f32, f64, str, ffi::CStr, ffi::OsStr, path::Path }
+leaves! { u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize }
+leaves! {
+    num::NonZeroU8, num::NonZeroU16, num::NonZeroU32, num::NonZeroU64, num::NonZeroU128,
+    num::NonZeroI8, num::NonZeroI16, num::NonZeroI32, num::NonZeroI64, num::NonZeroI128,
+    num::NonZeroUsize, num::NonZeroIsize, num::FpCategory,
+}
+leaves! {
+    any::TypeId, cmp::Ordering, convert::Infallible, marker::PhantomPinned, ops::RangeFull,
+    hash::DefaultHasher, hash::RandomState, std::alloc::Layout, std::panic::Location<'_>,
+    std::backtrace::Backtrace,
+}
+leaves! {
+    fmt::Error, num::ParseFloatError, num::ParseIntError, num::TryFromIntError,
+    std::char::ParseCharError, std::str::ParseBoolError, std::str::Utf8Error,
+    std::string::FromUtf8Error, std::collections::TryReserveError, std::env::VarError,
+}
+leaves! { time::Duration, time::Instant, time::SystemTime, time::SystemTimeError }
+leaves! {
+    net::IpAddr, net::Ipv4Addr, net::Ipv6Addr, net::SocketAddr, net::SocketAddrV4,
+    net::SocketAddrV6, net::Shutdown, net::TcpListener, net::TcpStream, net::UdpSocket,
+    net::AddrParseError,
+}
+leaves! {
+    io::Empty, io::ErrorKind, io::Repeat, io::SeekFrom, io::Sink, io::Stderr, io::Stdin, io::Stdout,
+}
+leaves! {
+    fs::DirBuilder, fs::DirEntry, fs::File, fs::FileTimes, fs::FileType, fs::Metadata,
+    fs::OpenOptions, fs::Permissions, fs::ReadDir,
+}
+leaves! {
+    process::Child, process::ChildStderr, process::ChildStdin, process::ChildStdout,
+    process::ExitCode, process::ExitStatus, process::Output, process::Stdio,
+}
+leaves! { sync::Barrier, sync::Condvar, sync::Once, thread::Thread, thread::ThreadId }
+leaves! { atomic::Ordering }
+
+#[cfg(unix)]
+leaves! {
+    std::os::fd::OwnedFd, std::os::unix::net::UnixDatagram, std::os::unix::net::UnixListener,
+    std::os::unix::net::UnixStream,
+}
+#[cfg(target_has_atomic = "8")]
+leaves! { atomic::AtomicBool, atomic::AtomicI8, atomic::AtomicU8 }
+#[cfg(target_has_atomic = "16")]
+leaves! { atomic::AtomicI16, atomic::AtomicU16 }
+#[cfg(target_has_atomic = "32")]
+leaves! { atomic::AtomicI32, atomic::AtomicU32 }
+#[cfg(target_has_atomic = "64")]
+leaves! { atomic::AtomicI64, atomic::AtomicU64 }
+#[cfg(target_has_atomic = "ptr")]
+impl_trace! {
+    impl[] for atomic::AtomicIsize;
+    impl[] for atomic::AtomicUsize;
+    impl[T] for atomic::AtomicPtr<T>;
+}
+
+// These own no `T`. A reference must be `'static`, so that a hand-written impl that traces `&&T` by
+// mistake fails to compile, where it would leak.
+impl_trace! {
+    impl[T: ?Sized] for &'static T;
+    impl[T: ?Sized] for marker::PhantomData<T>;
+    impl[T: ?Sized] for rc::Weak<T>;
+    impl[T: ?Sized] for sync::Weak<T>;
+    impl[T] for mem::Discriminant<T>;
+    impl[T] for hash::BuildHasherDefault<T>;
+}
+
+// These share or hide their contents, and may be the last to drop them.
+impl_trace! {
+    impl[T: ?Sized] for rc::Rc<T>, user_drop = needs_drop::<T>();
+    impl[T: ?Sized] for sync::Arc<T>, user_drop = needs_drop::<T>();
+    impl[T] for mpsc::Sender<T>, user_drop = needs_drop::<T>();
+    impl[T] for mpsc::SyncSender<T>, user_drop = needs_drop::<T>();
+    impl[T] for mpsc::Receiver<T>, user_drop = needs_drop::<T>();
+    impl[T] for thread::JoinHandle<T>, user_drop = true;
+    impl[] for io::Error, user_drop = true;
+    impl[] for process::Command, user_drop = true;
+    impl[] for std::task::Waker, user_drop = true;
+}
+
+impl_trace!(impl[] for String => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for ffi::OsString => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for path::PathBuf => |path, walk| walk.buffer(path.capacity()));
+impl_trace!(impl[] for ffi::CString => |text, walk| walk.buffer(text.as_bytes_with_nul().len()));
