@@ -9,7 +9,7 @@ use crate::parse::{Field, Item, Variant};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::{Generics, Member};
+use syn::{Generics, Ident, Member};
 
 pub fn implementation(item: &Item) -> TokenStream {
     let methods = if item.skip {
@@ -52,36 +52,35 @@ fn skipping_methods(item: &Item) -> TokenStream {
 
 fn tracing_methods(item: &Item) -> TokenStream {
     let library = &item.library;
-    let tracer_type = quote!(<#library::Tracer>);
-    let tracer = format_ident!("__gc_tracer", span = Span::mixed_site());
-
-    let trace = match_fields(item, |fields| {
-        let values = fields.iter().map(|field| &field.value);
-        quote!(#(#tracer_type::__part(#tracer, #values);)*)
-    });
-    let trace_named = match_fields(item, |fields| {
-        let labels = fields.iter().map(|field| &field.label);
-        let values = fields.iter().map(|field| &field.value);
-        quote!(#(#tracer_type::__named_part(#tracer, #labels, #values);)*)
-    });
-    let owned_bytes = match_fields(item, |fields| {
-        let values = fields.iter().map(|field| &field.value);
-        quote!(0 #(+ #tracer_type::__bytes_of(#values))*)
-    });
+    let tracer = quote!(<#library::Tracer>);
+    let pass = format_ident!("__gc_pass", span = Span::mixed_site());
+    let arms = item.variants.iter().map(|each| arm(item, each, &pass));
+    let each_field = quote!(match *self { #(#arms)* });
     let skipped = item.fields().filter(|field| field.skip).map(|f| f.ty);
+    // A `match` on an empty enum never returns.
+    let owned_bytes = if item.fields().any(Field::is_traced) {
+        quote! {
+            let #pass: &mut ::core::primitive::usize = &mut 0;
+            #each_field
+            *#pass
+        }
+    } else {
+        quote!(0)
+    };
 
     quote! {
         #[inline]
-        fn trace(&self, #tracer: &mut #library::Tracer) {
-            if !#tracer_type::__is_plain_data(self) {
-                #trace
+        fn trace(&self, #pass: &mut #library::Tracer) {
+            if !#tracer::__is_plain_data(self) {
+                #each_field
             }
         }
 
         #[inline]
-        fn __trace_named(&self, #tracer: &mut #library::Tracer) {
-            if !#tracer_type::__is_plain_data(self) {
-                #trace_named
+        fn __trace_named(&self, #pass: &mut #library::Tracer) {
+            if !#tracer::__is_plain_data(self) {
+                let #pass = &mut #tracer::__naming(#pass);
+                #each_field
             }
         }
 
@@ -92,59 +91,39 @@ fn tracing_methods(item: &Item) -> TokenStream {
 
         #[inline]
         fn __has_user_drop(&self) -> ::core::primitive::bool {
-            #tracer_type::__answer(|| #tracer_type::__probe::<Self>().__implements_drop())
-                #(|| #tracer_type::__needs_drop::<#skipped>())*
+            #tracer::__answer(|| #tracer::__probe::<Self>().__implements_drop())
+                #(|| #tracer::__needs_drop::<#skipped>())*
         }
     }
 }
 
-/// A traced field inside a match arm.
-struct BoundField {
-    /// What a snapshot calls it.
-    label: String,
-    /// Its part of the arm's pattern.
-    pattern: TokenStream,
-    /// An expression that borrows it as an `impl Trace`.
-    value: TokenStream,
-}
-
-/// A `match` on `self`, with `body` of the traced fields in each arm.
-fn match_fields(item: &Item, body: impl Fn(&[BoundField]) -> TokenStream) -> TokenStream {
-    let arms = item.variants.iter().map(|variant| {
-        let fields: Vec<_> = (variant.fields.iter().enumerate())
-            .filter(|(_, field)| field.is_traced())
-            .map(|(index, field)| bind(item, variant, field, index))
-            .collect();
-        let name = variant.name.map(generated).into_iter();
-        let patterns = fields.iter().map(|field| &field.pattern);
-        let body = body(&fields);
-        quote!(Self #(::#name)* { #(#patterns,)* .. } => { #body })
-    });
-    quote!(match *self { #(#arms)* })
-}
-
-fn bind(item: &Item, variant: &Variant, field: &Field, index: usize) -> BoundField {
-    let (member, name) = match &field.member {
-        Member::Named(name) => (
-            generated(name).into_token_stream(),
-            name.unraw().to_string(),
-        ),
-        position => (position.to_token_stream(), index.to_string()),
-    };
-    let label = match variant.name {
-        Some(variant) => format!("{}.{name}", variant.unraw()),
-        None => name,
-    };
-    // The borrow starts and ends where the field's type does, so that an error underlines the type.
-    let (start, end) = ends(field.ty);
-    let binding = format_ident!("__gc_field_{index}", span = end);
-    let borrow = quote_spanned!(start=> &*#binding);
-    let library = &item.library;
-    BoundField {
-        label,
-        pattern: quote!(#member: ref #binding),
-        value: quote!(<#library::Tracer>::__field(#borrow)),
+/// A match arm that gives each traced field of `variant` to `pass`.
+fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
+    let mut patterns = Vec::new();
+    let mut calls = Vec::new();
+    for (index, field) in variant.fields.iter().enumerate() {
+        if !field.is_traced() {
+            continue;
+        }
+        let (member, name) = match &field.member {
+            Member::Named(name) => (generated(name).to_token_stream(), name.unraw().to_string()),
+            position => (position.to_token_stream(), index.to_string()),
+        };
+        let label = match variant.name {
+            Some(variant) => format!("{}.{name}", variant.unraw()),
+            None => name,
+        };
+        // The call and its last argument cover the field's type, so that an error underlines it.
+        let (start, end) = ends(field.ty);
+        let binding = format_ident!("__gc_field_{index}", span = end);
+        let library = &item.library;
+        let function = quote_spanned!(start=> <#library::Tracer>::__field);
+        let value = quote_spanned!(start=> &*#binding);
+        patterns.push(quote!(#member: ref #binding));
+        calls.push(quote_spanned!(end=> #function(#pass, #label, #value);));
     }
+    let name = variant.name.map(generated).into_iter();
+    quote!(Self #(::#name)* { #(#patterns,)* .. } => { #(#calls)* })
 }
 
 /// The places of the first and last token, marked as generated so that lints pass over them.
@@ -156,7 +135,7 @@ fn ends(tokens: &impl ToTokens) -> (Span, Span) {
 }
 
 /// `name`, marked as generated, so that naming a deprecated field or variant gives no warning.
-fn generated(name: &syn::Ident) -> syn::Ident {
+fn generated(name: &Ident) -> Ident {
     let mut name = name.clone();
     name.set_span(Span::call_site().located_at(name.span()));
     name

@@ -7,15 +7,16 @@ use std::ops::Deref;
 
 #[doc(hidden)]
 impl Tracer {
-    /// The one place where a field must be `Trace`, so that a field that is not gives one error.
+    /// Every method of the expansion takes its fields through here. So the errors about a field
+    /// that is not `Trace` are identical, and the compiler shows one.
     #[inline(always)]
-    pub fn __field<T: Trace + ?Sized>(field: &T) -> &(impl Trace + ?Sized) {
-        field
+    pub fn __field<T: Trace + ?Sized>(pass: &mut impl Pass, name: &'static str, field: &T) {
+        pass.field(name, field);
     }
 
     #[inline(always)]
-    pub fn __bytes_of<T: Trace + ?Sized>(field: &T) -> usize {
-        field.__owned_bytes()
+    pub fn __naming(&mut self) -> Naming<'_> {
+        Naming(self)
     }
 
     #[inline(always)]
@@ -38,6 +39,35 @@ impl Tracer {
     #[inline(always)]
     pub fn __answer<const YES: bool>(_question: impl FnOnce() -> Answer<YES>) -> bool {
         YES
+    }
+}
+
+/// What one method of `Trace` does with a field.
+pub trait Pass {
+    fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T);
+}
+
+impl Pass for Tracer {
+    #[inline(always)]
+    fn field<T: Trace + ?Sized>(&mut self, _name: &'static str, field: &T) {
+        self.__part(field);
+    }
+}
+
+pub struct Naming<'a>(&'a mut Tracer);
+
+impl Pass for Naming<'_> {
+    #[inline(always)]
+    fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T) {
+        self.0.__named_part(name, field);
+    }
+}
+
+/// A running total of owned bytes.
+impl Pass for usize {
+    #[inline(always)]
+    fn field<T: Trace + ?Sized>(&mut self, _name: &'static str, field: &T) {
+        *self = self.wrapping_add(field.__owned_bytes());
     }
 }
 
