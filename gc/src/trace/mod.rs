@@ -2,6 +2,7 @@
 
 mod derive_support;
 mod std_types;
+mod third_party;
 mod tracer;
 mod walk;
 

@@ -32,12 +32,6 @@ pub(super) trait Walk {
         self.buffer(capacity.wrapping_mul(size_of::<T>()));
     }
 
-    /// A hash table with room for `capacity` values of `T`, each with a control byte.
-    #[inline]
-    fn table_of<T>(&mut self, capacity: usize) {
-        self.buffer(capacity.wrapping_mul(size_of::<T>() + 1));
-    }
-
     /// The elements of a collection. Plain data is not iterated.
     #[inline]
     fn elements<'a, T: Trace + 'a>(&mut self, elements: impl IntoIterator<Item = &'a T>) {
@@ -185,4 +179,26 @@ macro_rules! impl_trace {
     };
 }
 
-pub(super) use impl_trace;
+/// Implements `Trace` for a hash map and a hash set. `index` is what they store beside each entry.
+macro_rules! impl_trace_for_hashed {
+    ($map:ident, $set:ident, index = $index:ty) => {
+        impl_trace!(
+            impl[K: Trace, V: Trace, S] for $map<K, V, S>, user_drop = std::mem::needs_drop::<S>()
+            => |map, walk| {
+                walk.buffer_of::<(K, V)>(map.capacity());
+                walk.buffer_of::<$index>(map.capacity());
+                walk.entries(map);
+            }
+        );
+        impl_trace!(
+            impl[T: Trace, S] for $set<T, S>, user_drop = std::mem::needs_drop::<S>()
+            => |set, walk| {
+                walk.buffer_of::<T>(set.capacity());
+                walk.buffer_of::<$index>(set.capacity());
+                walk.elements(set);
+            }
+        );
+    };
+}
+
+pub(super) use {impl_trace, impl_trace_for_hashed};

@@ -1,9 +1,8 @@
 //! Slices, arrays and collections. Iterating over them calls no `Hash`, `Eq` or `Ord`.
 
 use crate::Trace;
-use crate::trace::walk::{Walk, impl_trace};
+use crate::trace::walk::{Walk, impl_trace, impl_trace_for_hashed};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
-use std::mem::needs_drop;
 
 /// An array up to this long is measured at allocation, as a tuple is.
 const SHORT_ARRAY: usize = 12;
@@ -44,15 +43,4 @@ impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V> => |map, walk| {
     walk.entries(map);
 });
 
-impl_trace!(impl[T: Trace, S] for HashSet<T, S>, user_drop = needs_drop::<S>() => |set, walk| {
-    walk.table_of::<T>(set.capacity());
-    walk.elements(set);
-});
-
-impl_trace!(
-    impl[K: Trace, V: Trace, S] for HashMap<K, V, S>, user_drop = needs_drop::<S>()
-    => |map, walk| {
-        walk.table_of::<(K, V)>(map.capacity());
-        walk.entries(map);
-    }
-);
+impl_trace_for_hashed!(HashMap, HashSet, index = u8);
