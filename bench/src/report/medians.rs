@@ -1,0 +1,76 @@
+//! Looks figures up in the results.
+
+use crate::contenders::{Allocator, Contender};
+use crate::measure::Measurement;
+use crate::memory::MIB;
+use crate::suite::{Entry, Results, Runs};
+use crate::workloads::WorkloadName;
+
+#[derive(Clone, Copy)]
+pub enum Metric {
+    Milliseconds,
+    NanosecondsPerOperation,
+    PauseMilliseconds,
+    PeakMebibytes,
+    LiveMebibytes,
+}
+
+impl Metric {
+    fn of(self, run: &Measurement) -> f64 {
+        match self {
+            Self::Milliseconds => run.seconds * 1e3,
+            Self::NanosecondsPerOperation => run.seconds_per_operation * 1e9,
+            Self::PauseMilliseconds => run.worst_pause_seconds * 1e3,
+            Self::PeakMebibytes => run.peak_resident_bytes as f64 / MIB,
+            Self::LiveMebibytes => run.live_bytes as f64 / MIB,
+        }
+    }
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+impl Entry {
+    pub fn median(&self, metric: Metric) -> Option<f64> {
+        match &self.runs {
+            Runs::Finished(runs) => Some(median(runs.iter().map(|run| metric.of(run)))),
+            Runs::TimedOut | Runs::Crashed(_) => None,
+        }
+    }
+
+    pub fn leaks(&self) -> bool {
+        self.contender.is_rc() && self.workload.is_cyclic()
+    }
+}
+
+impl Results {
+    /// The entries of each workload in turn, with the contenders in one order.
+    pub fn rows(&self) -> impl Iterator<Item = &[Entry]> {
+        self.entries.chunk_by(|a, b| a.workload == b.workload)
+    }
+
+    pub fn median(
+        &self,
+        workload: WorkloadName,
+        contender: Contender,
+        metric: Metric,
+    ) -> Option<f64> {
+        (self.entries.iter())
+            .find(|entry| entry.workload == workload && entry.contender == contender)?
+            .median(metric)
+    }
+
+    /// The one to beat: `Rc` where it does not leak, and otherwise the fastest other collector.
+    pub fn rival(&self, workload: WorkloadName, allocator: Allocator) -> Option<Contender> {
+        (self.entries.iter())
+            .filter(|entry| entry.workload == workload && entry.contender.allocator() == allocator)
+            .filter(|entry| !entry.contender.is_ours())
+            .filter(|entry| entry.contender.is_rc() != workload.is_cyclic())
+            .filter_map(|entry| Some((entry.contender, entry.median(Metric::Milliseconds)?)))
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(contender, _)| contender)
+    }
+}
