@@ -1,7 +1,63 @@
-//! A smart pointer that works like `Rc` and reclaims cycles.
+//! [`Gc<T>`] is a shared pointer like [`Rc<T>`](std::rc::Rc), whose cycles are reclaimed.
+//!
+//! Derive [`Trace`](macro@Trace) on your types, and build graphs with std's cells. A value drops as
+//! soon as its last handle does. Cycles go to a collector, one for each thread, which runs in short
+//! pauses as the heap grows.
+//!
+//! ```
+//! use gc::{Gc, Trace};
+//! use std::cell::RefCell;
+//!
+//! #[derive(Trace)]
+//! struct Node {
+//!     name: String,
+//!     next: RefCell<Option<Gc<Node>>>,
+//! }
+//!
+//! let a = Gc::new(Node { name: "a".into(), next: RefCell::new(None) });
+//! let b = Gc::new(Node { name: "b".into(), next: RefCell::new(Some(a.clone())) });
+//! *a.next.borrow_mut() = Some(b);
+//! drop(a);
+//! assert_eq!(gc::collect().objects_freed, 2);
+//! ```
+//!
+//! | To | Use |
+//! | --- | --- |
+//! | point at a trait object or a slice | [`unsize!`], `Gc::from` |
+//! | keep a callback that captures handles | [`closure!`] |
+//! | refer to an object without keeping it | [`Weak`], [`WeakMap`] |
+//! | act before a cycle dies | [`Gc::set_finalizer`] |
+//! | choose when the collector runs | [`collect`], [`step`], [`suspend`], [`configure`] |
+//! | watch or limit memory | [`stats`], [`set_collection_hook`], [`Config::max_bytes`], [`ExternalBytes`] |
+//! | find out why an object is alive | [`inspect`], [`Root`] |
+//!
+//! # Features
+//!
+//! All are off by default.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `serde` | `Serialize` and `Deserialize` for handles, and `gc::serde::Graph`, which keeps sharing and cycles |
+//! | `heapsnapshot` | `Snapshot::write_heapsnapshot`, for Chrome DevTools |
+//! | `arrayvec`, `either`, `hashbrown`, `indexmap`, `slotmap`, `smallvec`, `thin-vec` | `Trace` for that crate's types |
 
+mod collector;
 mod heap;
+mod pointer;
 mod trace;
 
+pub use collector::{
+    CollectionKind, Config, Report, Stats, SuspendGuard, collect, collect_with, collect_young,
+    configure, remove_collection_hook, set_collection_hook, stats, step, suspend,
+};
+pub use heap::ObjectId;
+pub use pointer::{AllocError, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
 pub use trace::{Trace, Tracer};
 pub use unknot_gc_derive::Trace;
+
+/// What the macros expand to. It is not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::pointer::{Captures, Unsizing};
+    pub use std::rc::Rc;
+}

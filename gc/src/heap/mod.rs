@@ -2,6 +2,7 @@
 
 mod block;
 mod chain;
+mod id;
 mod object;
 mod page;
 mod side;
@@ -12,6 +13,7 @@ mod visitor;
 mod vtable;
 
 pub(crate) use block::Block;
+pub use id::ObjectId;
 pub(crate) use object::Object;
 pub(crate) use side::{EntryLink, EntryTable, Finalizer, Origin, RootSite, Side};
 pub(crate) use space::{Amount, Space};

@@ -1,7 +1,7 @@
 //! The header that precedes every value, and the pointer through which it is used.
 
 use super::state::State;
-use super::{Flags, Side, Visitor, Vtable, page, solo};
+use super::{Flags, ObjectId, Side, Visitor, Vtable, page, solo};
 use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
@@ -56,6 +56,11 @@ impl Object {
     pub(super) fn header(&self) -> &Header {
         // SAFETY: the slot is in use, by the type's invariant, and a header is only ever shared.
         unsafe { self.0.as_ref() }
+    }
+
+    #[inline]
+    pub fn id(self) -> ObjectId {
+        ObjectId::new(self.value::<u8>().addr())
     }
 
     #[inline(always)]
@@ -162,6 +167,13 @@ impl Object {
             // SAFETY: as above.
             unsafe { page::Page::of(self) }.slot_bytes()
         }
+    }
+
+    /// The end of the object's block.
+    #[inline]
+    pub fn end(self) -> NonNull<u8> {
+        // SAFETY: the block is that long.
+        unsafe { self.0.byte_add(self.bytes()).cast() }
     }
 
     #[inline]

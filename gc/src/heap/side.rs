@@ -126,6 +126,11 @@ impl Object {
         self.rare()?.finalizer.take()
     }
 
+    #[inline]
+    pub fn is_rooted(self) -> bool {
+        self.rare().is_some_and(|rare| !rare.roots.is_empty())
+    }
+
     pub fn add_root(self, site: &RootSite) {
         let roots = &mut self.make_side().make_rare().roots;
         match roots.iter_mut().rfind(|(known, _)| known == site) {

@@ -205,9 +205,9 @@ impl Space {
         }
     }
 
-    /// Gives the spare pages back to the system.
-    pub fn release_spare_pages(&self) {
-        self.keep_spare_pages(0);
+    /// Gives all but a few spare pages back to the system.
+    pub fn release_most_spare_pages(&self) {
+        self.keep_spare_pages(SPARE_PAGES);
     }
 
     /// Takes back the slots at hand, and gives every empty page back to the system.
@@ -221,7 +221,7 @@ impl Space {
             }
             self.file(page);
         }
-        self.release_spare_pages();
+        self.keep_spare_pages(0);
     }
 
     /// # Safety

@@ -1,10 +1,9 @@
 //! What tracing a value writes into.
 
-use super::{Object, try_push};
+use super::{Object, OutOfMemory, try_push};
 use std::ops::{Deref, DerefMut, Range};
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
-#[derive(Default)]
 pub(crate) struct Visitor {
     /// The targets of the handles reported so far.
     pub edges: Edges,
@@ -12,8 +11,22 @@ pub(crate) struct Visitor {
     pub owned_bytes: usize,
     /// Whether any value seen so far may run a user's `Drop`.
     pub saw_user_drop: bool,
+    /// Whether any object seen so far has a finalizer.
+    pub saw_finalizer: bool,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
+}
+
+impl Visitor {
+    pub const fn new() -> Visitor {
+        Visitor {
+            edges: Edges { list: Vec::new(), incomplete: false },
+            owned_bytes: 0,
+            saw_user_drop: false,
+            saw_finalizer: false,
+            fields: Vec::new(),
+        }
+    }
 }
 
 /// The edges that one field of a derived type reported.
@@ -23,11 +36,10 @@ pub(crate) struct FieldSpan {
 }
 
 /// A list that notes a failure to grow, since `trace` has no way to return one.
-#[derive(Default)]
 pub(crate) struct Edges {
     list: Vec<Object>,
     /// An edge was lost for want of memory, so nothing may be concluded from the list.
-    pub incomplete: bool,
+    incomplete: bool,
 }
 
 impl Edges {
@@ -36,6 +48,16 @@ impl Edges {
         if try_push(&mut self.list, target).is_err() {
             self.incomplete = true;
         }
+    }
+
+    /// Fails, once, if an edge was lost since the last check.
+    #[inline]
+    pub fn check(&mut self) -> Result<(), OutOfMemory> {
+        if self.incomplete {
+            self.incomplete = false;
+            return Err(OutOfMemory);
+        }
+        Ok(())
     }
 }
 

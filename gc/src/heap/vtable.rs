@@ -10,5 +10,5 @@ pub(crate) struct Vtable {
     pub trace_named: unsafe fn(Object, &mut Visitor),
     pub drop_value: unsafe fn(Object),
     pub type_name: fn() -> &'static str,
-    pub type_id: fn() -> TypeId,
+    pub type_id: unsafe fn(Object) -> TypeId,
 }

@@ -10,10 +10,33 @@ pub use tracer::Tracer;
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
 ///
+/// Derive it: [`#[derive(Trace)]`](macro@crate::Trace) is safe, and lets the collector take
+/// shortcuts that it cannot take for an impl written by hand. A handle that is not reported is never
+/// unsafe. It counts as a root, so a cycle through it leaks.
+///
 /// # Safety
 ///
 /// Report only handles that you own exclusively, each at most once, and the same ones on every
 /// call until you are mutated. Create, drop, move or change nothing.
+///
+/// # Examples
+///
+/// An impl by hand is for a type whose fields cannot say what they hold:
+///
+/// ```
+/// use gc::{Trace, Tracer};
+/// use std::ptr::NonNull;
+///
+/// struct Owned<T>(NonNull<T>);
+///
+/// // SAFETY: `Owned` is the only owner of its `T`, which it reports once.
+/// unsafe impl<T: Trace> Trace for Owned<T> {
+///     fn trace(&self, tracer: &mut Tracer) {
+///         // SAFETY: the pointer is valid for as long as `self` is.
+///         unsafe { self.0.as_ref() }.trace(tracer);
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not implement `Trace`",
     label = "the collector cannot look inside `{Self}`",
@@ -21,7 +44,7 @@ pub use tracer::Tracer;
     note = "or mark the field that holds it `#[trace(skip)]`: that is safe, but a cycle through a skipped field is never collected"
 )]
 pub unsafe trait Trace {
-    /// Calls `trace` on each part of `self` that may own a handle.
+    /// Calls `trace` on each part of `self` that may own a handle. See the trait's example.
     fn trace(&self, tracer: &mut Tracer);
 
     /// `trace`, with field names. Only snapshots call it, so names cost the collector nothing.
@@ -43,6 +66,15 @@ pub unsafe trait Trace {
     #[inline]
     fn __has_user_drop(&self) -> bool {
         true
+    }
+
+    /// The type behind a trait object, for `Gc::downcast`. An impl must not override it.
+    #[doc(hidden)]
+    fn __type_id(&self) -> std::any::TypeId
+    where
+        Self: 'static,
+    {
+        std::any::TypeId::of::<Self>()
     }
 }
 

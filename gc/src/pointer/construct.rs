@@ -1,0 +1,300 @@
+//! Making objects.
+
+use super::vtables::{block_for, vtable, write_trailer};
+use crate::collector::{LARGE_BUFFER, Refusal, with_heap};
+use crate::heap::{Block, Flags, Object, Vtable};
+use crate::trace::is_plain_data;
+use crate::{Gc, Trace, Weak};
+use std::alloc::Layout;
+use std::any::type_name;
+use std::mem::ManuallyDrop;
+use std::pin::Pin;
+use std::ptr::NonNull;
+use std::{fmt, mem};
+
+/// The error of [`Gc::try_new`]: the heap is at its limit, or the system has no memory.
+#[derive(Clone, PartialEq, Eq)]
+pub struct AllocError<T> {
+    value: T,
+    refusal: Refusal,
+}
+
+impl<T> AllocError<T> {
+    /// The value for which there was no room.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// gc::configure(|config| config.max_bytes = Some(0));
+    /// assert_eq!(gc::Gc::try_new("kept").unwrap_err().into_inner(), "kept");
+    /// ```
+    pub fn into_inner(self) -> T {
+        self.value
+    }
+}
+
+impl<T> fmt::Debug for AllocError<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("AllocError").field(&self.refusal).finish()
+    }
+}
+
+impl<T> fmt::Display for AllocError<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.refusal.fmt(f)
+    }
+}
+
+impl<T> std::error::Error for AllocError<T> {}
+
+/// An object whose value has not been written yet. It is freed if it is dropped.
+pub(crate) struct Unborn(Object);
+
+impl Unborn {
+    #[inline(always)]
+    fn try_new(block: Block, vtable: &'static Vtable, flags: Flags) -> Result<Unborn, Refusal> {
+        with_heap(|heap| match heap.allocate_fast(block, vtable, flags) {
+            Some(object) => Ok(Unborn(object)),
+            None => heap.allocate(block, vtable, flags).map(Unborn),
+        })
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn new(block: Block, vtable: &'static Vtable, flags: Flags) -> Unborn {
+        #[cold]
+        #[inline(never)]
+        #[track_caller]
+        fn slow(block: Block, vtable: &'static Vtable, flags: Flags) -> Unborn {
+            match with_heap(|heap| heap.allocate(block, vtable, flags)) {
+                Ok(object) => Unborn(object),
+                Err(refusal) => panic!("{refusal}"),
+            }
+        }
+
+        match with_heap(|heap| heap.allocate_fast(block, vtable, flags)) {
+            Some(object) => Unborn(object),
+            None => slow(block, vtable, flags),
+        }
+    }
+
+    /// Room for a `T` with this layout.
+    #[cfg(feature = "serde")]
+    pub fn try_for<T: Trace + ?Sized + 'static>(layout: Option<Layout>) -> Result<Unborn, String> {
+        let block = layout.and_then(block_for::<T>).ok_or_else(too_large::<T>)?;
+        Unborn::try_new(block, vtable::<T>(), Flags::NONE).map_err(|refusal| refusal.to_string())
+    }
+
+    /// Room for a `T` with this layout.
+    #[inline]
+    #[track_caller]
+    pub fn for_layout<T: Trace + ?Sized + 'static>(layout: Layout) -> Unborn {
+        let Some(block) = block_for::<T>(layout) else { panic!("{}", too_large::<T>()) };
+        Unborn::new(block, vtable::<T>(), Flags::NONE)
+    }
+
+    #[inline(always)]
+    pub fn place<T>(&self) -> NonNull<T> {
+        self.0.value()
+    }
+
+    #[inline(always)]
+    pub fn into_object(self) -> Object {
+        ManuallyDrop::new(self).0
+    }
+
+    /// # Safety
+    /// The object must have been made for a `T`.
+    #[inline(always)]
+    unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
+        let buffers = value.__owned_bytes();
+        let object = self.into_object();
+        // SAFETY: the room is for a `T`, and the count below is the handle's.
+        let handle = unsafe {
+            object.value().write(value);
+            object.set_count(1);
+            Gc::adopt(object.value())
+        };
+        note_buffers(object, buffers);
+        handle
+    }
+
+    /// # Safety
+    /// The object must have been made for a `T`, and `value` must point at its finished value.
+    #[inline]
+    pub unsafe fn finish<T: Trace + ?Sized>(self, value: NonNull<T>) -> Gc<T> {
+        let object = self.into_object();
+        // SAFETY: the caller's promise, and the count below is the handle's.
+        let handle = unsafe {
+            write_trailer(value);
+            object.set_count(1);
+            Gc::adopt(value)
+        };
+        object.set(flags_for::<T>(&handle));
+        note_buffers(object, T::__owned_bytes(&handle));
+        handle
+    }
+}
+
+impl Drop for Unborn {
+    fn drop(&mut self) {
+        // SAFETY: it has no value, and no handle that could end it again.
+        with_heap(|heap| unsafe { heap.bury(self.0) });
+    }
+}
+
+pub(super) fn too_large<T: ?Sized>() -> String {
+    format!("a Gc<{}> of this length is too large to allocate", type_name::<T>())
+}
+
+/// Plain data cannot be in a cycle, so it never becomes a suspect.
+#[inline(always)]
+fn flags_for<T: Trace + ?Sized>(value: &T) -> Flags {
+    if is_plain_data(value) { Flags::QUIET } else { Flags::NONE }
+}
+
+#[inline(always)]
+fn note_buffers(object: Object, bytes: usize) {
+    #[cold]
+    fn record(object: Object, bytes: usize) {
+        with_heap(|heap| heap.record_buffers(object, bytes));
+    }
+
+    if bytes >= LARGE_BUFFER {
+        record(object, bytes);
+    }
+}
+
+impl<T: Trace + 'static> Gc<T> {
+    /// Moves `value` to this thread's heap. The collector may run first.
+    ///
+    /// # Panics
+    ///
+    /// If the heap is at [`max_bytes`](crate::Config::max_bytes), or the system has no memory, even
+    /// after a collection. And if a `Drop` that the collector runs panics.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let five = gc::Gc::new(5);
+    /// assert_eq!(*five, 5);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn new(value: T) -> Gc<T> {
+        let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), flags_for(&value));
+        // SAFETY: it was made for a `T`.
+        unsafe { unborn.fill(value) }
+    }
+
+    /// Like [`Gc::new`], but gives the value back if there is no room for it.
+    ///
+    /// # Errors
+    ///
+    /// If the heap is at [`max_bytes`](crate::Config::max_bytes), or the system has no memory, even
+    /// after a collection.
+    ///
+    /// # Panics
+    ///
+    /// If a `Drop` that the collector runs panics.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// gc::configure(|config| config.max_bytes = Some(1024));
+    /// assert!(Gc::try_new([0_u8; 100]).is_ok());
+    /// assert!(Gc::try_new([0_u8; 2000]).is_err());
+    /// ```
+    #[inline]
+    pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
+        match Unborn::try_new(Block::of::<T>(), vtable::<T>(), flags_for(&value)) {
+            // SAFETY: it was made for a `T`.
+            Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
+            Err(refusal) => Err(AllocError { value, refusal }),
+        }
+    }
+
+    /// Makes a value that holds a [`Weak`] to itself. It cannot be upgraded until `make` returns.
+    ///
+    /// # Panics
+    ///
+    /// As for [`Gc::new`], and if `make` does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gc::{Gc, Trace, Weak};
+    ///
+    /// #[derive(Trace)]
+    /// struct Widget {
+    ///     this: Weak<Widget>,
+    /// }
+    ///
+    /// let widget = Gc::new_cyclic(|this| Widget { this: this.clone() });
+    /// assert!(Gc::ptr_eq(&widget.this.upgrade().unwrap(), &widget));
+    /// ```
+    #[track_caller]
+    pub fn new_cyclic<F: FnOnce(&Weak<T>) -> T>(make: F) -> Gc<T> {
+        let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), Flags::NONE);
+        // SAFETY: the slot is in use, and its count of zero keeps the handle from upgrading.
+        let this = unsafe { Weak::to(unborn.place()) };
+        let value = make(&this);
+        unborn.0.set(flags_for(&value));
+        // SAFETY: it was made for a `T`.
+        unsafe { unborn.fill(value) }
+    }
+
+    /// Makes a pinned value. An object never moves, and is dropped before its memory is reused.
+    ///
+    /// # Panics
+    ///
+    /// As for [`Gc::new`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let pinned: std::pin::Pin<gc::Gc<i32>> = gc::Gc::pin(5);
+    /// assert_eq!(*pinned, 5);
+    /// ```
+    #[track_caller]
+    pub fn pin(value: T) -> Pin<Gc<T>> {
+        // SAFETY: only an unpinned handle can move the value, and none can be had from this one.
+        unsafe { Pin::new_unchecked(Gc::new(value)) }
+    }
+}
+
+impl<T: Trace + ?Sized + 'static> Gc<T> {
+    /// Copies the bytes of a value to a new object. If it panics, it has copied nothing.
+    ///
+    /// # Safety
+    /// `source` must be valid to read. Unless `T` is plain data, the caller must not use or drop
+    /// it afterwards.
+    #[inline]
+    #[track_caller]
+    pub(super) unsafe fn move_from(source: NonNull<T>) -> Gc<T> {
+        // SAFETY: the caller's promise.
+        let layout = Layout::for_value(unsafe { source.as_ref() });
+        let unborn = Unborn::for_layout::<T>(layout);
+        let place = unborn.place::<u8>();
+        let value = with_address(source, place);
+        // SAFETY: the room was made for this layout.
+        unsafe {
+            place.copy_from_nonoverlapping(source.cast(), layout.size());
+            unborn.finish(value)
+        }
+    }
+}
+
+/// A pointer with the metadata of `template`, and the address and provenance of `address`.
+///
+/// Stable Rust has no function for this. It relies on the address being the first word, and checks.
+#[inline]
+fn with_address<T: ?Sized>(mut template: NonNull<T>, address: NonNull<u8>) -> NonNull<T> {
+    // SAFETY: every pointer is at least one word long.
+    let first_word = unsafe { mem::transmute_copy::<_, *mut u8>(&template) };
+    assert!(first_word == template.as_ptr().cast(), "unknown layout of wide pointers");
+    // SAFETY: that word is the address, and the new one is not null.
+    unsafe { (&raw mut template).cast::<NonNull<u8>>().write(address) };
+    template
+}

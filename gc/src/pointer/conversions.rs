@@ -1,0 +1,203 @@
+//! `From`, `Default` and the other ways to make a `Gc`, unsized ones above all.
+
+use super::construct::{Unborn, too_large};
+use super::vtables::vtable;
+use crate::{Gc, Trace};
+use std::alloc::Layout;
+use std::borrow::Cow;
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::mem::{self, ManuallyDrop};
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
+use std::ptr::NonNull;
+
+impl<T: Trace + 'static> From<T> for Gc<T> {
+    #[inline]
+    #[track_caller]
+    fn from(value: T) -> Self {
+        Gc::new(value)
+    }
+}
+
+impl<T: Trace + Default + 'static> Default for Gc<T> {
+    #[track_caller]
+    fn default() -> Self {
+        Gc::new(T::default())
+    }
+}
+
+impl<T: ?Sized> Default for Pin<Gc<T>>
+where
+    Gc<T>: Default,
+{
+    fn default() -> Self {
+        // SAFETY: no user can implement `Default` for a `Gc`, and this crate's make a new object.
+        unsafe { Pin::new_unchecked(Gc::default()) }
+    }
+}
+
+impl<T: Trace + ?Sized + 'static> From<Box<T>> for Gc<T> {
+    #[track_caller]
+    fn from(boxed: Box<T>) -> Self {
+        // SAFETY: the box is freed below without dropping its value.
+        let moved = unsafe { Gc::move_from(NonNull::from(&*boxed)) };
+        // SAFETY: `ManuallyDrop<T>` has the layout of `T`.
+        drop(unsafe { Box::from_raw(Box::into_raw(boxed) as *mut ManuallyDrop<T>) });
+        moved
+    }
+}
+
+impl<'a, B: ToOwned + ?Sized> From<Cow<'a, B>> for Gc<B>
+where
+    Gc<B>: From<&'a B> + From<B::Owned>,
+{
+    #[track_caller]
+    fn from(cow: Cow<'a, B>) -> Self {
+        match cow {
+            Cow::Borrowed(borrowed) => Gc::from(borrowed),
+            Cow::Owned(owned) => Gc::from(owned),
+        }
+    }
+}
+
+impl<T: Trace + 'static> From<Vec<T>> for Gc<[T]> {
+    #[track_caller]
+    fn from(mut items: Vec<T>) -> Self {
+        // SAFETY: the vector forgets its items once they have moved.
+        unsafe {
+            let moved = Gc::move_from(NonNull::from(items.as_slice()));
+            items.set_len(0);
+            moved
+        }
+    }
+}
+
+impl<T: Trace + 'static, const N: usize> From<[T; N]> for Gc<[T]> {
+    #[track_caller]
+    fn from(items: [T; N]) -> Self {
+        crate::unsize!(Gc::new(items) => [T])
+    }
+}
+
+impl<T: Trace + Clone + 'static> From<&[T]> for Gc<[T]> {
+    #[track_caller]
+    fn from(items: &[T]) -> Self {
+        /// The items written so far, which are dropped if a `clone` panics.
+        struct Written<T>(NonNull<T>, usize);
+
+        impl<T> Drop for Written<T> {
+            fn drop(&mut self) {
+                // SAFETY: that many are initialised, and nothing else owns them.
+                unsafe { NonNull::slice_from_raw_parts(self.0, self.1).drop_in_place() };
+            }
+        }
+
+        let unborn = Unborn::for_layout::<[T]>(Layout::for_value(items));
+        let mut written = Written(unborn.place::<T>(), 0);
+        for item in items {
+            // SAFETY: there is room for `items.len()` of them.
+            unsafe { written.0.add(written.1).write(item.clone()) };
+            written.1 += 1;
+        }
+        let value = NonNull::slice_from_raw_parts(written.0, written.1);
+        mem::forget(written);
+        // SAFETY: the object was made for this slice, which is now complete.
+        unsafe { unborn.finish(value) }
+    }
+}
+
+impl<T: Trace + Clone + 'static> From<&mut [T]> for Gc<[T]> {
+    #[track_caller]
+    fn from(items: &mut [T]) -> Self {
+        Gc::from(&*items)
+    }
+}
+
+impl<T: Trace + 'static> FromIterator<T> for Gc<[T]> {
+    /// # Panics
+    ///
+    /// If the iterator promises more items than can be allocated, and as for [`Gc::new`].
+    #[track_caller]
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        // An iterator's length cannot be trusted, so the items are gathered first.
+        let items = items.into_iter();
+        let mut gathered = Vec::new();
+        let has_room = gathered.try_reserve_exact(items.size_hint().0).is_ok();
+        assert!(has_room, "{}", too_large::<[T]>());
+        gathered.extend(items);
+        Gc::from(gathered)
+    }
+}
+
+impl<T: Trace + 'static> Default for Gc<[T]> {
+    #[track_caller]
+    fn default() -> Self {
+        Gc::from([])
+    }
+}
+
+impl<T: Trace + 'static, const N: usize> TryFrom<Gc<[T]>> for Gc<[T; N]> {
+    type Error = Gc<[T]>;
+
+    fn try_from(slice: Gc<[T]>) -> Result<Self, Gc<[T]>> {
+        if Gc::as_ptr(&slice).len() != N {
+            return Err(slice);
+        }
+        // SAFETY: a slice of `N` items is an array of them. With that vtable, it can be downcast.
+        unsafe {
+            Gc::object(&slice).set_vtable(vtable::<[T; N]>());
+            Ok(Gc::from_raw(Gc::into_raw(slice).cast()))
+        }
+    }
+}
+
+impl From<Gc<str>> for Gc<[u8]> {
+    fn from(text: Gc<str>) -> Self {
+        // SAFETY: a `str` is its bytes. They can be changed only once no `Gc<str>` is left.
+        unsafe { Gc::from_raw(Gc::into_raw(text) as *const [u8]) }
+    }
+}
+
+macro_rules! strings {
+    ($($borrowed:ty: $owned:ty),+) => {$(
+        impl From<&$borrowed> for Gc<$borrowed> {
+            #[inline]
+            #[track_caller]
+            fn from(text: &$borrowed) -> Self {
+                // SAFETY: it is plain data, so a copy of its bytes is a value of its own.
+                unsafe { Gc::move_from(NonNull::from(text)) }
+            }
+        }
+
+        impl From<&mut $borrowed> for Gc<$borrowed> {
+            #[track_caller]
+            fn from(text: &mut $borrowed) -> Self {
+                Gc::from(&*text)
+            }
+        }
+
+        impl From<$owned> for Gc<$borrowed> {
+            #[inline]
+            #[track_caller]
+            fn from(text: $owned) -> Self {
+                Gc::from(&*text)
+            }
+        }
+    )+};
+}
+
+strings!(str: String, CStr: CString, OsStr: OsString, Path: PathBuf);
+
+impl Default for Gc<str> {
+    #[track_caller]
+    fn default() -> Self {
+        Gc::from("")
+    }
+}
+
+impl Default for Gc<CStr> {
+    #[track_caller]
+    fn default() -> Self {
+        Gc::from(c"")
+    }
+}

@@ -1,0 +1,99 @@
+//! The traits that a `Gc` has because its value does.
+
+use crate::Gc;
+use std::borrow::Borrow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+impl<T: PartialEq + ?Sized> PartialEq for Gc<T> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: Eq + ?Sized> Eq for Gc<T> {}
+
+impl<T: PartialOrd + ?Sized> PartialOrd for Gc<T> {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        T::partial_cmp(self, other)
+    }
+}
+
+impl<T: Ord + ?Sized> Ord for Gc<T> {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        T::cmp(self, other)
+    }
+}
+
+impl<T: Hash + ?Sized> Hash for Gc<T> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        T::hash(self, state);
+    }
+}
+
+impl<T: fmt::Display + ?Sized> fmt::Display for Gc<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        T::fmt(self, f)
+    }
+}
+
+impl<T: ?Sized> fmt::Pointer for Gc<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Pointer::fmt(&Gc::as_ptr(self), f)
+    }
+}
+
+impl<T: ?Sized> Borrow<T> for Gc<T> {
+    #[inline]
+    fn borrow(&self) -> &T {
+        self
+    }
+}
+
+impl<T: ?Sized> AsRef<T> for Gc<T> {
+    #[inline]
+    fn as_ref(&self) -> &T {
+        self
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use crate::Gc;
+    use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
+
+    impl<T: AsFd + ?Sized> AsFd for Gc<T> {
+        fn as_fd(&self) -> BorrowedFd<'_> {
+            T::as_fd(self)
+        }
+    }
+
+    impl<T: AsRawFd + ?Sized> AsRawFd for Gc<T> {
+        fn as_raw_fd(&self) -> RawFd {
+            T::as_raw_fd(self)
+        }
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use crate::Gc;
+    use std::os::windows::io::{AsHandle, AsSocket, BorrowedHandle, BorrowedSocket};
+
+    impl<T: AsHandle + ?Sized> AsHandle for Gc<T> {
+        fn as_handle(&self) -> BorrowedHandle<'_> {
+            T::as_handle(self)
+        }
+    }
+
+    impl<T: AsSocket + ?Sized> AsSocket for Gc<T> {
+        fn as_socket(&self) -> BorrowedSocket<'_> {
+            T::as_socket(self)
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! The strong handle.
+
+use crate::collector::{handle_dropped, release, with_heap};
+use crate::heap::{Flags, Object, ObjectId};
+use crate::{Trace, Tracer, Weak};
+use std::any::{TypeId, type_name};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+/// A shared pointer, like [`Rc`](std::rc::Rc), whose cycles are reclaimed.
+///
+/// The value drops as soon as its last handle does. Cycles are found by this thread's collector,
+/// which runs as the heap grows. As with `Rc`, most functions are called as `Gc::f(&handle)`, so
+/// that they do not hide methods of `T`.
+///
+/// # Dead handles
+///
+/// The values of a cycle cannot all outlive one another. So inside a `Drop`, a handle that leads
+/// back to the object being dropped is *dead*. It may be cloned, stored and dropped, but `*` panics
+/// on it. Use [`Gc::try_deref`] there, or [`Gc::set_finalizer`], which sees the cycle intact.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, Trace};
+/// use std::cell::RefCell;
+///
+/// #[derive(Trace)]
+/// struct Person {
+///     name: String,
+///     friends: RefCell<Vec<Gc<Person>>>,
+/// }
+///
+/// let ada = Gc::new(Person { name: "Ada".into(), friends: RefCell::default() });
+/// let bob = Gc::new(Person { name: "Bob".into(), friends: RefCell::new(vec![ada.clone()]) });
+/// ada.friends.borrow_mut().push(bob);
+/// assert_eq!(ada.friends.borrow()[0].name, "Bob");
+///
+/// drop(ada);
+/// assert_eq!(gc::collect().objects_freed, 2);
+/// ```
+#[repr(transparent)]
+pub struct Gc<T: ?Sized> {
+    value: NonNull<T>,
+    /// The collector drops the value as the type that it was made with, so that must not vary.
+    invariant: PhantomData<*mut T>,
+}
+
+impl<T: ?Sized> Gc<T> {
+    /// # Safety
+    /// `value` must point at an object's value, as its own type or one that it unsizes to. The
+    /// caller must own a count on the object, which the handle takes over.
+    #[inline(always)]
+    pub(crate) unsafe fn adopt(value: NonNull<T>) -> Gc<T> {
+        Gc { value, invariant: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn pointer(this: &Self) -> NonNull<T> {
+        this.value
+    }
+
+    #[inline(always)]
+    pub(crate) fn object(this: &Self) -> Object {
+        // SAFETY: the handle's count keeps the slot in use.
+        unsafe { Object::of(this.value) }
+    }
+
+    /// The value, or `None` if the handle is [dead](Gc#dead-handles).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gc::{Gc, Trace};
+    /// use std::cell::OnceCell;
+    ///
+    /// #[derive(Trace)]
+    /// struct Ring(OnceCell<Gc<Ring>>);
+    ///
+    /// impl Drop for Ring {
+    ///     fn drop(&mut self) {
+    ///         assert!(self.0.get().and_then(Gc::try_deref).is_none());
+    ///     }
+    /// }
+    ///
+    /// let ring = Gc::new(Ring(OnceCell::new()));
+    /// assert!(Gc::try_deref(ring.0.get_or_init(|| ring.clone())).is_some());
+    /// drop(ring);
+    /// gc::collect();
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn try_deref(this: &Self) -> Option<&T> {
+        // SAFETY: the value is intact until it is flagged dead, and that needs every handle to it
+        // to be inside garbage, which a borrowed handle is not.
+        (!Gc::object(this).has(Flags::DEAD)).then(|| unsafe { this.value.as_ref() })
+    }
+
+    /// The object's identity, which all handles to it share, whatever their type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let five = Gc::new(5);
+    /// assert_eq!(Gc::id(&five), Gc::id(&five.clone()));
+    /// assert_ne!(Gc::id(&five), Gc::id(&Gc::new(5)));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn id(this: &Self) -> ObjectId {
+        Gc::object(this).id()
+    }
+
+    /// Whether two handles point at the same object.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let five = Gc::new(5);
+    /// assert!(Gc::ptr_eq(&five, &five.clone()));
+    /// assert!(!Gc::ptr_eq(&five, &Gc::new(5)));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn ptr_eq(this: &Self, other: &Self) -> bool {
+        Gc::object(this) == Gc::object(other)
+    }
+
+    /// The number of `Gc`s that point at the object, those in uncollected garbage included.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let five = Gc::new(5);
+    /// let again = five.clone();
+    /// assert_eq!(Gc::strong_count(&five), 2);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn strong_count(this: &Self) -> usize {
+        Gc::object(this).handles() as usize
+    }
+
+    /// The number of [`Weak`]s that point at the object.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let five = Gc::new(5);
+    /// let weak = Gc::downgrade(&five);
+    /// assert_eq!(Gc::weak_count(&five), 1);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn weak_count(this: &Self) -> usize {
+        Gc::object(this).weak_count() as usize
+    }
+
+    /// Makes a [`Weak`] handle to the object.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let five = Gc::new(5);
+    /// assert_eq!(Gc::downgrade(&five).upgrade(), Some(five));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn downgrade(this: &Self) -> Weak<T> {
+        // SAFETY: the handle keeps the slot in use.
+        unsafe { Weak::to(this.value) }
+    }
+
+    /// Gives the handle the type that its object was made with, if that is `U`.
+    ///
+    /// It works from any trait object: the trait need not extend `Any`.
+    ///
+    /// # Errors
+    ///
+    /// Gives the handle back if the type is another, or the handle is [dead](Gc#dead-handles).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gc::{Gc, unsize};
+    /// use std::fmt::Debug;
+    ///
+    /// let some: Gc<dyn Debug> = unsize!(Gc::new(5_u8) => dyn Debug);
+    /// let some = some.downcast::<String>().unwrap_err();
+    /// assert_eq!(*some.downcast::<u8>().unwrap(), 5);
+    /// ```
+    pub fn downcast<U: 'static>(self) -> Result<Gc<U>, Self> {
+        let object = Gc::object(&self);
+        // SAFETY: the value is intact, and this handle is not lending it.
+        if object.is_alive() && unsafe { (object.vtable().type_id)(object) } == TypeId::of::<U>() {
+            // SAFETY: the value is a `U`, and the count moves to the new handle.
+            Ok(unsafe { Gc::from_raw(Gc::into_raw(self).cast()) })
+        } else {
+            Err(self)
+        }
+    }
+
+    /// Has `finalizer` called once, when the object is about to die and before any `Drop`.
+    ///
+    /// The object, its whole cycle and all that they reach are then intact. The finalizer may store
+    /// the handle that it is given, which keeps the object alive.
+    ///
+    /// A second call replaces the finalizer, and moving the value out cancels it. The handles that it
+    /// captures are roots, so it must not capture its own object, which would then never die. On a
+    /// [dead](Gc#dead-handles) handle, it is dropped without being called.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::Gc;
+    /// let (sender, receiver) = std::sync::mpsc::channel();
+    /// let file = Gc::new(String::from("notes.txt"));
+    /// Gc::set_finalizer(&file, move |file| sender.send(format!("closing {file}")).unwrap());
+    /// drop(file);
+    /// assert_eq!(receiver.recv().unwrap(), "closing notes.txt");
+    /// ```
+    pub fn set_finalizer(this: &Self, finalizer: impl FnOnce(Gc<T>) + 'static)
+    where
+        T: 'static,
+    {
+        let (object, value) = (Gc::object(this), this.value);
+        if object.is_alive() {
+            // SAFETY: the collector gives this closure a count when it calls it.
+            let run = Box::new(move || finalizer(unsafe { Gc::adopt(value) }));
+            with_heap(|heap| heap.set_finalizer(object, run));
+        }
+    }
+}
+
+impl<T: ?Sized> Clone for Gc<T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Gc::object(self).increment();
+        // SAFETY: the count was just made.
+        unsafe { Gc::adopt(self.value) }
+    }
+}
+
+impl<T: ?Sized> Deref for Gc<T> {
+    type Target = T;
+
+    /// # Panics
+    ///
+    /// If the handle is [dead](Gc#dead-handles).
+    #[inline]
+    #[track_caller]
+    fn deref(&self) -> &T {
+        match Gc::try_deref(self) {
+            Some(value) => value,
+            None => used_dead::<T>(),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn used_dead<T: ?Sized>() -> ! {
+    panic!(
+        "used a dead Gc<{}>: its cycle is being collected, or has been. In a `Drop`, use \
+         `Gc::try_deref`; to see a whole cycle before it dies, use a finalizer (`Gc::set_finalizer`)",
+        type_name::<T>()
+    )
+}
+
+impl<T: ?Sized> Drop for Gc<T> {
+    #[inline]
+    fn drop(&mut self) {
+        let object = Gc::object(self);
+        if object.decrement() == 0 {
+            // SAFETY: that was the last handle.
+            unsafe { release(self.value) };
+        } else if !object.has(Flags::QUIET) {
+            handle_dropped(object);
+        }
+    }
+}
+
+// SAFETY: a handle owns one count, and reports it once.
+unsafe impl<T: ?Sized> Trace for Gc<T> {
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.edge(Gc::object(self));
+    }
+
+    #[inline]
+    fn __has_user_drop(&self) -> bool {
+        false
+    }
+}
+
+impl<T: ?Sized> Unpin for Gc<T> {}

@@ -1,0 +1,25 @@
+//! The handles and guards that users hold.
+
+mod closure;
+mod construct;
+mod conversions;
+mod debug;
+mod delegate;
+mod external;
+mod gc;
+mod raw;
+mod root;
+mod unique;
+mod unsize;
+mod vtables;
+mod weak;
+mod weak_map;
+
+pub use closure::{Captures, Closure};
+pub use construct::AllocError;
+pub use external::ExternalBytes;
+pub use gc::Gc;
+pub use root::Root;
+pub use unsize::Unsizing;
+pub use weak::Weak;
+pub use weak_map::WeakMap;
