@@ -43,7 +43,10 @@
 
 mod collector;
 mod heap;
+pub mod inspect;
 mod pointer;
+#[cfg(feature = "serde")]
+pub mod serde;
 mod trace;
 
 pub use collector::{

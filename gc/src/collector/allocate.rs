@@ -11,20 +11,33 @@ const HEADROOM: usize = 16;
 /// Why an allocation failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
-    Limit { requested: usize, in_use: usize, limit: usize },
-    System { requested: usize },
+    Limit {
+        requested: usize,
+        in_use: usize,
+        limit: usize,
+    },
+    System {
+        requested: usize,
+    },
 }
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Refusal::Limit { requested, in_use, limit } => write!(
+            Refusal::Limit {
+                requested,
+                in_use,
+                limit,
+            } => write!(
                 f,
                 "the Gc heap is at its limit: {requested} bytes requested, with {in_use} in use \
                  and max_bytes = {limit}"
             ),
             Refusal::System { requested } => {
-                write!(f, "the system has no memory for a Gc object of {requested} bytes")
+                write!(
+                    f,
+                    "the system has no memory for a Gc object of {requested} bytes"
+                )
             }
         }
     }
@@ -43,7 +56,9 @@ impl Heap {
         let allowance = ledger.allowance.get().checked_sub(block.bytes())?;
         let object = self.space.pop(block, vtable, flags)?;
         ledger.allowance.set(allowance);
-        ledger.allocated_objects.set(ledger.allocated_objects.get().wrapping_add(1));
+        ledger
+            .allocated_objects
+            .set(ledger.allocated_objects.get().wrapping_add(1));
         Some(object)
     }
 
@@ -61,7 +76,8 @@ impl Heap {
             let allowance = self.pace();
             let room = self.make_room(requested)?;
             let watching = self.config.get().stress || self.is_exiting();
-            self.ledger.set_allowance(if watching { 0 } else { allowance.min(room) });
+            self.ledger
+                .set_allowance(if watching { 0 } else { allowance.min(room) });
         }
         let place = || match self.config.get().stress {
             true => self.space.allocate_solo(block, vtable, flags),
@@ -89,7 +105,11 @@ impl Heap {
             self.collect_for_room();
             if room() < requested.max(limit / HEADROOM) {
                 self.ledger.set_allowance(0);
-                return Err(Refusal::Limit { requested, in_use: in_use(), limit });
+                return Err(Refusal::Limit {
+                    requested,
+                    in_use: in_use(),
+                    limit,
+                });
             }
         }
         Ok(room())

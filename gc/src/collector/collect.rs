@@ -59,7 +59,9 @@ impl Collector {
             let opened = self.region.open.len();
             if self.count_from(heap, suspect, Scope::YOUNG, budget)? == Some(Group::Truncated) {
                 // No young collection can see all of it, so a second one would be wasted.
-                self.region.open[opened..].iter().for_each(|member| member.set(Flags::AGED));
+                self.region.open[opened..]
+                    .iter()
+                    .for_each(|member| member.set(Flags::AGED));
             }
             if self.region.effort.work() >= limit {
                 break;
@@ -89,7 +91,11 @@ impl Collector {
         heap.recover_lost_suspects();
         self.restart_round(heap);
         self.region.begin();
-        while let Some(suspect) = self.due.pop().or_else(|| heap.suspects.old.borrow_mut().pop()) {
+        while let Some(suspect) = self
+            .due
+            .pop()
+            .or_else(|| heap.suspects.old.borrow_mut().pop())
+        {
             self.count_from(heap, suspect, Scope::ALL, usize::MAX)?;
         }
         self.mark(heap, |survivor| heap.promote(survivor))?;
@@ -109,7 +115,9 @@ impl Collector {
         most: usize,
     ) -> Result<Option<Group>, OutOfMemory> {
         self.region.effort.steps += 1;
-        let Some(seed) = heap.take_suspect(suspect) else { return Ok(None) };
+        let Some(seed) = heap.take_suspect(suspect) else {
+            return Ok(None);
+        };
         let mut group = None;
         if !seed.has(Flags::MEMBER) {
             if !scope.admits(seed) {
@@ -141,7 +149,10 @@ impl Collector {
     }
 
     fn dismiss_seeds(&mut self, survived: impl Fn(Object)) {
-        self.seeds.drain(..).filter(|seed| !seed.has(Flags::MEMBER)).for_each(survived);
+        self.seeds
+            .drain(..)
+            .filter(|seed| !seed.has(Flags::MEMBER))
+            .for_each(survived);
     }
 
     /// Gives up whatever is under way. Nothing is freed on its account, and no suspect is forgotten.

@@ -94,7 +94,10 @@ impl Components {
         object.set_scratch(position as u32);
         self.path.push(object)?;
         self.starts.push(position)?;
-        self.frames.push(Frame { position, edges_below: self.edges.len() })?;
+        self.frames.push(Frame {
+            position,
+            edges_below: self.edges.len(),
+        })?;
         if object.is_traceable() {
             // SAFETY: checked just above.
             unsafe { trace(object, &mut region.visitor) };
@@ -110,7 +113,11 @@ impl Components {
     }
 
     fn advance(&mut self, frame: Frame, region: &mut Region) -> Result<(), OutOfMemory> {
-        let edge = if self.edges.len() > frame.edges_below { self.edges.pop() } else { None };
+        let edge = if self.edges.len() > frame.edges_below {
+            self.edges.pop()
+        } else {
+            None
+        };
         match edge {
             Some(target) if target.has(Flags::TANGLED) => self.visit(target, region)?,
             Some(target) if target.has(Flags::MARKED) => {}
@@ -159,7 +166,9 @@ impl Components {
 
     /// One object of the next component.
     pub fn peek(&self, index: usize) -> Option<Object> {
-        self.found.peek(index).filter(|_| self.next_size().is_some_and(|size| index < size))
+        self.found
+            .peek(index)
+            .filter(|_| self.next_size().is_some_and(|size| index < size))
     }
 
     /// Hands over the first object of the next component.
@@ -172,7 +181,9 @@ impl Components {
 
     /// Hands over the next component, and says whether there was one.
     pub fn take_next(&mut self, into: &mut Vec<Object>) -> Result<bool, OutOfMemory> {
-        let Some(size) = self.sizes.pop() else { return Ok(false) };
+        let Some(size) = self.sizes.pop() else {
+            return Ok(false);
+        };
         into.try_reserve(size).map_err(|_| OutOfMemory)?;
         into.extend(self.found.drain().take(size));
         Ok(true)
@@ -180,9 +191,16 @@ impl Components {
 
     /// Makes a suspect of every object that it still holds.
     pub fn abandon(&mut self, heap: &Heap) {
-        let Components { candidates, found, .. } = mem::replace(self, Components::new());
-        let mut held = if candidates.is_empty() { found } else { candidates };
+        let Components {
+            candidates, found, ..
+        } = mem::replace(self, Components::new());
+        let mut held = if candidates.is_empty() {
+            found
+        } else {
+            candidates
+        };
         // SAFETY: that list holds them, and the others have been dropped.
-        held.drain().for_each(|object| unsafe { heap.let_go(object) });
+        held.drain()
+            .for_each(|object| unsafe { heap.let_go(object) });
     }
 }

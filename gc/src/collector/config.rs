@@ -79,8 +79,14 @@ pub fn configure<R>(change: impl FnOnce(&mut Config) -> R) -> R {
     let mut config = with_heap(|heap| heap.config.get());
     let result = change(&mut config);
     let factor = config.growth_factor;
-    assert!(factor >= 1.0, "gc::configure: growth_factor must be at least 1, but is {factor}");
-    assert!(config.pause_work > 0, "gc::configure: pause_work must be at least 1, but is 0");
+    assert!(
+        factor >= 1.0,
+        "gc::configure: growth_factor must be at least 1, but is {factor}"
+    );
+    assert!(
+        config.pause_work > 0,
+        "gc::configure: pause_work must be at least 1, but is 0"
+    );
     with_heap(|heap| {
         heap.config.set(config);
         heap.ledger.set_allowance(0);

@@ -43,10 +43,19 @@ impl Heap {
         let Some(link) = entry.rare().and_then(|mut rare| rare.link.take()) else {
             return;
         };
-        let EntryLink { key, index_in_key, table, index_in_table } = link;
-        remove_at(&mut key.make_side().make_rare().entries, index_in_key, |moved| {
-            moved.index_in_key = index_in_key;
-        });
+        let EntryLink {
+            key,
+            index_in_key,
+            table,
+            index_in_table,
+        } = link;
+        remove_at(
+            &mut key.make_side().make_rare().entries,
+            index_in_key,
+            |moved| {
+                moved.index_in_key = index_in_key;
+            },
+        );
         remove_at(&mut table.borrow_mut().entries, index_in_table, |moved| {
             moved.index_in_table = index_in_table;
         });

@@ -19,9 +19,13 @@ pub(super) enum Life {
     Unused,
     Running,
     /// The heap is being cleaned, or a guard is armed to clean it. The index is the next spare's.
-    Exiting { next_guard: usize },
+    Exiting {
+        next_guard: usize,
+    },
     /// The heap has been cleaned, and no guard is armed.
-    Exited { next_guard: usize },
+    Exited {
+        next_guard: usize,
+    },
 }
 
 struct Guard;
@@ -37,7 +41,9 @@ guards!(FIRST SPARE_1 SPARE_2 SPARE_3 SPARE_4 SPARE_5 SPARE_6 SPARE_7 SPARE_8);
 
 /// Says whether the guard's destructor will run.
 fn arm(index: usize) -> bool {
-    GUARDS.get(index).is_some_and(|guard| guard.try_with(|_| {}).is_ok())
+    GUARDS
+        .get(index)
+        .is_some_and(|guard| guard.try_with(|_| {}).is_ok())
 }
 
 impl Drop for Guard {
@@ -56,7 +62,9 @@ impl Heap {
         match self.life.get() {
             Life::Unused if arm(0) => self.life.set(Life::Running),
             Life::Exited { next_guard } if arm(next_guard) => {
-                self.life.set(Life::Exiting { next_guard: next_guard + 1 });
+                self.life.set(Life::Exiting {
+                    next_guard: next_guard + 1,
+                });
             }
             _ => {}
         }
@@ -127,7 +135,11 @@ impl Heap {
         let mut collector = self.collector.replace(Collector::new());
         collector.abandon(self);
         let (young, mut old) = (self.suspects.young.take(), self.suspects.old.take());
-        for suspect in young.into_iter().chain(old.drain()).chain(collector.due.drain(..)) {
+        for suspect in young
+            .into_iter()
+            .chain(old.drain())
+            .chain(collector.due.drain(..))
+        {
             self.take_suspect(suspect);
         }
         self.releases.queue.take();

@@ -52,8 +52,16 @@ impl Heap {
     /// Gives a live object a finalizer. `run` takes over one count on the object when it is called.
     pub fn set_finalizer(&self, object: Object, run: Box<dyn FnOnce()>) {
         let running = self.finalizers.running.get();
-        let origin = if running { Origin::Finalizer } else { Origin::Program };
-        let replaced = object.make_side().make_rare().finalizer.replace(Finalizer { run, origin });
+        let origin = if running {
+            Origin::Finalizer
+        } else {
+            Origin::Program
+        };
+        let replaced = object
+            .make_side()
+            .make_rare()
+            .finalizer
+            .replace(Finalizer { run, origin });
         // Its captures may run user code, so the borrow above has to end first.
         drop(replaced);
     }
@@ -62,7 +70,9 @@ impl Heap {
     /// The object must be at count zero with its value intact, and in no queue.
     #[cold]
     pub(super) unsafe fn finalize_unreferenced(&self, object: Object) {
-        let Some(mut finalizer) = object.take_finalizer() else { return };
+        let Some(mut finalizer) = object.take_finalizer() else {
+            return;
+        };
         object.set_count(1);
         object.clear(Flags::LENT | Flags::DEFERRABLE);
         self.releases.unfinished.set(true);

@@ -10,7 +10,7 @@ use super::Heap;
 use super::collect::Collector;
 use super::components::Components;
 use super::pile::Pile;
-use super::region::{Group, Region, Scope};
+use super::region::{Region, Scope};
 use super::screen::{Screen, Verdict};
 use super::tally::{Tally, is_root, reach, trace};
 use crate::heap::{Flags, Object, OutOfMemory};
@@ -67,7 +67,9 @@ impl Collector {
 
     /// Does about `budget` work on the pass, and returns it if it has ended.
     pub fn slice(&mut self, heap: &Heap, budget: usize) -> Result<Option<Pass>, OutOfMemory> {
-        let Some(pass) = &mut self.pass else { return Ok(None) };
+        let Some(pass) = &mut self.pass else {
+            return Ok(None);
+        };
         let region = &mut self.region;
         let limit = region.effort.work().saturating_add(budget as u64);
         // What a waiting release holds would look like a root.
@@ -107,10 +109,18 @@ impl Pass {
         if let Some(ahead) = self.old_suspects.peek(BATCH / 2) {
             ahead.prefetch();
         }
-        self.old_suspects.pop().or_else(|| due.pop()).or_else(|| young.pop())
+        self.old_suspects
+            .pop()
+            .or_else(|| due.pop())
+            .or_else(|| young.pop())
     }
 
-    fn enlist(&mut self, heap: &Heap, region: &mut Region, batch: usize) -> Result<(), OutOfMemory> {
+    fn enlist(
+        &mut self,
+        heap: &Heap,
+        region: &mut Region,
+        batch: usize,
+    ) -> Result<(), OutOfMemory> {
         for _ in 0..batch {
             let Some(suspect) = self.next_suspect() else {
                 self.stage = Stage::Count(0);
@@ -118,7 +128,8 @@ impl Pass {
             };
             region.effort.steps += 2;
             if let Some(seed) = heap.take_suspect(suspect) {
-                self.join(heap, seed).inspect_err(|_| heap.suspects.add(seed))?;
+                self.join(heap, seed)
+                    .inspect_err(|_| heap.suspects.add(seed))?;
             }
         }
         Ok(())
@@ -137,7 +148,11 @@ impl Pass {
             if let Some(ahead) = self.members.get(index + BATCH) {
                 ahead.prefetch();
             }
-            if let Some(object) = self.members.get(index).filter(|object| object.is_traceable()) {
+            if let Some(object) = self
+                .members
+                .get(index)
+                .filter(|object| object.is_traceable())
+            {
                 // SAFETY: checked just above.
                 unsafe { trace(object, &mut region.visitor) };
             }
@@ -152,7 +167,11 @@ impl Pass {
             target.clear(Flags::LENT);
             self.tally.add_edge(target)
         })?;
-        self.stage = if end == self.members.len() { Stage::Mark(0) } else { Stage::Count(end) };
+        self.stage = if end == self.members.len() {
+            Stage::Mark(0)
+        } else {
+            Stage::Count(end)
+        };
         Ok(())
     }
 
@@ -196,16 +215,23 @@ impl Pass {
             if let Some(ahead) = self.members.get(index + BATCH) {
                 ahead.prefetch();
             }
-            let Some(object) = self.members.get(index) else { break };
+            let Some(object) = self.members.get(index) else {
+                break;
+            };
             // An object that the program has used since the pass began was not garbage then.
             let is_used = object.has(Flags::LISTED | Flags::LENT) || !object.is_alive();
-            if !object.has(Flags::MARKED) && (is_used || is_root(object, self.tally.edges(object))) {
+            if !object.has(Flags::MARKED) && (is_used || is_root(object, self.tally.edges(object)))
+            {
                 object.set(Flags::MARKED);
                 self.grey.push(object)?;
             }
         }
         region.effort.steps += (end - next) as u64;
-        self.stage = if next == end { Stage::Sift } else { Stage::Mark(end) };
+        self.stage = if next == end {
+            Stage::Sift
+        } else {
+            Stage::Mark(end)
+        };
         Ok(())
     }
 
@@ -227,10 +253,9 @@ impl Pass {
                 ahead.prefetch();
             }
             region.effort.steps += 2;
-            // SAFETY: a traceable object is not doomed, and no other member outlasts this block.
-            if Scope::UNSIFTED.admits(object) && object.is_traceable() && unsafe {
-                region.count_group(object, Scope::UNSIFTED, most)? != Group::Doomed
-            } {
+            if Scope::UNSIFTED.admits(object) && object.is_traceable() {
+                // SAFETY: it is traceable, and so not doomed; and no other member outlasts this block.
+                unsafe { region.count_group(object, Scope::UNSIFTED, most) }?;
                 for member in region.open.drain(..) {
                     member.change(Flags::MEMBER, Flags::TANGLED);
                 }
@@ -290,7 +315,9 @@ impl Pass {
             heap.relist(suspect);
         }
         // SAFETY: this list holds them, and ends here.
-        self.members.drain().for_each(|member| unsafe { heap.let_go(member) });
+        self.members
+            .drain()
+            .for_each(|member| unsafe { heap.let_go(member) });
         self.components.abandon(heap);
     }
 }
@@ -303,7 +330,10 @@ fn take_edges(
 ) -> Result<(), OutOfMemory> {
     let edges = &mut region.visitor.edges;
     region.effort.steps += edges.len() as u64;
-    edges.iter().take(BATCH * 4).for_each(|target| target.prefetch());
+    edges
+        .iter()
+        .take(BATCH * 4)
+        .for_each(|target| target.prefetch());
     for &target in edges.iter().filter(|target| !target.has(Flags::DEAD)) {
         follow(target)?;
     }

@@ -45,19 +45,25 @@ impl Ledger {
     pub fn allocated(&self) -> Amount {
         Amount {
             objects: self.allocated_objects.get(),
-            bytes: self.allocated_at_zero.get().wrapping_sub(self.allowance.get()),
+            bytes: self
+                .allocated_at_zero
+                .get()
+                .wrapping_sub(self.allowance.get()),
         }
     }
 
     pub fn set_allowance(&self, bytes: usize) {
-        self.allocated_at_zero.set(self.allocated().bytes.wrapping_add(bytes));
+        self.allocated_at_zero
+            .set(self.allocated().bytes.wrapping_add(bytes));
         self.allowance.set(bytes);
     }
 
     /// Counts an object that the slow path made, whether or not the allowance covers it.
     pub fn count_allocation(&self, bytes: usize) {
-        self.allocated_objects.set(self.allocated_objects.get().wrapping_add(1));
-        self.allocated_at_zero.set(self.allocated_at_zero.get().wrapping_add(bytes));
+        self.allocated_objects
+            .set(self.allocated_objects.get().wrapping_add(1));
+        self.allocated_at_zero
+            .set(self.allocated_at_zero.get().wrapping_add(bytes));
         self.spend(bytes);
     }
 
@@ -105,7 +111,11 @@ impl Heap {
 
     /// Notes the size of an object's buffers, and returns the part that was not known.
     pub fn record_buffers(&self, object: Object, bytes: usize) -> usize {
-        let side = if bytes >= LARGE_BUFFER { object.try_make_side() } else { object.side() };
+        let side = if bytes >= LARGE_BUFFER {
+            object.try_make_side()
+        } else {
+            object.side()
+        };
         let Some(side) = side else { return bytes };
         let before = side.owned_bytes.replace(bytes);
         self.ledger.adjust(&self.ledger.recorded, before, bytes);
@@ -116,7 +126,9 @@ impl Heap {
     pub(super) fn promote(&self, object: Object) {
         if !object.has(Flags::OLD) {
             object.set(Flags::OLD);
-            self.ledger.old.set(self.ledger.old.get() + Amount::one(object.bytes()));
+            self.ledger
+                .old
+                .set(self.ledger.old.get() + Amount::one(object.bytes()));
         }
     }
 
@@ -130,10 +142,14 @@ impl Heap {
         let ledger = &self.ledger;
         object.set(Flags::DEAD | Flags::QUIET);
         if object.has(Flags::OLD) {
-            ledger.old.set(ledger.old.get() - Amount::one(object.bytes()));
+            ledger
+                .old
+                .set(ledger.old.get() - Amount::one(object.bytes()));
         }
         if let Some(side) = object.side() {
-            ledger.recorded.set(ledger.recorded.get().wrapping_sub(side.owned_bytes.take()));
+            ledger
+                .recorded
+                .set(ledger.recorded.get().wrapping_sub(side.owned_bytes.take()));
         }
         if ledger.naming.get() {
             ledger.deaths.borrow_mut().push(object.id());
@@ -142,7 +158,9 @@ impl Heap {
             // SAFETY: its value is gone, and nothing points at it.
             unsafe { self.space.free(object) };
         } else {
-            ledger.husks.set(ledger.husks.get() + Amount::one(object.bytes()));
+            ledger
+                .husks
+                .set(ledger.husks.get() + Amount::one(object.bytes()));
         }
     }
 
@@ -153,7 +171,9 @@ impl Heap {
     #[inline]
     pub unsafe fn free_if_husk(&self, object: Object) {
         if object.has(Flags::DEAD) && is_unreferenced(object) {
-            self.ledger.husks.set(self.ledger.husks.get() - Amount::one(object.bytes()));
+            self.ledger
+                .husks
+                .set(self.ledger.husks.get() - Amount::one(object.bytes()));
             // SAFETY: a dead object outside a sweep's batch has been buried.
             unsafe { self.space.free(object) };
         }
@@ -164,7 +184,9 @@ impl Heap {
     pub fn make_placeholder(&self, object: Object) {
         object.set_count(1);
         object.set(Flags::DEAD | Flags::QUIET);
-        self.ledger.husks.set(self.ledger.husks.get() + Amount::one(object.bytes()));
+        self.ledger
+            .husks
+            .set(self.ledger.husks.get() + Amount::one(object.bytes()));
     }
 
     /// # Safety
@@ -172,7 +194,9 @@ impl Heap {
     #[cfg(feature = "serde")]
     pub unsafe fn fill_placeholder(&self, object: Object) {
         object.clear(Flags::DEAD | Flags::QUIET);
-        self.ledger.husks.set(self.ledger.husks.get() - Amount::one(object.bytes()));
+        self.ledger
+            .husks
+            .set(self.ledger.husks.get() - Amount::one(object.bytes()));
         self.ledger.spend(object.bytes());
     }
 }

@@ -4,10 +4,13 @@
 //! of a collection. A pause borrows it from start to end, which is what keeps out a second one.
 
 mod allocate;
+mod census;
 mod collect;
 mod components;
 mod config;
 mod control;
+#[cfg(feature = "serde")]
+mod cycles;
 mod ephemeron;
 mod exit;
 mod finalize;
@@ -26,18 +29,20 @@ mod sweep;
 mod tally;
 
 pub(crate) use allocate::Refusal;
+pub(crate) use census::{Census, Seen};
 pub use config::{Config, SuspendGuard, configure, suspend};
 pub use control::{
     collect, collect_with, collect_young, remove_collection_hook, set_collection_hook, step,
 };
+#[cfg(feature = "serde")]
+pub(crate) use cycles::reaches_cycle;
 pub(crate) use ephemeron::link_entry;
 pub(crate) use ledger::LARGE_BUFFER;
 pub(crate) use release::{release, release_erased};
 pub use stats::{CollectionKind, Report, Stats, stats};
 pub(crate) use suspects::handle_dropped;
-pub(crate) use tally::is_root;
 
-use crate::heap::{Object, Space};
+use crate::heap::Space;
 use collect::Collector;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
@@ -82,11 +87,4 @@ pub(crate) fn with_heap<R>(f: impl FnOnce(&Heap) -> R) -> R {
     let heap = HEAP.with(|heap| std::ptr::from_ref::<Heap>(heap));
     // SAFETY: a thread-local outlives any call that its thread makes after reaching it.
     f(unsafe { &*heap })
-}
-
-impl Heap {
-    /// Every object that is alive. No user code but `trace` may run while they are in use.
-    pub fn live_objects(&self) -> impl Iterator<Item = Object> {
-        self.space.live_objects()
-    }
 }

@@ -23,15 +23,28 @@ struct Level {
 }
 
 impl Level {
-    const ZERO: Level = Level { objects: 0, buffers: 0 };
+    const ZERO: Level = Level {
+        objects: 0,
+        buffers: 0,
+    };
 
     fn of(heap: &Heap) -> Level {
-        let buffers = heap.ledger.recorded.get().saturating_add(heap.ledger.external.get());
-        Level { objects: heap.used().bytes, buffers }
+        let buffers = heap
+            .ledger
+            .recorded
+            .get()
+            .saturating_add(heap.ledger.external.get());
+        Level {
+            objects: heap.used().bytes,
+            buffers,
+        }
     }
 
     fn combine(self, other: Level, each: impl Fn(usize, usize) -> usize) -> Level {
-        Level { objects: each(self.objects, other.objects), buffers: each(self.buffers, other.buffers) }
+        Level {
+            objects: each(self.objects, other.objects),
+            buffers: each(self.buffers, other.buffers),
+        }
     }
 
     fn less(self, other: Level) -> Level {
@@ -67,7 +80,9 @@ impl Readings {
             traced: self.traced - before.traced,
             work: self.work - before.work,
             garbage_buffers: (garbage_buffers as isize).max(0) as usize,
-            small_live_buffers: self.small_live_buffers.wrapping_sub(before.small_live_buffers),
+            small_live_buffers: self
+                .small_live_buffers
+                .wrapping_sub(before.small_live_buffers),
         }
     }
 }
@@ -81,7 +96,10 @@ struct Generation {
 }
 
 impl Generation {
-    const NEW: Generation = Generation { floor: Level::ZERO, hidden_per_byte: 0.0 };
+    const NEW: Generation = Generation {
+        floor: Level::ZERO,
+        hidden_per_byte: 0.0,
+    };
 
     fn growth(&mut self, level: Level) -> f64 {
         self.floor = self.floor.combine(level, usize::min);
@@ -91,7 +109,11 @@ impl Generation {
     /// Learns at once, and forgets slowly.
     fn learn(&mut self, garbage_buffers: usize, freed: Level, died_bytes: usize) {
         let hidden = garbage_buffers.saturating_sub(freed.buffers) as f64;
-        let seen = if died_bytes == 0 { 0.0 } else { hidden / died_bytes as f64 };
+        let seen = if died_bytes == 0 {
+            0.0
+        } else {
+            hidden / died_bytes as f64
+        };
         self.hidden_per_byte = seen.max(self.hidden_per_byte / 2.0);
     }
 }
@@ -166,14 +188,20 @@ impl Pacer {
         let growth = self.full_growth(&heap.config.get());
         let runway = growth.min(level_at_start.bytes(0.0)).max(LEAST_GROWTH) / 2.0;
         let work_per_byte = WORK_PER_OBJECT * heap.used().objects as f64 / runway;
-        self.account = FullAccount { level_at_start, work_per_byte, ..FullAccount::NEW };
+        self.account = FullAccount {
+            level_at_start,
+            work_per_byte,
+            ..FullAccount::NEW
+        };
     }
 
     pub fn note_full_work(&mut self, done: Readings) {
         let account = &mut self.account;
         account.freed = account.freed.combine(done.level, usize::saturating_add);
         account.died_bytes = account.died_bytes.saturating_add(done.died_bytes);
-        account.small_live_buffers = account.small_live_buffers.saturating_add(done.small_live_buffers);
+        account.small_live_buffers = account
+            .small_live_buffers
+            .saturating_add(done.small_live_buffers);
         account.debt = (account.debt - done.work as f64).max(0.0);
         // Old garbage that goes must not hide young garbage that comes.
         self.young.floor = self.young.floor.less(done.level);
@@ -184,14 +212,20 @@ impl Pacer {
         // What was allocated during the pass has not survived anything yet.
         let survived = account.level_at_start.less(account.freed);
         self.full.floor = survived.combine(Level::of(heap), usize::min);
-        self.full.learn(garbage_buffers, account.freed, account.died_bytes);
+        self.full
+            .learn(garbage_buffers, account.freed, account.died_bytes);
     }
 
     pub fn note_young_work(&mut self, done: Readings) {
-        self.young.learn(done.garbage_buffers, done.level, done.died_bytes);
+        self.young
+            .learn(done.garbage_buffers, done.level, done.died_bytes);
         let is_wasted = done.traced > 1024 && (done.died_objects as u64) < done.traced / 16;
         self.rounds_to_skip = if is_wasted { self.next_skip } else { 0 };
-        self.next_skip = if is_wasted { (self.next_skip * 2 + 1).min(MOST_SKIPPED_ROUNDS) } else { 0 };
+        self.next_skip = if is_wasted {
+            (self.next_skip * 2 + 1).min(MOST_SKIPPED_ROUNDS)
+        } else {
+            0
+        };
     }
 
     pub fn end_round(&mut self, heap: &Heap) {
@@ -207,7 +241,10 @@ impl Pacer {
     /// Adds the work that the allocation since the last tick has earned.
     fn run_up_debt(&mut self, heap: &Heap) {
         let ledger = &heap.ledger;
-        let allocated = Level { objects: ledger.allocated().bytes, buffers: ledger.charged.get() };
+        let allocated = Level {
+            objects: ledger.allocated().bytes,
+            buffers: ledger.charged.get(),
+        };
         let new = allocated.combine(self.allocated, usize::wrapping_sub);
         self.allocated = allocated;
         self.account.debt += new.bytes(self.full.hidden_per_byte) * self.account.work_per_byte;
@@ -278,7 +315,11 @@ impl Collector {
         let level = Level::of(heap);
         let slice = self.is_slice_due(heap, config, level).then_some(Job::Slice);
         let young = self.young_job(heap, config, level);
-        let job = if self.pacer.last_job == Job::Slice { young.or(slice) } else { slice.or(young) }?;
+        let job = if self.pacer.last_job == Job::Slice {
+            young.or(slice)
+        } else {
+            slice.or(young)
+        }?;
         self.pacer.last_job = job;
         Some((job, slice.is_some() && young.is_some()))
     }
@@ -300,7 +341,8 @@ impl Heap {
         }
         let quota = Some(config.pause_work / 4 + 1);
         if self.releases.has_backlog() {
-            self.pause(CollectionKind::Incremental, quota, |_| Ok(())).resume();
+            self.pause(CollectionKind::Incremental, quota, |_| Ok(()))
+                .resume();
             return TICK / 8;
         }
         let chosen = self.collector.borrow_mut().choose_job(self, &config);
@@ -312,19 +354,29 @@ impl Heap {
                 collector.pacer.end_round(self);
             }
             Some((Job::Young, _)) => {
-                let young = |collector: &mut Collector| collector.run_young(self, config.young_work());
+                let young =
+                    |collector: &mut Collector| collector.run_young(self, config.young_work());
                 self.pause(CollectionKind::Young, quota, young).resume();
             }
             Some((Job::Slice, _)) => {
                 let slice = |collector: &mut Collector| {
-                    let debt = if collector.pass.is_some() { collector.pacer.account.debt } else { 0.0 };
+                    let debt = if collector.pass.is_some() {
+                        collector.pacer.account.debt
+                    } else {
+                        0.0
+                    };
                     let budget = (debt as usize).clamp(config.slice_work(), config.pause_work);
                     collector.run_slice(self, budget)
                 };
-                self.pause(CollectionKind::Incremental, quota, slice).resume();
+                self.pause(CollectionKind::Incremental, quota, slice)
+                    .resume();
             }
         }
         let allowance = self.collector.borrow().pacer.allowance(&config);
-        if chosen.is_some_and(|(_, another)| another) { allowance / 4 } else { allowance }
+        if chosen.is_some_and(|(_, another)| another) {
+            allowance / 4
+        } else {
+            allowance
+        }
     }
 }

@@ -58,7 +58,10 @@ impl Heap {
     ) -> Outcome {
         let mut report = Report::empty(kind);
         let Ok(mut collector) = self.collector.try_borrow_mut() else {
-            return Outcome { report, panic: None };
+            return Outcome {
+                report,
+                panic: None,
+            };
         };
         let releases = &self.releases;
         let stopwatch = Stopwatch::start();
@@ -95,11 +98,16 @@ impl Heap {
         self.call_hook(&report);
 
         releases.depth.set(depth);
-        releases.fast_depth.set(if self.is_exiting() { 0 } else { MAX_DEPTH });
+        releases
+            .fast_depth
+            .set(if self.is_exiting() { 0 } else { MAX_DEPTH });
         if depth == 0 {
             self.finalizers.renew_ration();
         }
-        Outcome { report, panic: releases.first_panic.replace(outer_panic) }
+        Outcome {
+            report,
+            panic: releases.first_panic.replace(outer_panic),
+        }
     }
 
     fn call_hook(&self, report: &Report) {
@@ -133,7 +141,8 @@ impl Collector {
     pub fn run_young(&mut self, heap: &Heap, budget: usize) -> Result<(), OutOfMemory> {
         let before = self.readings(heap);
         self.collect_young(heap, budget)?;
-        self.pacer.note_young_work(self.readings(heap).since(before));
+        self.pacer
+            .note_young_work(self.readings(heap).since(before));
         if self.due.is_empty() {
             self.pacer.end_round(heap);
         }

@@ -15,7 +15,11 @@ pub(super) struct Pile<T> {
 
 impl<T: Copy> Pile<T> {
     pub const fn new() -> Self {
-        Pile { full: Vec::new(), top: Vec::new(), spare: Vec::new() }
+        Pile {
+            full: Vec::new(),
+            top: Vec::new(),
+            spare: Vec::new(),
+        }
     }
 
     #[inline]
@@ -39,8 +43,11 @@ impl<T: Copy> Pile<T> {
     #[cold]
     fn start_segment(&mut self) -> Result<(), OutOfMemory> {
         self.full.try_reserve(1).map_err(|_| OutOfMemory)?;
-        self.spare.try_reserve_exact(SEGMENT).map_err(|_| OutOfMemory)?;
-        self.full.push(mem::replace(&mut self.top, mem::take(&mut self.spare)));
+        self.spare
+            .try_reserve_exact(SEGMENT)
+            .map_err(|_| OutOfMemory)?;
+        self.full
+            .push(mem::replace(&mut self.top, mem::take(&mut self.spare)));
         Ok(())
     }
 

@@ -19,7 +19,11 @@ pub(super) struct Probe {
 
 impl Probe {
     pub const fn new() -> Probe {
-        Probe { visitor: Visitor::new(), turn: 0, edges_owed: 0 }
+        Probe {
+            visitor: Visitor::new(),
+            turn: 0,
+            edges_owed: 0,
+        }
     }
 
     /// An estimate of the buffer bytes behind the young suspects that the heap has not recorded.
@@ -45,10 +49,14 @@ impl Probe {
         }
         let visitor = &mut self.visitor;
         visitor.edges.clear();
-        suspect.into_iter().for_each(|suspect| visitor.edges.push(suspect));
+        suspect
+            .into_iter()
+            .for_each(|suspect| visitor.edges.push(suspect));
         let mut unrecorded = 0;
         for index in 0..SAMPLE {
-            let Some(&object) = visitor.edges.get(index) else { break };
+            let Some(&object) = visitor.edges.get(index) else {
+                break;
+            };
             if object.is_traceable() && !object.is_rooted() {
                 visitor.owned_bytes = 0;
                 // SAFETY: checked just above.

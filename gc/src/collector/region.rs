@@ -14,11 +14,20 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub const ALL: Scope = Scope { mask: Flags::DEAD, want: Flags::NONE };
-    pub const YOUNG: Scope = Scope { mask: Flags::DEAD.with(Flags::OLD), want: Flags::NONE };
+    pub const ALL: Scope = Scope {
+        mask: Flags::DEAD,
+        want: Flags::NONE,
+    };
+    pub const YOUNG: Scope = Scope {
+        mask: Flags::DEAD.with(Flags::OLD),
+        want: Flags::NONE,
+    };
     /// What an incremental pass guesses to be garbage, and has not yet tried to free.
     pub const UNSIFTED: Scope = Scope {
-        mask: Flags::DEAD.with(Flags::HELD).with(Flags::MARKED).with(Flags::TANGLED),
+        mask: Flags::DEAD
+            .with(Flags::HELD)
+            .with(Flags::MARKED)
+            .with(Flags::TANGLED),
         want: Flags::HELD,
     };
 
@@ -77,7 +86,10 @@ impl Region {
             open: Vec::new(),
             tally: Tally::new(),
             runs_user_code: false,
-            effort: Effort { traced: 0, steps: 0 },
+            effort: Effort {
+                traced: 0,
+                steps: 0,
+            },
             marked_bytes: 0,
             marked_small_bytes: 0,
         }
@@ -152,7 +164,9 @@ impl Region {
         let group = &self.visitor.edges[start..];
         if !finalizer
             && (one_component || !user_drop)
-            && group.iter().all(|member| member.scratch() == member.count())
+            && group
+                .iter()
+                .all(|member| member.scratch() == member.count())
         {
             // SAFETY: every handle to them is among them. If they have a `Drop`, each leads back
             // to an earlier one and so to the seed, which makes them one component.
@@ -160,13 +174,20 @@ impl Region {
             return Ok(Group::Doomed);
         }
         self.open_group(start)?;
-        Ok(if truncated { Group::Truncated } else { Group::Open })
+        Ok(if truncated {
+            Group::Truncated
+        } else {
+            Group::Open
+        })
     }
 
     fn open_group(&mut self, start: usize) -> Result<(), OutOfMemory> {
         let group = &self.visitor.edges[start..];
-        self.open.try_reserve(group.len()).map_err(|_| OutOfMemory)?;
-        self.open.extend(group.iter().inspect(|member| member.clear(Flags::MARKED)));
+        self.open
+            .try_reserve(group.len())
+            .map_err(|_| OutOfMemory)?;
+        self.open
+            .extend(group.iter().inspect(|member| member.clear(Flags::MARKED)));
         self.visitor.edges.truncate(start);
         Ok(())
     }
@@ -222,7 +243,9 @@ impl Region {
             self.effort.steps += (reported - first_edge) as u64;
             for index in first_edge..reported {
                 let target = self.visitor.edges[index];
-                if target.flags() & (Flags::MEMBER | Flags::MARKED) == Flags::MEMBER && reach(target) {
+                if target.flags() & (Flags::MEMBER | Flags::MARKED) == Flags::MEMBER
+                    && reach(target)
+                {
                     target.set(Flags::MARKED);
                     self.visitor.edges[end] = target;
                     end += 1;
@@ -277,7 +300,12 @@ impl Region {
     /// Undoes the count, and makes a suspect of every member.
     pub fn abandon(&mut self, heap: &Heap) {
         // The worklist also has objects that are not members, and some that are there twice.
-        for &object in self.visitor.edges.iter().filter(|object| object.has(Flags::MEMBER)) {
+        for &object in self
+            .visitor
+            .edges
+            .iter()
+            .filter(|object| object.has(Flags::MEMBER))
+        {
             if object.has(Flags::DEAD) {
                 object.decrement();
                 object.clear(Flags::DEAD | Flags::QUIET);

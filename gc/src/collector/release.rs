@@ -12,8 +12,12 @@ use std::ptr::NonNull;
 pub(super) const MAX_DEPTH: u32 = 64;
 
 /// An object with any of these needs more than a drop and a push on a free list.
-pub(super) const UNUSUAL: Flags =
-    Flags::PINS.with(Flags::DEAD).with(Flags::SIDE).with(Flags::SOLO).with(Flags::OLD).with(Flags::DEFERRABLE);
+pub(super) const UNUSUAL: Flags = Flags::PINS
+    .with(Flags::DEAD)
+    .with(Flags::SIDE)
+    .with(Flags::SOLO)
+    .with(Flags::OLD)
+    .with(Flags::DEFERRABLE);
 
 pub(super) type Panic = Box<dyn Any + Send>;
 

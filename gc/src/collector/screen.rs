@@ -34,7 +34,11 @@ pub(super) struct Screen {
 
 impl Screen {
     pub fn new() -> Screen {
-        Screen { walk: Walk::Reset, index: 0, tally: Tally::new() }
+        Screen {
+            walk: Walk::Reset,
+            index: 0,
+            tally: Tally::new(),
+        }
     }
 
     /// Looks at one object of the next component.
@@ -59,7 +63,11 @@ impl Screen {
             }
             (Walk::FindRoot, None) => return Ok(Verdict::LikelyGarbage),
             (finished, None) => {
-                self.walk = if finished == Walk::Reset { Walk::Count } else { Walk::FindRoot };
+                self.walk = if finished == Walk::Reset {
+                    Walk::Count
+                } else {
+                    Walk::FindRoot
+                };
                 self.index = 0;
                 return Ok(Verdict::Undecided);
             }
@@ -90,5 +98,9 @@ fn spare_one(heap: &Heap, components: &mut Components) -> Result<Verdict, OutOfM
         // SAFETY: the search held it, and has handed it over.
         unsafe { heap.let_go(object) };
     }
-    Ok(if is_last { Verdict::Spared } else { Verdict::Undecided })
+    Ok(if is_last {
+        Verdict::Spared
+    } else {
+        Verdict::Undecided
+    })
 }

@@ -33,7 +33,13 @@ pub struct Report {
 
 impl Report {
     pub(super) fn empty(kind: CollectionKind) -> Report {
-        Report { kind, objects_freed: 0, bytes_freed: 0, objects_traced: 0, duration: Duration::ZERO }
+        Report {
+            kind,
+            objects_freed: 0,
+            bytes_freed: 0,
+            objects_traced: 0,
+            duration: Duration::ZERO,
+        }
     }
 }
 

@@ -135,12 +135,17 @@ impl Heap {
     /// Frees the slots that only the lists of suspects still point at.
     pub(super) fn purge_suspects(&self) {
         let (young, mut old) = (self.suspects.young.take(), self.suspects.old.take());
-        young.into_iter().chain(old.drain()).for_each(|object| self.relist(object));
+        young
+            .into_iter()
+            .chain(old.drain())
+            .for_each(|object| self.relist(object));
     }
 
     pub(super) fn recover_lost_suspects(&self) {
         if self.suspects.lost.take() {
-            self.live_objects().for_each(|object| self.suspects.add(object));
+            self.space
+                .live_objects()
+                .for_each(|object| self.suspects.add(object));
         }
     }
 }

@@ -58,7 +58,10 @@ impl Region {
     }
 
     fn sweep_together(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
-        self.visitor.edges.try_reserve(self.open.len()).map_err(|_| OutOfMemory)?;
+        self.visitor
+            .edges
+            .try_reserve(self.open.len())
+            .map_err(|_| OutOfMemory)?;
         // SAFETY: marking reached none of them, and no user code has run since.
         self.open.iter().for_each(|&object| unsafe { doom(object) });
         self.visitor.edges.append(&mut self.open);

@@ -34,7 +34,11 @@ impl Tally {
     pub fn edges(&self, object: Object) -> u64 {
         let mut edges = u64::from(object.scratch());
         if object.count() >= SCRATCH_LIMIT {
-            let wraps = self.wraps.iter().filter(|&&wrapped| wrapped == object).count();
+            let wraps = self
+                .wraps
+                .iter()
+                .filter(|&&wrapped| wrapped == object)
+                .count();
             edges += wraps as u64 * u64::from(SCRATCH_LIMIT);
         }
         edges
@@ -45,7 +49,7 @@ impl Tally {
 ///
 /// A `WeakMap` entry needs both its owners, so one uncounted edge does not make it a root.
 #[inline]
-pub(crate) fn is_root(object: Object, counted_edges: u64) -> bool {
+pub(super) fn is_root(object: Object, counted_edges: u64) -> bool {
     if object.is_entry() {
         object.count() > 2 || counted_edges == 0
     } else {
@@ -81,11 +85,15 @@ pub(super) unsafe fn trace(object: Object, visitor: &mut Visitor) {
 /// Says whether the value is to be traced too.
 #[inline(never)]
 fn trace_side(object: Object, visitor: &mut Visitor) -> bool {
-    let Some(rare) = object.rare() else { return true };
+    let Some(rare) = object.rare() else {
+        return true;
+    };
     if !rare.roots.is_empty() {
         return false;
     }
     visitor.saw_finalizer |= rare.finalizer.is_some();
-    rare.entries.iter().for_each(|&entry| visitor.edges.push(entry));
+    rare.entries
+        .iter()
+        .for_each(|&entry| visitor.edges.push(entry));
     true
 }

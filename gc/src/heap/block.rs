@@ -18,7 +18,11 @@ impl Block {
     /// `None` if no allocation can be that large.
     #[inline]
     pub const fn for_value(value: Layout) -> Option<Block> {
-        let align = if value.align() < GRAIN { GRAIN } else { value.align() };
+        let align = if value.align() < GRAIN {
+            GRAIN
+        } else {
+            value.align()
+        };
         // A `Layout` is at most `isize::MAX` bytes, so this cannot overflow.
         let bytes = HEADER_BYTES + value.size().next_multiple_of(align);
         let block = Block { bytes, align };

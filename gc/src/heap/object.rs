@@ -190,14 +190,18 @@ impl Object {
     pub unsafe fn set_vtable(self, vtable: &'static Vtable) {
         match self.side() {
             Some(side) => side.vtable.set(vtable),
-            None => self.header().link.set(ptr::from_ref(vtable).cast_mut().cast()),
+            None => self
+                .header()
+                .link
+                .set(ptr::from_ref(vtable).cast_mut().cast()),
         }
     }
 
     #[inline(always)]
     pub fn side(&self) -> Option<&Side> {
         // SAFETY: under this flag the link is a side record, which lasts as long as the slot.
-        self.has(Flags::SIDE).then(|| unsafe { &*self.header().link.get().cast() })
+        self.has(Flags::SIDE)
+            .then(|| unsafe { &*self.header().link.get().cast() })
     }
 
     /// The side record, made if need be. `None` if there is no memory for it.

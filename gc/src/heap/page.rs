@@ -167,7 +167,9 @@ impl Page {
     #[must_use]
     pub unsafe fn give_back(self, slot: Object) -> bool {
         let page = self.header();
-        slot.header().link.set(page.free.replace(slot.0.as_ptr()).cast());
+        slot.header()
+            .link
+            .set(page.free.replace(slot.0.as_ptr()).cast());
         let used = page.used.get() - 1;
         page.used.set(used);
         used == page.trigger.get()
@@ -177,7 +179,11 @@ impl Page {
     pub fn slots(self) -> impl Iterator<Item = Object> {
         (0..self.header().capacity as usize).map(move |index| {
             // SAFETY: `format` laid out this many slots, and gave each a header.
-            Object(unsafe { self.0.byte_add(FIRST_SLOT + index * self.slot_bytes()).cast() })
+            Object(unsafe {
+                self.0
+                    .byte_add(FIRST_SLOT + index * self.slot_bytes())
+                    .cast()
+            })
         })
     }
 }

@@ -63,7 +63,10 @@ impl Solos {
         unsafe {
             let header = base.add(header_offset(block));
             let prefix = header.cast::<Prefix>().sub(1);
-            prefix.write(Prefix { links: Links::default(), block });
+            prefix.write(Prefix {
+                links: Links::default(),
+                block,
+            });
             self.0.push(prefix.cast());
             Some((header.cast(), layout.size()))
         }
@@ -80,13 +83,18 @@ impl Solos {
             let block = prefix.as_ref().block;
             let layout = layout_of(block);
             self.0.remove(prefix.cast());
-            alloc::dealloc(object.0.cast::<u8>().sub(header_offset(block)).as_ptr(), layout);
+            alloc::dealloc(
+                object.0.cast::<u8>().sub(header_offset(block)).as_ptr(),
+                layout,
+            );
             layout.size()
         }
     }
 
     pub fn objects(&self) -> impl Iterator<Item = Object> {
         // SAFETY: each node is a prefix, and a header follows it.
-        self.0.iter().map(|node| Object(unsafe { node.cast::<Prefix>().add(1).cast() }))
+        self.0
+            .iter()
+            .map(|node| Object(unsafe { node.cast::<Prefix>().add(1).cast() }))
     }
 }

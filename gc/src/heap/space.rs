@@ -22,7 +22,10 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
-    pub const ZERO: Amount = Amount { objects: 0, bytes: 0 };
+    pub const ZERO: Amount = Amount {
+        objects: 0,
+        bytes: 0,
+    };
 
     #[inline(always)]
     pub fn one(bytes: usize) -> Amount {
@@ -76,7 +79,12 @@ impl Space {
         Space {
             ready: [const { Cell::new(ptr::null_mut()) }; CLASSES],
             freed: Cell::new(Amount::ZERO),
-            classes: [const { Class { current: Cell::new(None), partial: Chain::new() } }; CLASSES],
+            classes: [const {
+                Class {
+                    current: Cell::new(None),
+                    partial: Chain::new(),
+                }
+            }; CLASSES],
             full: Chain::new(),
             spare: Chain::new(),
             spare_pages: Cell::new(0),
@@ -181,7 +189,11 @@ impl Space {
             let in_use = self.pages.get() - self.spare_pages.get();
             self.keep_spare_pages(in_use.max(SPARE_PAGES));
         } else {
-            page.set_role(if page.has_room() { Role::Partial } else { Role::Full });
+            page.set_role(if page.has_room() {
+                Role::Partial
+            } else {
+                Role::Full
+            });
             // SAFETY: as above.
             unsafe { self.chain_for(page).push(page.node()) };
         }
@@ -197,7 +209,9 @@ impl Space {
 
     fn keep_spare_pages(&self, most: usize) {
         while self.spare_pages.get() > most {
-            let Some(page) = pop_page(&self.spare) else { break };
+            let Some(page) = pop_page(&self.spare) else {
+                break;
+            };
             self.spare_pages.set(self.spare_pages.get() - 1);
             self.pages.set(self.pages.get() - 1);
             // SAFETY: a spare page is empty, and this one has left its list.
@@ -213,7 +227,9 @@ impl Space {
     /// Takes back the slots at hand, and gives every empty page back to the system.
     pub fn release_empty_pages(&self) {
         for (class, ready) in self.classes.iter().zip(&self.ready) {
-            let Some(page) = class.current.take() else { continue };
+            let Some(page) = class.current.take() else {
+                continue;
+            };
             while let Some(slot) = NonNull::new(ready.get()).map(Object) {
                 ready.set(slot.header().link.get().cast());
                 // SAFETY: the slots at hand are free ones of the current page.
@@ -247,7 +263,8 @@ impl Space {
     pub unsafe fn free_slot(&self, object: Object) {
         // SAFETY: the object is in a page.
         let page = unsafe { Page::of(object) };
-        self.freed.set(self.freed.get() + Amount::one(page.slot_bytes()));
+        self.freed
+            .set(self.freed.get() + Amount::one(page.slot_bytes()));
         // SAFETY: it is that page's slot, and the caller is done with it.
         if unsafe { page.give_back(object) } {
             self.refile(page);
@@ -258,7 +275,8 @@ impl Space {
     /// As for `free`; and the object must be solo.
     #[inline(never)]
     unsafe fn free_solo(&self, object: Object) {
-        self.freed.set(self.freed.get() + Amount::one(object.bytes()));
+        self.freed
+            .set(self.freed.get() + Amount::one(object.bytes()));
         // SAFETY: the caller's promise.
         let reserved = unsafe { self.solos.free(object) };
         self.solo_bytes.set(self.solo_bytes.get() - reserved);
@@ -267,11 +285,19 @@ impl Space {
     /// Every object that is alive. Nothing may be allocated or freed while the iterator is in use.
     pub fn live_objects(&self) -> impl Iterator<Item = Object> {
         let current = self.classes.iter().filter_map(|class| class.current.get());
-        let chains = self.classes.iter().map(|class| &class.partial).chain([&self.full]);
+        let chains = self
+            .classes
+            .iter()
+            .map(|class| &class.partial)
+            .chain([&self.full]);
         // SAFETY: these chains hold pages.
-        let filed = chains.flat_map(Chain::iter).map(|node| unsafe { Page::from_node(node) });
+        let filed = chains
+            .flat_map(Chain::iter)
+            .map(|node| unsafe { Page::from_node(node) });
         let slots = current.chain(filed).flat_map(Page::slots);
-        slots.chain(self.solos.objects()).filter(|object| object.is_alive())
+        slots
+            .chain(self.solos.objects())
+            .filter(|object| object.is_alive())
     }
 }
 
@@ -285,6 +311,12 @@ fn pop_page(chain: &Chain) -> Option<Page> {
 #[inline(always)]
 unsafe fn start_object(slot: NonNull<Header>, vtable: &'static Vtable, flags: Flags) -> Object {
     // SAFETY: every block begins with room for a header.
-    unsafe { slot.write(Header::new(ptr::from_ref(vtable).cast_mut().cast(), 0, flags)) };
+    unsafe {
+        slot.write(Header::new(
+            ptr::from_ref(vtable).cast_mut().cast(),
+            0,
+            flags,
+        ))
+    };
     Object(slot)
 }

@@ -15,16 +15,22 @@ pub(crate) struct Visitor {
     pub saw_finalizer: bool,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
+    /// The address of a handle that named tracing leaves out.
+    pub ignored_handle: Option<usize>,
 }
 
 impl Visitor {
     pub const fn new() -> Visitor {
         Visitor {
-            edges: Edges { list: Vec::new(), incomplete: false },
+            edges: Edges {
+                list: Vec::new(),
+                incomplete: false,
+            },
             owned_bytes: 0,
             saw_user_drop: false,
             saw_finalizer: false,
             fields: Vec::new(),
+            ignored_handle: None,
         }
     }
 }

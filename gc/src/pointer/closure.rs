@@ -162,7 +162,10 @@ impl<F: ?Sized> Closure<F> {
     ) -> Self {
         let captures = Gc::new(Captures(captures));
         let function = function(Gc::downgrade(&captures));
-        Closure { captures: crate::unsize!(captures => dyn Trace), function }
+        Closure {
+            captures: crate::unsize!(captures => dyn Trace),
+            function,
+        }
     }
 
     /// Whether two closures are clones of one, as when a listener is to be removed.
@@ -184,7 +187,10 @@ impl<F: ?Sized> Closure<F> {
 
 impl<F: ?Sized> Clone for Closure<F> {
     fn clone(&self) -> Self {
-        Closure { captures: self.captures.clone(), function: self.function.clone() }
+        Closure {
+            captures: self.captures.clone(),
+            function: self.function.clone(),
+        }
     }
 }
 

@@ -89,7 +89,9 @@ impl Unborn {
     #[inline]
     #[track_caller]
     pub fn for_layout<T: Trace + ?Sized + 'static>(layout: Layout) -> Unborn {
-        let Some(block) = block_for::<T>(layout) else { panic!("{}", too_large::<T>()) };
+        let Some(block) = block_for::<T>(layout) else {
+            panic!("{}", too_large::<T>())
+        };
         Unborn::new(block, vtable::<T>(), Flags::NONE)
     }
 
@@ -120,6 +122,19 @@ impl Unborn {
     }
 
     /// # Safety
+    /// The object must have been made for `source`, of which `Gc::move_from` says the rest.
+    #[inline]
+    pub unsafe fn move_in<T: Trace + ?Sized>(self, source: NonNull<T>) -> Gc<T> {
+        let place = self.place::<u8>();
+        let value = with_address(source, place);
+        // SAFETY: the caller's promise.
+        unsafe {
+            place.copy_from_nonoverlapping(source.cast(), size_of_val(source.as_ref()));
+            self.finish(value)
+        }
+    }
+
+    /// # Safety
     /// The object must have been made for a `T`, and `value` must point at its finished value.
     #[inline]
     pub unsafe fn finish<T: Trace + ?Sized>(self, value: NonNull<T>) -> Gc<T> {
@@ -144,13 +159,20 @@ impl Drop for Unborn {
 }
 
 pub(super) fn too_large<T: ?Sized>() -> String {
-    format!("a Gc<{}> of this length is too large to allocate", type_name::<T>())
+    format!(
+        "a Gc<{}> of this length is too large to allocate",
+        type_name::<T>()
+    )
 }
 
 /// Plain data cannot be in a cycle, so it never becomes a suspect.
 #[inline(always)]
 fn flags_for<T: Trace + ?Sized>(value: &T) -> Flags {
-    if is_plain_data(value) { Flags::QUIET } else { Flags::NONE }
+    if is_plain_data(value) {
+        Flags::QUIET
+    } else {
+        Flags::NONE
+    }
 }
 
 #[inline(always)]
@@ -275,14 +297,8 @@ impl<T: Trace + ?Sized + 'static> Gc<T> {
     pub(super) unsafe fn move_from(source: NonNull<T>) -> Gc<T> {
         // SAFETY: the caller's promise.
         let layout = Layout::for_value(unsafe { source.as_ref() });
-        let unborn = Unborn::for_layout::<T>(layout);
-        let place = unborn.place::<u8>();
-        let value = with_address(source, place);
-        // SAFETY: the room was made for this layout.
-        unsafe {
-            place.copy_from_nonoverlapping(source.cast(), layout.size());
-            unborn.finish(value)
-        }
+        // SAFETY: the caller's promise, and the room is for this layout.
+        unsafe { Unborn::for_layout::<T>(layout).move_in(source) }
     }
 }
 
@@ -293,7 +309,10 @@ impl<T: Trace + ?Sized + 'static> Gc<T> {
 fn with_address<T: ?Sized>(mut template: NonNull<T>, address: NonNull<u8>) -> NonNull<T> {
     // SAFETY: every pointer is at least one word long.
     let first_word = unsafe { mem::transmute_copy::<_, *mut u8>(&template) };
-    assert!(first_word == template.as_ptr().cast(), "unknown layout of wide pointers");
+    assert!(
+        first_word == template.as_ptr().cast(),
+        "unknown layout of wide pointers"
+    );
     // SAFETY: that word is the address, and the new one is not null.
     unsafe { (&raw mut template).cast::<NonNull<u8>>().write(address) };
     template

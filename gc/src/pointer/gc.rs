@@ -3,7 +3,7 @@
 use crate::collector::{handle_dropped, release, with_heap};
 use crate::heap::{Flags, Object, ObjectId};
 use crate::{Trace, Tracer, Weak};
-use std::any::{TypeId, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -53,7 +53,10 @@ impl<T: ?Sized> Gc<T> {
     /// caller must own a count on the object, which the handle takes over.
     #[inline(always)]
     pub(crate) unsafe fn adopt(value: NonNull<T>) -> Gc<T> {
-        Gc { value, invariant: PhantomData }
+        Gc {
+            value,
+            invariant: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -65,6 +68,13 @@ impl<T: ?Sized> Gc<T> {
     pub(crate) fn object(this: &Self) -> Object {
         // SAFETY: the handle's count keeps the slot in use.
         unsafe { Object::of(this.value) }
+    }
+
+    /// Whether following handles from here could go on for ever.
+    #[cfg(feature = "serde")]
+    pub(crate) fn reaches_cycle(this: &Self) -> bool {
+        // SAFETY: `this` is borrowed.
+        unsafe { crate::collector::reaches_cycle(Gc::object(this)) }
     }
 
     /// The value, or `None` if the handle is [dead](Gc#dead-handles).
@@ -92,9 +102,12 @@ impl<T: ?Sized> Gc<T> {
     #[inline]
     #[must_use]
     pub fn try_deref(this: &Self) -> Option<&T> {
+        if Gc::object(this).has(Flags::DEAD) {
+            return None;
+        }
         // SAFETY: the value is intact until it is flagged dead, and that needs every handle to it
         // to be inside garbage, which a borrowed handle is not.
-        (!Gc::object(this).has(Flags::DEAD)).then(|| unsafe { this.value.as_ref() })
+        Some(unsafe { this.value.as_ref() })
     }
 
     /// The object's identity, which all handles to it share, whatever their type.
@@ -231,10 +244,26 @@ impl<T: ?Sized> Gc<T> {
     {
         let (object, value) = (Gc::object(this), this.value);
         if object.is_alive() {
-            // SAFETY: the collector gives this closure a count when it calls it.
-            let run = Box::new(move || finalizer(unsafe { Gc::adopt(value) }));
+            let run = Box::new(move || {
+                // SAFETY: the collector gives this closure a count when it calls it.
+                let handle = unsafe { Gc::adopt(value) };
+                assert_still_text(&handle);
+                finalizer(handle);
+            });
             with_heap(|heap| heap.set_finalizer(object, run));
         }
+    }
+}
+
+/// A finalizer keeps its view of a `Gc<str>` that has since become a `Gc<[u8]>`, and been changed.
+fn assert_still_text<T: ?Sized + 'static>(handle: &Gc<T>) {
+    if let Some(text) = (handle as &dyn Any).downcast_ref::<Gc<str>>() {
+        let bytes = Gc::<[u8]>::from(text.clone());
+        let is_text = std::str::from_utf8(&bytes).is_ok();
+        assert!(
+            is_text,
+            "the finalizer of a Gc<str> cannot run: its bytes are no longer UTF-8"
+        );
     }
 }
 
@@ -292,6 +321,12 @@ unsafe impl<T: ?Sized> Trace for Gc<T> {
     #[inline]
     fn trace(&self, tracer: &mut Tracer) {
         tracer.edge(Gc::object(self));
+    }
+
+    fn __trace_named(&self, tracer: &mut Tracer) {
+        if !tracer.ignores(std::ptr::from_ref(self).addr()) {
+            self.trace(tracer);
+        }
     }
 
     #[inline]

@@ -7,6 +7,8 @@ mod debug;
 mod delegate;
 mod external;
 mod gc;
+#[cfg(feature = "serde")]
+mod placeholder;
 mod raw;
 mod root;
 mod unique;
@@ -19,6 +21,8 @@ pub use closure::{Captures, Closure};
 pub use construct::AllocError;
 pub use external::ExternalBytes;
 pub use gc::Gc;
+#[cfg(feature = "serde")]
+pub(crate) use placeholder::Placeholder;
 pub use root::Root;
 pub use unsize::Unsizing;
 pub use weak::Weak;

@@ -44,7 +44,13 @@ impl<T: ?Sized> Root<T> {
     /// ```
     #[track_caller]
     pub fn new(handle: Gc<T>) -> Root<T> {
-        Root::at(handle, RootSite { name: None, location: Location::caller() })
+        Root::at(
+            handle,
+            RootSite {
+                name: None,
+                location: Location::caller(),
+            },
+        )
     }
 
     /// Makes a root with a name, for snapshots and retention paths.
@@ -62,7 +68,13 @@ impl<T: ?Sized> Root<T> {
     /// ```
     #[track_caller]
     pub fn named(handle: Gc<T>, name: impl Into<Cow<'static, str>>) -> Root<T> {
-        Root::at(handle, RootSite { name: Some(name.into()), location: Location::caller() })
+        Root::at(
+            handle,
+            RootSite {
+                name: Some(name.into()),
+                location: Location::caller(),
+            },
+        )
     }
 
     #[track_caller]

@@ -53,7 +53,10 @@ impl<T: ?Sized> Weak<T> {
     pub(super) unsafe fn to(value: NonNull<T>) -> Weak<T> {
         // SAFETY: the caller's promise.
         unsafe { Object::of(value) }.make_side().increment_weak();
-        Weak { value, invariant: PhantomData }
+        Weak {
+            value,
+            invariant: PhantomData,
+        }
     }
 
     #[inline]
@@ -93,7 +96,8 @@ impl<T: ?Sized> Weak<T> {
     /// ```
     #[must_use]
     pub fn strong_count(&self) -> usize {
-        self.live_object().map_or(0, |object| object.count() as usize)
+        self.live_object()
+            .map_or(0, |object| object.count() as usize)
     }
 
     /// The number of `Weak`s that point at the object, or 0 if it cannot be upgraded.
@@ -106,7 +110,8 @@ impl<T: ?Sized> Weak<T> {
     /// ```
     #[must_use]
     pub fn weak_count(&self) -> usize {
-        self.live_object().map_or(0, |object| object.weak_count() as usize)
+        self.live_object()
+            .map_or(0, |object| object.weak_count() as usize)
     }
 
     /// Whether two handles point at the same object, or both came from [`Weak::new`].
@@ -176,8 +181,11 @@ impl<T: ?Sized> Weak<T> {
     /// ```
     #[inline]
     pub const unsafe fn from_raw(ptr: *const T) -> Self {
-        // SAFETY: `into_raw` never gives null.
-        Weak { value: unsafe { NonNull::new_unchecked(ptr.cast_mut()) }, invariant: PhantomData }
+        Weak {
+            // SAFETY: `into_raw` never gives null.
+            value: unsafe { NonNull::new_unchecked(ptr.cast_mut()) },
+            invariant: PhantomData,
+        }
     }
 }
 
@@ -187,7 +195,10 @@ impl<T: ?Sized> Clone for Weak<T> {
         if let Some(object) = self.object() {
             object.make_side().increment_weak();
         }
-        Weak { value: self.value, invariant: PhantomData }
+        Weak {
+            value: self.value,
+            invariant: PhantomData,
+        }
     }
 }
 

@@ -49,7 +49,10 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     /// ```
     #[must_use]
     pub fn new() -> Self {
-        WeakMap { table: Rc::default(), handles: PhantomData }
+        WeakMap {
+            table: Rc::default(),
+            handles: PhantomData,
+        }
     }
 
     fn entry(&self, key: &Gc<K>) -> Option<Gc<WeakMapEntry<V>>> {
@@ -151,7 +154,13 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     #[must_use]
     pub fn contains_key(&self, key: &Gc<K>) -> bool {
         let key = Gc::object(key);
-        key.is_alive() && self.table.borrow().by_key.get(&key).is_some_and(|entry| entry.is_alive())
+        key.is_alive()
+            && self
+                .table
+                .borrow()
+                .by_key
+                .get(&key)
+                .is_some_and(|entry| entry.is_alive())
     }
 
     /// The number of entries. It includes those whose key is garbage that is not yet collected.
@@ -191,7 +200,9 @@ impl<K: ?Sized, V> Default for WeakMap<K, V> {
 
 impl<K: ?Sized, V> fmt::Debug for WeakMap<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WeakMap").field("len", &self.len()).finish_non_exhaustive()
+        f.debug_struct("WeakMap")
+            .field("len", &self.len())
+            .finish_non_exhaustive()
     }
 }
 
@@ -209,7 +220,11 @@ impl<K: ?Sized, V> Drop for WeakMap<K, V> {
 unsafe impl<K: ?Sized, V> Trace for WeakMap<K, V> {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.buffer(self.__owned_bytes());
-        self.table.borrow().entries.iter().for_each(|&entry| tracer.edge(entry));
+        self.table
+            .borrow()
+            .entries
+            .iter()
+            .for_each(|&entry| tracer.edge(entry));
     }
 
     fn __owned_bytes(&self) -> usize {

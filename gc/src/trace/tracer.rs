@@ -20,6 +20,11 @@ impl Tracer {
         self.0.edges.push(target);
     }
 
+    /// Whether this is the handle that `why_alive` was given.
+    pub(crate) fn ignores(&self, handle_address: usize) -> bool {
+        self.0.ignored_handle == Some(handle_address)
+    }
+
     /// Reports memory that the value owns outside its own object.
     #[inline]
     pub(crate) fn buffer(&mut self, bytes: usize) {

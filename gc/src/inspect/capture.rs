@@ -1,0 +1,115 @@
+//! Copying the heap's shape into a snapshot.
+
+use super::names::{Label, Labels, WordMap};
+use super::snapshot::{Generation, Link, Node, NodeIndex, RootInfo, Snapshot};
+use crate::ObjectId;
+use crate::collector::{Census, Seen};
+use crate::heap::{Flags, Object};
+
+/// A handle that is not to count as holding its object.
+#[derive(Clone, Copy)]
+pub(super) struct Ignored {
+    pub address: usize,
+    pub target: ObjectId,
+}
+
+pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
+    let census = Census::take();
+    let objects = census.objects();
+    let mut snapshot = Snapshot {
+        nodes: objects.iter().map(|&object| describe(object)).collect(),
+        links: Vec::new(),
+        labels: Labels::new(),
+        indices: (objects.iter().enumerate())
+            .map(|(index, object)| (object.id(), NodeIndex(index)))
+            .collect(),
+        roots: WordMap::default(),
+        reached: Vec::new(),
+    };
+    let mut keyed = Vec::new();
+    for (index, object) in objects.iter().enumerate() {
+        let Some(rare) = object.rare() else { continue };
+        if !rare.roots.is_empty() {
+            let sites = rare.roots.iter().map(|(site, _)| RootInfo::new(site));
+            snapshot.roots.insert(NodeIndex(index), sites.collect());
+        }
+        if !rare.entries.is_empty() {
+            keyed.push(*object);
+        }
+    }
+    census.walk(ignored.map(|handle| handle.address), |seen| {
+        snapshot.add_edges(&seen)
+    });
+    // A lent key is not traced, but its entries are not in its value.
+    for object in keyed.into_iter().filter(|key| key.has(Flags::LENT)) {
+        if snapshot
+            .node(snapshot.indices[&object.id()])
+            .links
+            .is_empty()
+        {
+            snapshot.add_edges(&Seen {
+                object,
+                edges: &[],
+                fields: &[],
+                owned_bytes: 0,
+            });
+        }
+    }
+    if let Some(&index) = ignored.and_then(|handle| snapshot.indices.get(&handle.target)) {
+        snapshot.nodes[index.0].handles -= 1;
+    }
+    snapshot.find_reachable();
+    snapshot
+}
+
+fn describe(object: Object) -> Node {
+    Node {
+        id: object.id(),
+        type_name: (object.vtable().type_name)(),
+        own_bytes: object.bytes(),
+        owned_bytes: 0,
+        generation: if object.has(Flags::OLD) {
+            Generation::Old
+        } else {
+            Generation::Young
+        },
+        is_entry: object.is_entry(),
+        handles: object.count(),
+        edges_in: 0,
+        links: 0..0,
+        reached_by: None,
+    }
+}
+
+impl Snapshot {
+    fn add_edges(&mut self, seen: &Seen<'_>) {
+        let Snapshot {
+            nodes,
+            links,
+            labels,
+            indices,
+            ..
+        } = self;
+        let start = links.len();
+        // A dead target is not in the snapshot.
+        let mut add = |target: Object, label: Label| {
+            if let Some(&target) = indices.get(&target.id()) {
+                nodes[target.0].edges_in = nodes[target.0].edges_in.saturating_add(1);
+                links.push(Link { target, label });
+            }
+        };
+        if let Some(rare) = seen.object.rare() {
+            rare.entries
+                .iter()
+                .rev()
+                .for_each(|&entry| add(entry, Label::KEY));
+        }
+        labels.assign(seen.edges.len(), seen.fields, |index, label| {
+            add(seen.edges[index], label)
+        });
+        links[start..].reverse();
+        let node = &mut nodes[indices[&seen.object.id()].0];
+        node.links = start..links.len();
+        node.owned_bytes = seen.owned_bytes;
+    }
+}

@@ -1,0 +1,49 @@
+//! Which objects the roots reach, and by what shortest path.
+
+use super::names::{Label, WordMap};
+use super::snapshot::{NodeIndex, Snapshot};
+
+/// The last step of a shortest path to an object.
+#[derive(Clone, Copy)]
+pub(super) enum ReachedBy {
+    BeingARoot,
+    Edge { from: NodeIndex, label: Label },
+}
+
+impl Snapshot {
+    /// A breadth-first search. Declared roots come first, so that a tie goes to one with a name.
+    pub(super) fn find_reachable(&mut self) {
+        let all = (0..self.nodes.len()).map(NodeIndex);
+        let (mut reached, others): (Vec<_>, Vec<_>) = (all
+            .filter(|&index| self.info(index).is_root()))
+        .partition(|index| self.roots.contains_key(index));
+        reached.extend(others);
+        for root in &reached {
+            self.nodes[root.0].reached_by = Some(ReachedBy::BeingARoot);
+        }
+        // A `WeakMap` entry is reached by the last of its owners in the heap.
+        let mut owners_reached = WordMap::<NodeIndex, u32>::default();
+        let mut next = 0;
+        while let Some(&from) = reached.get(next) {
+            next += 1;
+            for link in &self.links[self.nodes[from.0].links.clone()] {
+                let target = &mut self.nodes[link.target.0];
+                if target.is_entry {
+                    let owners = owners_reached.entry(link.target).or_default();
+                    *owners += 1;
+                    if *owners < target.edges_in {
+                        continue;
+                    }
+                }
+                if target.reached_by.is_none() {
+                    target.reached_by = Some(ReachedBy::Edge {
+                        from,
+                        label: link.label,
+                    });
+                    reached.push(link.target);
+                }
+            }
+        }
+        self.reached = reached;
+    }
+}

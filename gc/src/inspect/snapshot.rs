@@ -1,0 +1,280 @@
+//! A copy of the heap's shape, and the views into it.
+
+use super::capture::capture;
+use super::names::{Label, Labels, WordMap};
+use super::reach::ReachedBy;
+use crate::ObjectId;
+use crate::heap::RootSite;
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::panic::Location;
+
+/// Copies the shape of this thread's heap: every live object, uncollected garbage included.
+///
+/// What cannot be looked at now, such as a mutably borrowed cell, has no edges, and the handles in it
+/// count as roots.
+///
+/// # Examples
+///
+/// ```
+/// let names: Vec<_> = ["a", "b"].map(|name| gc::Gc::new(name.to_owned())).into();
+/// let table = gc::inspect::snapshot().to_string();
+/// assert!(table.contains("String"));
+/// ```
+#[must_use]
+pub fn snapshot() -> Snapshot {
+    capture(None)
+}
+
+/// The heap as a graph, at one moment. Made by [`snapshot`]. It holds no handle.
+///
+/// `Display` gives a table of types, the largest first.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(super) nodes: Vec<Node>,
+    pub(super) links: Vec<Link>,
+    pub(super) labels: Labels,
+    pub(super) indices: WordMap<ObjectId, NodeIndex>,
+    pub(super) roots: WordMap<NodeIndex, Vec<RootInfo>>,
+    /// The reachable objects, nearest to the roots first.
+    pub(super) reached: Vec<NodeIndex>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct NodeIndex(pub usize);
+
+#[derive(Clone)]
+pub(super) struct Node {
+    pub id: ObjectId,
+    pub type_name: &'static str,
+    pub own_bytes: usize,
+    pub owned_bytes: usize,
+    pub generation: Generation,
+    pub is_entry: bool,
+    pub handles: u32,
+    pub edges_in: u32,
+    pub links: Range<usize>,
+    pub reached_by: Option<ReachedBy>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Link {
+    pub target: NodeIndex,
+    pub label: Label,
+}
+
+/// Which collections look at an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Generation {
+    /// All of them.
+    Young,
+    /// Only full ones. It has survived one of those, or two young ones.
+    Old,
+}
+
+/// A [`Root`](crate::Root) that holds an object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RootInfo {
+    /// The name given to [`Root::named`](crate::Root::named).
+    pub name: Option<Cow<'static, str>>,
+    /// Where it was made.
+    pub location: &'static Location<'static>,
+}
+
+impl RootInfo {
+    pub(super) fn new(site: &RootSite) -> RootInfo {
+        RootInfo {
+            name: site.name.clone(),
+            location: site.location,
+        }
+    }
+
+    pub(super) fn title(&self) -> String {
+        self.name
+            .as_ref()
+            .map_or("root".into(), |name| format!("root \"{name}\""))
+    }
+}
+
+/// A handle inside an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge<'a> {
+    /// The field that holds it, such as `layout.children`. `None` outside any derived type.
+    pub name: Option<&'a str>,
+    /// The object that it points at.
+    pub target: ObjectId,
+}
+
+/// One object of a [`Snapshot`].
+#[derive(Clone, Copy)]
+pub struct ObjectInfo<'a> {
+    snapshot: &'a Snapshot,
+    pub(super) index: NodeIndex,
+}
+
+impl Snapshot {
+    pub(super) fn node(&self, index: NodeIndex) -> &Node {
+        &self.nodes[index.0]
+    }
+
+    pub(super) fn info(&self, index: NodeIndex) -> ObjectInfo<'_> {
+        ObjectInfo {
+            snapshot: self,
+            index,
+        }
+    }
+
+    /// Every object, in no particular order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let five = gc::Gc::new(5);
+    /// assert_eq!(gc::inspect::snapshot().objects().len(), 1);
+    /// ```
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = ObjectInfo<'_>> {
+        (0..self.nodes.len()).map(|index| self.info(NodeIndex(index)))
+    }
+
+    /// The object with this id, if it was alive.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let five = gc::Gc::new(5);
+    /// assert!(gc::inspect::snapshot().object(gc::Gc::id(&five)).is_some());
+    /// ```
+    #[must_use]
+    pub fn object(&self, id: ObjectId) -> Option<ObjectInfo<'_>> {
+        self.indices.get(&id).map(|&index| self.info(index))
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.objects()).finish()
+    }
+}
+
+/// The example of a method of `ObjectInfo`.
+macro_rules! example {
+    ($check:literal) => {
+        concat!(
+            "\n# Examples\n\n```\n",
+            "# use gc::{Gc, Root, inspect::*};\n",
+            "let list = Root::named(Gc::new(vec![Gc::new(5)]), \"list\");\n",
+            "let snapshot = snapshot();\n",
+            "let object = snapshot.object(Gc::id(Root::as_gc(&list))).unwrap();\n",
+            $check,
+            "\n```"
+        )
+    };
+}
+
+impl<'a> ObjectInfo<'a> {
+    fn node(&self) -> &'a Node {
+        self.snapshot.node(self.index)
+    }
+
+    pub(super) fn links(&self) -> &'a [Link] {
+        &self.snapshot.links[self.node().links.clone()]
+    }
+
+    pub(super) fn is_root(&self) -> bool {
+        self.root_count() > 0 || !self.roots().is_empty()
+    }
+
+    /// Its id.
+    #[doc = example!("assert_eq!(object.id(), Gc::id(Root::as_gc(&list)));")]
+    #[must_use]
+    pub fn id(&self) -> ObjectId {
+        self.node().id
+    }
+
+    /// The name of the type that it was made with, as [`std::any::type_name`] gives it.
+    #[doc = example!("assert!(object.type_name().contains(\"Vec\"));")]
+    #[must_use]
+    pub fn type_name(&self) -> &'static str {
+        self.node().type_name
+    }
+
+    /// The size of its header and value.
+    #[doc = example!("assert!(object.own_bytes() >= 16 + size_of::<Vec<u8>>());")]
+    #[must_use]
+    pub fn own_bytes(&self) -> usize {
+        self.node().own_bytes
+    }
+
+    /// The size of the buffers that its value owns, and of its [`ExternalBytes`](crate::ExternalBytes).
+    #[doc = example!("assert_eq!(object.owned_bytes(), size_of::<Gc<i32>>());")]
+    #[must_use]
+    pub fn owned_bytes(&self) -> usize {
+        self.node().owned_bytes
+    }
+
+    /// Its generation.
+    #[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
+    #[must_use]
+    pub fn generation(&self) -> Generation {
+        self.node().generation
+    }
+
+    /// How many of its handles are outside the heap, [`Root`](crate::Root)s included.
+    #[doc = example!("assert_eq!(object.root_count(), 1);")]
+    #[must_use]
+    pub fn root_count(&self) -> usize {
+        let node = self.node();
+        // A `WeakMap` outside the heap does not keep an entry alive by itself.
+        let held_inside = if node.is_entry && node.edges_in > 0 {
+            2
+        } else {
+            node.edges_in
+        };
+        node.handles.saturating_sub(held_inside) as usize
+    }
+
+    /// The [`Root`](crate::Root)s that hold it, one for each name and place.
+    #[doc = example!("assert_eq!(object.roots()[0].name.as_deref(), Some(\"list\"));")]
+    #[must_use]
+    pub fn roots(&self) -> &'a [RootInfo] {
+        self.snapshot
+            .roots
+            .get(&self.index)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a root reaches it. If none does, it is garbage that is not yet collected.
+    #[doc = example!("assert!(object.is_reachable());")]
+    #[must_use]
+    pub fn is_reachable(&self) -> bool {
+        self.node().reached_by.is_some()
+    }
+
+    /// The handles in it, and an edge to each [`WeakMap`](crate::WeakMap) entry whose key it is.
+    #[doc = example!("assert_eq!(object.edges().next().unwrap().target, Gc::id(&list[0]));")]
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Edge<'a>> + use<'a> {
+        let snapshot = self.snapshot;
+        self.links().iter().map(|link| Edge {
+            name: snapshot.labels.name(link.label),
+            target: snapshot.node(link.target).id,
+        })
+    }
+}
+
+impl fmt::Debug for ObjectInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ObjectInfo")
+            .field("id", &self.id())
+            .field("type_name", &self.type_name())
+            .field("own_bytes", &self.own_bytes())
+            .field("owned_bytes", &self.owned_bytes())
+            .field("generation", &self.generation())
+            .field("root_count", &self.root_count())
+            .field("edges", &self.edges().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,162 @@
+//! Totals by type, and the difference between two snapshots.
+
+use super::Snapshot;
+use super::names::short_type_name;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// The objects of one type in a [`Snapshot`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TypeTotal {
+    /// The type, as [`std::any::type_name`] gives it.
+    pub type_name: &'static str,
+    /// How many there are.
+    pub objects: usize,
+    /// The size of their headers and values.
+    pub own_bytes: usize,
+    /// The size of the buffers that they own.
+    pub owned_bytes: usize,
+}
+
+impl TypeTotal {
+    fn bytes(&self) -> usize {
+        self.own_bytes.saturating_add(self.owned_bytes)
+    }
+
+    fn add(&mut self, objects: usize, own_bytes: usize, owned_bytes: usize) {
+        self.objects += objects;
+        self.own_bytes += own_bytes;
+        self.owned_bytes = self.owned_bytes.saturating_add(owned_bytes);
+    }
+}
+
+/// How one type differs between two snapshots.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TypeChange {
+    /// The type, as [`std::any::type_name`] gives it.
+    pub type_name: &'static str,
+    /// The rise in the number of objects.
+    pub objects: isize,
+    /// The rise in their size, with the buffers that they own.
+    pub bytes: isize,
+}
+
+/// What changed between two snapshots. Made by [`Snapshot::since`]. `Display` gives a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Each type that changed, the one that grew most first.
+    pub types: Vec<TypeChange>,
+}
+
+impl Snapshot {
+    /// The totals for each type, the largest first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let numbers = [gc::Gc::new(1_u8), gc::Gc::new(2)];
+    /// let types = gc::inspect::snapshot().types();
+    /// assert_eq!((types[0].type_name, types[0].objects), ("u8", 2));
+    /// ```
+    #[must_use]
+    pub fn types(&self) -> Vec<TypeTotal> {
+        let mut by_name = BTreeMap::new();
+        for node in &self.nodes {
+            let none = TypeTotal {
+                type_name: node.type_name,
+                ..TypeTotal::default()
+            };
+            by_name
+                .entry(node.type_name)
+                .or_insert(none)
+                .add(1, node.own_bytes, node.owned_bytes);
+        }
+        let mut types: Vec<_> = by_name.into_values().collect();
+        types.sort_by_key(|total| Reverse(total.bytes()));
+        types
+    }
+
+    /// What grew and shrank between `earlier` and this snapshot, by type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let before = gc::inspect::snapshot();
+    /// let five = gc::Gc::new(5_u8);
+    /// let diff = gc::inspect::snapshot().since(&before);
+    /// assert_eq!((diff.types[0].type_name, diff.types[0].objects), ("u8", 1));
+    /// ```
+    #[must_use]
+    pub fn since(&self, earlier: &Snapshot) -> Diff {
+        let mut by_name = BTreeMap::new();
+        for (snapshot, sign) in [(self, 1), (earlier, -1)] {
+            for total in snapshot.types() {
+                let none = TypeChange {
+                    type_name: total.type_name,
+                    ..TypeChange::default()
+                };
+                let change = by_name.entry(total.type_name).or_insert(none);
+                change.objects += sign * total.objects as isize;
+                change.bytes += sign * isize::try_from(total.bytes()).unwrap_or(isize::MAX);
+            }
+        }
+        let changed = |change: &TypeChange| (change.objects, change.bytes) != (0, 0);
+        let mut types: Vec<_> = by_name.into_values().filter(changed).collect();
+        types.sort_by_key(|change| Reverse(change.bytes));
+        Diff { types }
+    }
+}
+
+impl fmt::Display for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:>10} {:>12} {:>12}  type",
+            "objects", "own bytes", "owned bytes"
+        )?;
+        let mut row = |TypeTotal {
+                           type_name,
+                           objects,
+                           own_bytes,
+                           owned_bytes,
+                       }| {
+            write!(
+                f,
+                "\n{objects:>10} {own_bytes:>12} {owned_bytes:>12}  {}",
+                short_type_name(type_name)
+            )
+        };
+        let mut all = TypeTotal {
+            type_name: "(total)",
+            ..TypeTotal::default()
+        };
+        for total in self.types() {
+            all.add(total.objects, total.own_bytes, total.owned_bytes);
+            row(total)?;
+        }
+        row(all)
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:>10} {:>12}  type", "objects", "bytes")?;
+        self.types.iter().try_for_each(
+            |TypeChange {
+                 type_name,
+                 objects,
+                 bytes,
+             }| {
+                write!(
+                    f,
+                    "\n{objects:>+10} {bytes:>+12}  {}",
+                    short_type_name(type_name)
+                )
+            },
+        )
+    }
+}

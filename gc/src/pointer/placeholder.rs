@@ -1,0 +1,106 @@
+//! Objects that have handles before they have a value, which is how a cycle is read from a file.
+
+use super::construct::Unborn;
+use super::vtables::write_trailer;
+use crate::collector::with_heap;
+use crate::{Gc, Trace};
+use std::alloc::Layout;
+use std::ptr::NonNull;
+
+/// Its handles are dead until it is filled. It is a root, so nothing else can make them dead.
+pub(crate) struct Placeholder<T: ?Sized>(Gc<T>);
+
+impl<T: Trace + ?Sized + 'static> Placeholder<T> {
+    /// # Safety
+    /// `unborn` must have been made for a `T`, and `value` must be the place for it.
+    unsafe fn from_unborn(unborn: Unborn, value: NonNull<T>) -> Self {
+        with_heap(|heap| heap.make_placeholder(unborn.into_object()));
+        // SAFETY: the caller's promise. A placeholder starts with one count, which is this handle's.
+        unsafe {
+            write_trailer(value);
+            Placeholder(Gc::adopt(value))
+        }
+    }
+
+    pub fn handle(&self) -> Gc<T> {
+        self.0.clone()
+    }
+
+    pub fn into_handle(self) -> Gc<T> {
+        self.0
+    }
+
+    /// `write` must initialise the whole value, and run no user code.
+    fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
+        assert!(
+            Gc::try_deref(&self.0).is_none(),
+            "a placeholder is filled once"
+        );
+        write(Gc::pointer(&self.0));
+        let object = Gc::object(&self.0);
+        with_heap(|heap| {
+            // SAFETY: the value has just been written.
+            unsafe { heap.fill_placeholder(object) };
+            heap.record_buffers(object, T::__owned_bytes(&self.0));
+        });
+    }
+}
+
+impl<T: Trace + 'static> Placeholder<T> {
+    pub fn new() -> Result<Self, String> {
+        let unborn = Unborn::try_for::<T>(Some(Layout::new::<T>()))?;
+        let value = unborn.place();
+        // SAFETY: it was made for a `T`.
+        Ok(unsafe { Placeholder::from_unborn(unborn, value) })
+    }
+
+    pub fn fill(&self, value: T) {
+        // SAFETY: the place is for a `T`, and holds none yet.
+        self.fill_with(|place| unsafe { place.write(value) });
+    }
+}
+
+impl<T: Trace + 'static> Placeholder<[T]> {
+    pub fn with_length(length: usize) -> Result<Self, String> {
+        let unborn = Unborn::try_for::<[T]>(Layout::array::<T>(length).ok())?;
+        let value = NonNull::slice_from_raw_parts(unborn.place(), length);
+        // SAFETY: it was made for a slice of this length.
+        Ok(unsafe { Placeholder::from_unborn(unborn, value) })
+    }
+
+    pub fn length(&self) -> usize {
+        Gc::pointer(&self.0).len()
+    }
+
+    pub fn fill_slice(&self, mut items: Vec<T>) {
+        assert_eq!(items.len(), self.length());
+        // SAFETY: the place is for that many, and the vector forgets them once they have moved.
+        self.fill_with(|place| unsafe {
+            place
+                .cast::<T>()
+                .as_ptr()
+                .copy_from_nonoverlapping(items.as_ptr(), items.len());
+            items.set_len(0);
+        });
+    }
+}
+
+/// A string type: a copy of its bytes is a value of its own.
+pub(crate) trait Text: Trace + 'static {}
+
+impl Text for str {}
+impl Text for std::path::Path {}
+impl Text for std::ffi::CStr {}
+impl Text for std::ffi::OsStr {}
+
+impl<T: ?Sized> Gc<T> {
+    /// Like `Gc::from`, but a full heap is an error, as everywhere else in reading.
+    pub(crate) fn try_copy(text: &T) -> Result<Gc<T>, String>
+    where
+        T: Text,
+    {
+        let unborn = Unborn::try_for::<T>(Some(Layout::for_value(text)))?;
+        // SAFETY: it was made for this value, which is plain data.
+        Ok(unsafe { unborn.move_in(NonNull::from(text)) })
+    }
+}
