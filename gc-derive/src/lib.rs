@@ -9,6 +9,46 @@ use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
 /// Implements `Trace` for a struct or an enum, by tracing each of its fields.
+///
+/// It works under `forbid(unsafe_code)`, and the type may still implement `Drop` or be
+/// destructured.
+///
+/// ```
+/// use gc::{Gc, Trace};
+/// use std::cell::RefCell;
+///
+/// struct Texture;
+///
+/// #[derive(Trace)]
+/// struct Node<T> {
+///     value: T,
+///     children: RefCell<Vec<Gc<Node<T>>>>,
+///     #[trace(skip)]
+///     texture: Texture,
+/// }
+///
+/// let node = Gc::new(Node { value: 1, children: RefCell::default(), texture: Texture });
+/// node.children.borrow_mut().push(node.clone());
+/// drop(node);
+/// assert_eq!(gc::collect().objects_freed, 1);
+/// ```
+///
+/// # Attributes
+///
+/// All are safe: a wrong one can leak or fail to compile, and nothing worse.
+///
+/// - `#[trace(skip)]`, on a field or a whole type: do not look inside. What is skipped need not be
+///   `Trace`. A handle in it is a root while its owner lives, so a cycle through it is never
+///   collected. A union or a `repr(packed)` struct can only be skipped whole.
+/// - `#[trace(bound = "T: Trace")]`, on the type: use these where-predicates in place of the
+///   inferred ones.
+/// - `#[trace(crate = path)]`, on the type: find `Trace` and `Tracer` in `path`, and not in `::gc`.
+///
+/// # Inferred bounds
+///
+/// Each type parameter or associated type that a traced field mentions must be `Trace`. Nothing is
+/// asked of one that appears only in a skipped field, a function pointer, a reference, a trait
+/// object, `PhantomData`, `Gc`, `Weak`, `Rc` or `Arc`, or as the hasher of a map or set.
 #[proc_macro_derive(Trace, attributes(trace))]
 pub fn derive_trace(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

@@ -1,0 +1,76 @@
+//! The buffers that values own bring collections forward.
+
+use gc::{Gc, Trace};
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
+use std::ffi::{CString, OsString};
+use std::io::{self, BufReader, BufWriter};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+pub const MIB: usize = 1 << 20;
+
+type Chunk = [u8; MIB / 16];
+
+/// Asserts that dead cycles do not pile up when each owns a value of a mebibyte or more. The
+/// objects themselves are far too small and too few to start a collection.
+#[track_caller]
+pub fn assert_paced<T: Trace + 'static>(large_value: impl Fn() -> T) {
+    #[derive(Trace)]
+    struct Owner<T>(RefCell<Option<Gc<Self>>>, T);
+
+    for _ in 0..80 {
+        let owner = Gc::new(Owner(RefCell::new(None), large_value()));
+        owner.0.replace(Some(owner.clone()));
+        assert!(gc::stats().live_objects < 64, "the buffers went unseen");
+    }
+    gc::collect();
+}
+
+#[test]
+fn strings() {
+    assert_paced(|| String::with_capacity(MIB));
+    assert_paced(|| OsString::with_capacity(MIB));
+    assert_paced(|| PathBuf::with_capacity(MIB));
+    assert_paced(|| CString::new(vec![1; MIB]).unwrap());
+    assert_paced(|| Cow::<str>::Owned(String::with_capacity(MIB)));
+}
+
+#[test]
+fn collections() {
+    assert_paced(|| Vec::<u8>::with_capacity(MIB));
+    assert_paced(|| VecDeque::<u8>::with_capacity(MIB));
+    assert_paced(|| BinaryHeap::<u8>::with_capacity(MIB));
+    assert_paced(|| HashSet::<Chunk>::with_capacity(16));
+    assert_paced(|| HashMap::<u8, Chunk>::with_capacity(16));
+    assert_paced(|| {
+        (0..16)
+            .map(|byte| [byte; MIB / 16])
+            .collect::<LinkedList<Chunk>>()
+    });
+    assert_paced(|| {
+        (0..=255)
+            .map(|byte| [byte; MIB / 256])
+            .collect::<BTreeSet<_>>()
+    });
+    assert_paced(|| {
+        (0..=255)
+            .map(|key| (key, [0_u8; MIB / 256]))
+            .collect::<BTreeMap<u8, _>>()
+    });
+}
+
+#[test]
+fn boxes_and_buffered_streams() {
+    assert_paced(|| vec![0_u8; MIB].into_boxed_slice());
+    assert_paced(|| BufReader::with_capacity(MIB, io::empty()));
+    assert_paced(|| BufWriter::with_capacity(MIB, io::sink()));
+}
+
+#[test]
+fn buffers_inside_other_values() {
+    let buffer = || Vec::<u8>::with_capacity(MIB);
+    assert_paced(|| (1, [Some(RefCell::new(buffer()))]));
+    assert_paced(|| Mutex::new(buffer()));
+}

@@ -1,0 +1,7 @@
+use gc::Trace;
+
+#[derive(Trace)]
+#[trace(bound = "")]
+struct Node<T>(T);
+
+fn main() {}

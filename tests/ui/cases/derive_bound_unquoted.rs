@@ -1,0 +1,7 @@
+use gc::Trace;
+
+#[derive(Trace)]
+#[trace(bound = T: Trace)]
+struct Node<T>(T);
+
+fn main() {}

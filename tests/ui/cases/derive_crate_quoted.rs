@@ -1,0 +1,7 @@
+use gc::Trace;
+
+#[derive(Trace)]
+#[trace(crate = "gc")]
+struct Node(u8);
+
+fn main() {}

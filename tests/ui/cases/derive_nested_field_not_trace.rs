@@ -1,0 +1,10 @@
+use gc::Trace;
+
+struct Socket;
+
+#[derive(Trace)]
+enum Server {
+    Listening(u16, Vec<Option<Socket>>),
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use gc::Trace;
+
+#[derive(Trace)]
+struct Node(#[trace(ignore)] u8);
+
+fn main() {}

@@ -1,0 +1,7 @@
+use gc::Root;
+
+fn shorten<'a>(long: Root<&'static str>) -> Root<&'a str> {
+    long
+}
+
+fn main() {}

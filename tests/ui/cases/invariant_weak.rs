@@ -1,0 +1,7 @@
+use gc::Weak;
+
+fn shorten<'a>(long: Weak<&'static str>) -> Weak<&'a str> {
+    long
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use gc::Gc;
+
+struct Socket;
+
+fn main() {
+    Gc::new(Socket);
+}
