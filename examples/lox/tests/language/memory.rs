@@ -1,0 +1,97 @@
+//! Cycles are reclaimed, and `--max-heap` holds.
+
+use crate::runner::{RUNTIME_ERROR, expected_output, prompt, script};
+
+const CYCLES: [&str; 3] = [
+    include_str!("../scripts/cycles/recursive_closure.lox"),
+    include_str!("../scripts/cycles/bound_method.lox"),
+    include_str!("../scripts/cycles/doubly_linked_list.lox"),
+];
+
+const SMALL_HEAP: &[&str] = &["--max-heap", "100000"];
+
+fn with_rounds(source: &str, rounds: usize) -> String {
+    assert!(source.starts_with("var rounds = 20;"));
+    source.replacen("20", &rounds.to_string(), 1)
+}
+
+#[test]
+fn cycles_made_in_a_loop_run_in_bounded_memory() {
+    for source in CYCLES {
+        let [short, long] = [30_000, 120_000].map(|rounds| {
+            let run = script(with_rounds(source, rounds), &[]);
+            assert_eq!(run.printed(), expected_output(source));
+            run.statistic("most bytes at a collection")
+        });
+        assert!(long < 2 * short, "{short} bytes grew to {long}:\n{source}");
+    }
+}
+
+#[test]
+fn garbage_does_not_count_against_the_limit() {
+    for source in CYCLES {
+        let run = script(with_rounds(source, 10_000), SMALL_HEAP);
+        assert_eq!((run.code, run.printed()), (0, &*expected_output(source)));
+    }
+}
+
+#[test]
+fn live_objects_and_strings_do() {
+    for source in [
+        "class A {} var head; while (true) { var a = A(); a.next = head; head = a; }",
+        "var head; while (true) { var next = head; fun f() { f; next; } head = f; }",
+        "var text = \"x\"; for (var i = 0; i < 17; i = i + 1) text = text + text;",
+    ] {
+        let run = script(source, SMALL_HEAP);
+        assert_eq!(
+            (run.code, &*run.stderr),
+            (RUNTIME_ERROR, "Out of memory.\n[line 1] in script\n")
+        );
+    }
+}
+
+#[test]
+fn so_do_the_fields_of_large_instances() {
+    let list_of_200 = |fields| {
+        let fill: String = (0..fields).map(|n| format!("a.f{n} = nil;")).collect();
+        let body = format!("var a = A(); a.next = head; head = a; {fill}");
+        let source =
+            format!("class A {{}} var head; for (var i = 0; i < 200; i = i + 1) {{ {body} }}");
+        script(source, SMALL_HEAP).code
+    };
+    assert_eq!((list_of_200(2), list_of_200(50)), (0, RUNTIME_ERROR));
+}
+
+#[test]
+fn any_limit_gives_the_right_output_or_a_clean_error() {
+    let source = include_str!("../scripts/inheritance.lox");
+    let expected = expected_output(source);
+    let mut codes: Vec<i32> = (0..40)
+        .map(|step| {
+            let run = script(source, &["--max-heap", &(step * 250).to_string()]);
+            assert!(expected.starts_with(run.printed()));
+            assert_eq!(run.code != 0, run.stderr.starts_with("Out of memory."));
+            run.code
+        })
+        .collect();
+    codes.dedup();
+    assert_eq!(codes, [RUNTIME_ERROR, 0]);
+}
+
+#[test]
+fn the_prompt_works_after_running_out() {
+    let lines = "class A {}
+        { var head; while (true) { var a = A(); a.next = head; a.own = a; head = a; } }
+        print A();";
+    let run = prompt(lines, SMALL_HEAP);
+    assert!(run.stderr.starts_with("Out of memory."));
+    assert_eq!(run.printed(), "> > > A instance\n> \n");
+}
+
+#[test]
+fn a_long_list_is_freed_without_recursion() {
+    let source = "class A {} var head;
+        for (var i = 0; i < 200000; i = i + 1) { var a = A(); a.next = head; head = a; }
+        head = nil; print \"freed\";";
+    assert_eq!(script(source, &[]).printed(), "freed\n");
+}
