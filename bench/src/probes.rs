@@ -18,6 +18,8 @@ pub enum Probe {
     LargeComponent,
     /// The longest slice of a pass that meets one object with 1 M handles
     HugeObject,
+    /// A snapshot of 1 M live objects, against a full collection of them
+    Snapshot,
 }
 
 /// One named result.
@@ -52,6 +54,7 @@ impl Probe {
             Self::Shrink => shrink(divisor.apply(5_000_000))?,
             Self::LargeComponent => large_component(divisor.apply(1_000_000))?,
             Self::HugeObject => huge_object(divisor.apply(1_000_000)),
+            Self::Snapshot => snapshot(divisor.apply(1_000_000))?,
         };
         unknot::collect();
         let left = unknot::stats().live_objects;
@@ -117,6 +120,34 @@ fn huge_object(handles: usize) -> Vec<Figure> {
     // A dropped handle is what makes the next pass look at the table.
     drop(table.clone());
     time_one_pass()
+}
+
+fn snapshot(objects: usize) -> Result<Vec<Figure>> {
+    let ring = ring(objects);
+    unknot::collect();
+    drop(ring.clone());
+
+    let start = Instant::now();
+    let traced = unknot::collect().objects_traced;
+    let collection = start.elapsed().as_secs_f64();
+    ensure!(
+        traced >= objects as u64,
+        "the collection passed over the ring"
+    );
+
+    let start = Instant::now();
+    let seen = unknot::inspect::snapshot().objects().len();
+    let snapshot = start.elapsed().as_secs_f64();
+    ensure!(
+        seen == objects,
+        "the snapshot has {seen} of {objects} objects"
+    );
+
+    Ok(vec![
+        Figure::new("full collection, ms", collection * 1e3),
+        Figure::new("snapshot, ms", snapshot * 1e3),
+        Figure::new("snapshot / full collection", snapshot / collection).at_most(20.0),
+    ])
 }
 
 /// Takes an incremental pass to its end, a slice at a time.
