@@ -6,11 +6,13 @@ use crate::strings::Symbol;
 use gc::Trace;
 use std::io::{self, Write};
 
+/// Every payload is one integer or pointer, so a value travels in two registers.
 #[derive(Clone, Trace)]
 pub enum Value {
     Nil,
-    Bool(bool),
-    Number(f64),
+    False,
+    True,
+    Number(Number),
     /// The one native function.
     Clock,
     String(Symbol),
@@ -20,16 +22,39 @@ pub enum Value {
     BoundMethod(Gc<BoundMethod>),
 }
 
+/// The bits of an `f64`.
+#[derive(Clone, Copy, Trace)]
+pub struct Number(u64);
+
+impl Number {
+    pub fn get(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Number(Number(number.to_bits()))
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        if truth { Self::True } else { Self::False }
+    }
+}
+
 impl Value {
     pub fn is_truthy(&self) -> bool {
-        !matches!(self, Self::Nil | Self::Bool(false))
+        !matches!(self, Self::Nil | Self::False)
     }
 
     pub fn print(&self, output: &mut impl Write) -> io::Result<()> {
         match self {
             Self::Nil => write!(output, "nil"),
-            Self::Bool(value) => write!(output, "{value}"),
-            Self::Number(value) => write!(output, "{}", format_number(*value)),
+            Self::False => write!(output, "false"),
+            Self::True => write!(output, "true"),
+            Self::Number(value) => write!(output, "{}", format_number(value.get())),
             Self::Clock => write!(output, "<native fn>"),
             Self::String(string) => output.write_all(string.bytes()),
             Self::Closure(closure) => write!(output, "{}", closure.function),
@@ -45,8 +70,8 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Nil, Self::Nil) | (Self::Clock, Self::Clock) => true,
-            (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b,
+            (Self::False, Self::False) | (Self::True, Self::True) => true,
+            (Self::Number(a), Self::Number(b)) => a.get() == b.get(),
             (Self::String(a), Self::String(b)) => a == b,
             (Self::Closure(a), Self::Closure(b)) => Gc::ptr_eq(a, b),
             (Self::Class(a), Self::Class(b)) => Gc::ptr_eq(a, b),

@@ -86,8 +86,8 @@ impl Compiler<'_> {
             Kind::True => self.emit(Op::Bool(true)),
             Kind::False => self.emit(Op::Bool(false)),
             Kind::Number => {
-                let number = String::from_utf8_lossy(token.text).parse();
-                self.literal(Some(Value::Number(number.expect("the scanner checked it"))));
+                let number = String::from_utf8_lossy(token.text).parse::<f64>();
+                self.literal(Some(Value::from(number.expect("the scanner checked it"))));
             }
             Kind::String => {
                 let string = self.intern(&token.text[1..token.text.len() - 1]);

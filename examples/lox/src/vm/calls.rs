@@ -34,7 +34,7 @@ impl<W> Vm<W> {
                 }
             }
             Value::Clock => {
-                *slot_zero = Value::Number(self.started.elapsed().as_secs_f64());
+                *slot_zero = Value::from(self.started.elapsed().as_secs_f64());
                 self.stack.unwind(base + 1);
                 return Ok(None);
             }

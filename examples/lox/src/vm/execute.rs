@@ -12,7 +12,7 @@ use std::io::Write;
 
 impl<W: Write> Vm<W> {
     /// Runs `frame` until it calls, returns or fails.
-    #[inline]
+    #[inline(always)]
     pub(super) fn execute(&mut self, frame: &mut Frame) -> Result<Transfer, Fault> {
         let closure = &*frame.closure;
         let function = &*closure.function;
@@ -28,7 +28,7 @@ impl<W: Write> Vm<W> {
                     .stack
                     .push(function.constants[usize::from(id.0)].clone()),
                 Op::Nil => self.stack.push(Value::Nil),
-                Op::Bool(value) => self.stack.push(Value::Bool(value)),
+                Op::Bool(value) => self.stack.push(Value::from(value)),
                 Op::Pop => drop(self.stack.pop()),
 
                 Op::GetLocal(slot) => self.stack.push(self.stack.values[local(slot)].clone()),
@@ -56,17 +56,17 @@ impl<W: Write> Vm<W> {
                 Op::Equal => {
                     let right = self.stack.pop();
                     let left = self.stack.top();
-                    *left = Value::Bool(*left == right);
+                    *left = Value::from(*left == right);
                 }
-                Op::Greater => self.compare(|a, b| a > b)?,
-                Op::Less => self.compare(|a, b| a < b)?,
+                Op::Greater => self.calculate(|a, b| a > b)?,
+                Op::Less => self.calculate(|a, b| a < b)?,
                 Op::Add => self.add()?,
                 Op::Subtract => self.calculate(|a, b| a - b)?,
                 Op::Multiply => self.calculate(|a, b| a * b)?,
                 Op::Divide => self.calculate(|a, b| a / b)?,
-                Op::Not => *self.stack.top() = Value::Bool(!self.stack.top().is_truthy()),
+                Op::Not => *self.stack.top() = Value::from(!self.stack.top().is_truthy()),
                 Op::Negate => match self.stack.top() {
-                    Value::Number(number) => *number = -*number,
+                    &mut Value::Number(number) => *self.stack.top() = Value::from(-number.get()),
                     _ => return Err(Fault::NotANumber),
                 },
                 Op::Print => self.stack.pop().print(&mut self.output)?,
@@ -122,37 +122,28 @@ impl<W: Write> Vm<W> {
         }
     }
 
-    #[inline]
-    fn calculate(&mut self, operator: impl Fn(f64, f64) -> f64) -> Result<(), Fault> {
-        let [.., Value::Number(left), Value::Number(right)] = &mut self.stack.values[..] else {
-            return Err(Fault::NotNumbers);
-        };
-        *left = operator(*left, *right);
-        self.stack.pop();
-        Ok(())
-    }
-
-    #[inline]
-    fn compare(&mut self, operator: impl Fn(f64, f64) -> bool) -> Result<(), Fault> {
+    /// Replaces the two numbers on top of the stack with `operator`'s result.
+    #[inline(always)]
+    fn calculate<R: Into<Value>>(&mut self, operator: impl Fn(f64, f64) -> R) -> Result<(), Fault> {
         let [.., Value::Number(left), Value::Number(right)] = self.stack.values[..] else {
             return Err(Fault::NotNumbers);
         };
         self.stack.pop();
-        *self.stack.top() = Value::Bool(operator(left, right));
+        *self.stack.top() = operator(left.get(), right.get()).into();
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self) -> Result<(), Fault> {
         match &mut self.stack.values[..] {
-            [.., Value::Number(left), Value::Number(right)] => *left += *right,
+            [.., Value::Number(_), Value::Number(_)] => self.calculate(|a, b| a + b),
             [.., Value::String(left), Value::String(right)] => {
-                *left = self.strings.concatenate(left, right)?
+                *left = self.strings.concatenate(left, right)?;
+                self.stack.pop();
+                Ok(())
             }
-            _ => return Err(Fault::NotAddable),
+            _ => Err(Fault::NotAddable),
         }
-        self.stack.pop();
-        Ok(())
     }
 
     /// Makes a closure of `function`, in the frame that runs `outer` from `base`.

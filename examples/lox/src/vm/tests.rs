@@ -67,10 +67,10 @@ fn the_globals_are_a_named_root() {
 #[test]
 fn an_open_upvalue_is_a_root() {
     let mut vm = vm_after("");
-    vm.stack.push(Value::Number(7.0));
+    vm.stack.push(Value::from(7.0));
     let upvalue = Gc::downgrade(&vm.stack.capture(0).unwrap());
     assert_eq!(handles_after_collection(&upvalue), 1);
-    assert!(vm.stack.read(&upvalue.upgrade().unwrap()) == Value::Number(7.0));
+    assert!(vm.stack.read(&upvalue.upgrade().unwrap()) == Value::from(7.0));
     vm.stack.unwind(0);
     assert_eq!(handles_after_collection(&upvalue), 0);
 }
