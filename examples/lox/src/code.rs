@@ -60,11 +60,24 @@ pub enum Op {
     Negate,
     Print,
     Jump(u16),
-    JumpIfFalse(u16),
+    /// Pops a condition.
+    JumpUnless(u16),
+    /// Jumps if the top value is false, and otherwise pops it.
+    And(u16),
+    /// Jumps if the top value is true, and otherwise pops it.
+    Or(u16),
     Loop(u16),
-    Call { arguments: u8 },
-    Invoke { name: NameId, arguments: u8 },
-    InvokeSuper { name: NameId, arguments: u8 },
+    Call {
+        arguments: u8,
+    },
+    Invoke {
+        name: NameId,
+        arguments: u8,
+    },
+    InvokeSuper {
+        name: NameId,
+        arguments: u8,
+    },
     Return,
     Closure(FunctionId),
     Class(NameId),

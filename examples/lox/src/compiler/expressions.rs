@@ -19,8 +19,7 @@ enum Precedence {
 
 #[derive(Clone, Copy)]
 enum Infix {
-    Or,
-    And,
+    ShortCircuit(fn(u16) -> Op),
     Binary(&'static [Op]),
     Call,
     Dot,
@@ -30,8 +29,8 @@ fn infix(kind: Kind) -> Option<(Precedence, Infix)> {
     use Infix::Binary;
     use Precedence::{Comparison, Equality, Factor, Term};
     Some(match kind {
-        Kind::Or => (Precedence::Or, Infix::Or),
-        Kind::And => (Precedence::And, Infix::And),
+        Kind::Or => (Precedence::Or, Infix::ShortCircuit(Op::Or)),
+        Kind::And => (Precedence::And, Infix::ShortCircuit(Op::And)),
         Kind::EqualEqual => (Equality, Binary(&[Op::Equal])),
         Kind::BangEqual => (Equality, Binary(&[Op::Equal, Op::Not])),
         Kind::Greater => (Comparison, Binary(&[Op::Greater])),
@@ -113,17 +112,8 @@ impl Compiler<'_> {
                 self.operand(precedence);
                 ops.iter().for_each(|&op| self.emit(op));
             }
-            Infix::And => {
-                let to_end = self.emit_jump(Op::JumpIfFalse);
-                self.emit(Op::Pop);
-                self.operand(precedence);
-                self.land(to_end);
-            }
-            Infix::Or => {
-                let to_right = self.emit_jump(Op::JumpIfFalse);
-                let to_end = self.emit_jump(Op::Jump);
-                self.land(to_right);
-                self.emit(Op::Pop);
+            Infix::ShortCircuit(jump) => {
+                let to_end = self.emit_jump(jump);
                 self.operand(precedence);
                 self.land(to_end);
             }

@@ -62,16 +62,16 @@ impl Compiler<'_> {
         self.parser
             .expect(Kind::LeftParen, "Expect '(' after 'if'.");
         self.expression_until(Kind::RightParen, "Expect ')' after condition.");
-        let to_else = self.emit_jump(Op::JumpIfFalse);
-        self.emit(Op::Pop);
+        let to_else = self.emit_jump(Op::JumpUnless);
         self.statement();
-        let to_end = self.emit_jump(Op::Jump);
-        self.land(to_else);
-        self.emit(Op::Pop);
         if self.parser.eat(Kind::Else) {
+            let to_end = self.emit_jump(Op::Jump);
+            self.land(to_else);
             self.statement();
+            self.land(to_end);
+        } else {
+            self.land(to_else);
         }
-        self.land(to_end);
     }
 
     fn while_statement(&mut self) {
@@ -79,12 +79,10 @@ impl Compiler<'_> {
         self.parser
             .expect(Kind::LeftParen, "Expect '(' after 'while'.");
         self.expression_until(Kind::RightParen, "Expect ')' after condition.");
-        let to_end = self.emit_jump(Op::JumpIfFalse);
-        self.emit(Op::Pop);
+        let to_end = self.emit_jump(Op::JumpUnless);
         self.statement();
         self.emit_loop(condition);
         self.land(to_end);
-        self.emit(Op::Pop);
     }
 
     fn for_statement(&mut self) {
@@ -101,8 +99,7 @@ impl Compiler<'_> {
         let mut to_end = None;
         if !self.parser.eat(Kind::Semicolon) {
             self.expression_until(Kind::Semicolon, "Expect ';' after loop condition.");
-            to_end = Some(self.emit_jump(Op::JumpIfFalse));
-            self.emit(Op::Pop);
+            to_end = Some(self.emit_jump(Op::JumpUnless));
         }
         // The increment comes before the body in the source, and so in the code.
         if !self.parser.eat(Kind::RightParen) {
@@ -118,7 +115,6 @@ impl Compiler<'_> {
         self.emit_loop(after_body);
         if let Some(to_end) = to_end {
             self.land(to_end);
-            self.emit(Op::Pop);
         }
         self.end_scope();
     }

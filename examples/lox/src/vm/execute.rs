@@ -72,9 +72,16 @@ impl<W: Write> Vm<W> {
                 Op::Print => self.stack.pop().print(&mut self.output)?,
 
                 Op::Jump(distance) => frame.next += usize::from(distance),
-                Op::JumpIfFalse(distance) => {
-                    if !self.stack.top().is_truthy() {
+                Op::JumpUnless(distance) => {
+                    if !self.stack.pop().is_truthy() {
                         frame.next += usize::from(distance);
+                    }
+                }
+                Op::And(distance) | Op::Or(distance) => {
+                    if self.stack.top().is_truthy() == matches!(op, Op::Or(_)) {
+                        frame.next += usize::from(distance);
+                    } else {
+                        self.stack.pop();
                     }
                 }
                 Op::Loop(distance) => frame.next -= usize::from(distance),

@@ -64,10 +64,10 @@ fn parameters_and_arguments() {
 
 #[test]
 fn jumps() {
-    limit(32_765, "'}': Loop body too large.", |count| {
+    limit(32_766, "'}': Loop body too large.", |count| {
         format!("while (false) {{ {} }}", "nil;".repeat(count))
     });
-    limit(32_766, "'}': Too much code to jump over.", |count| {
+    limit(32_767, "'}': Too much code to jump over.", |count| {
         format!("if (true) {{ {} }}", "nil;".repeat(count))
     });
 }
