@@ -1,0 +1,337 @@
+//! The program's variables, and the operations on them. Any operation may run inside any other.
+
+use super::handles::{Held, Pointer, Ticket, WeakHandle};
+use super::nodes::{Body, Loud, Node, Pocket, TRACE_FUSE, without_fuse};
+use super::program::{Kind, Op, Owner, SLOTS, Script, Setting, Shape, Slot, Transfer};
+use super::{audit, callbacks, oracle, unique};
+use gc::{ExternalBytes, Gc, Root, SuspendGuard};
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::rc::{self, Rc};
+use std::time::Duration;
+
+type Slots<T> = [RefCell<Option<T>>; SLOTS];
+
+#[derive(Default)]
+pub struct World {
+    /// In `Rc`s, so that using one drops no `Gc`. That would make a suspect, and hide a lost one.
+    pub registers: Slots<Rc<Held>>,
+    pub weaks: Slots<WeakHandle>,
+    roots: Slots<(Ticket, Root<dyn Node>)>,
+    pub stack_value: RefCell<Option<Rc<Loud>>>,
+    pockets: RefCell<Vec<rc::Weak<Cell<Option<Held>>>>>,
+    pub external: RefCell<Option<ExternalBytes>>,
+    pub suspension: RefCell<Option<SuspendGuard>>,
+}
+
+thread_local! {
+    static WORLD: World = World::default();
+}
+
+/// Once thread exit has taken the world, each caller gets a new one.
+pub fn with<R>(f: impl FnOnce(&World) -> R) -> R {
+    match WORLD.try_with(|_| {}) {
+        Ok(()) => WORLD.with(f),
+        Err(_) => f(&World::default()),
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        // A panic that leaves a thread-local's destructor aborts.
+        while catch_unwind(AssertUnwindSafe(|| self.clear())).is_err() {}
+    }
+}
+
+impl World {
+    pub fn clear(&self) {
+        self.registers
+            .iter()
+            .for_each(|register| drop(register.take()));
+        self.roots.iter().for_each(|root| drop(root.take()));
+        self.weaks.iter().for_each(|weak| drop(weak.take()));
+        drop((
+            self.stack_value.take(),
+            self.external.take(),
+            self.suspension.take(),
+        ));
+        let next = || self.pockets.borrow_mut().pop();
+        for pocket in std::iter::from_fn(next).filter_map(|pocket| pocket.upgrade()) {
+            drop(pocket.take());
+        }
+    }
+
+    pub fn peek(&self, slot: Slot) -> Option<Rc<Held>> {
+        self.registers[slot.0].borrow().clone()
+    }
+
+    /// A handle that an outer operation is using is cloned, even if a move was asked for.
+    pub fn fetch(&self, slot: Slot, transfer: Transfer) -> Option<Held> {
+        match transfer {
+            Transfer::Clone => self.peek(slot),
+            Transfer::Move => self.registers[slot.0].take(),
+        }
+        .map(Rc::unwrap_or_clone)
+    }
+
+    pub fn put(&self, slot: Slot, held: Option<Held>) {
+        if let Some(held) = held {
+            drop(self.registers[slot.0].replace(Some(Rc::new(held))));
+        }
+    }
+
+    fn fill(&self, pocket: &Pocket, held: Option<Held>) {
+        self.pockets.borrow_mut().push(Rc::downgrade(pocket));
+        drop(pocket.replace(held));
+    }
+
+    fn with_body<R>(&self, owner: Owner, f: impl FnOnce(&Body) -> Option<R>) -> Option<R> {
+        match owner {
+            Owner::Register(slot) => f(self.peek(slot)?.handle.body()?),
+            Owner::Stack => {
+                let make = || Rc::new(Loud::new(Script::new()));
+                let value = self
+                    .stack_value
+                    .borrow_mut()
+                    .get_or_insert_with(make)
+                    .clone();
+                f(&value.body)
+            }
+        }
+    }
+
+    pub fn run(&self, op: &Op) {
+        self.try_run(op);
+    }
+
+    /// Gives up on an operation that has nothing to work on.
+    fn try_run(&self, op: &Op) -> Option<()> {
+        match *op {
+            Op::New(kind, to, ref script) => self.put(to, Some(Held::allocate(kind, script))),
+            Op::TryNew(to) => self.put(to, try_new()),
+            Op::NewCyclic(to, ref meanwhile) => self.new_cyclic(to, meanwhile),
+            Op::Build(shape, kinds, length, to) => self.put(to, Some(build(shape, kinds, length))),
+            Op::Copy(from, transfer, to) => self.put(to, self.fetch(from, transfer)),
+            Op::Drop(slot) => drop(self.registers[slot.0].take()),
+            Op::Link(owner, from, transfer) => {
+                self.with_body(owner, |body| {
+                    self.fetch(from, transfer).map(|target| body.link(target))
+                })?;
+            }
+            Op::Load(owner, field, transfer, to) => {
+                self.put(to, self.with_body(owner, |body| body.load(field, transfer)));
+            }
+            Op::Unlink(owner, field) => {
+                drop(self.with_body(owner, |body| body.load(field, Transfer::Move)))
+            }
+            Op::Hide(owner, from) => {
+                self.fill(
+                    self.peek(owner)?.handle.pocket()?,
+                    self.fetch(from, Transfer::Move),
+                );
+            }
+            Op::Root(slot) => {
+                let (ticket, gc) = self.peek(slot).filter(|held| held.is_alive())?.erased()?;
+                drop(self.roots[slot.0].replace(Some((ticket, Root::named(gc, "model")))));
+            }
+            Op::Unroot(slot) => drop(self.roots[slot.0].take()),
+            Op::Downgrade(from, to) => {
+                drop(self.weaks[to.0].replace(Some(self.peek(from)?.handle.downgrade())))
+            }
+            Op::Upgrade(from, to) => {
+                let upgraded = self.weaks[from.0].borrow().as_ref()?.upgrade();
+                self.put(to, upgraded);
+            }
+            Op::DropWeak(slot) => drop(self.weaks[slot.0].take()),
+            Op::GetMut(slot) => self.update(slot, |held| unique::get_mut(held, || {})),
+            Op::MakeMut(slot) => self.update(slot, unique::make_mut),
+            Op::TryUnwrap(from, to) => {
+                match unique::try_unwrap(self.fetch(from, Transfer::Move)?) {
+                    Ok(value) => self.put(to?, Some(Held::first(Pointer::Loud(Gc::new(value))))),
+                    Err(held) => self.put(from, Some(held)),
+                }
+            }
+            Op::SetFinalizer {
+                on,
+                capture,
+                ref script,
+            } => {
+                let (on, pocket) = (self.peek(on)?, Pocket::default());
+                self.fill(
+                    &pocket,
+                    capture.and_then(|from| self.fetch(from, Transfer::Clone)),
+                );
+                callbacks::set_finalizer(&on, pocket, script.clone());
+            }
+            Op::Insert { map, key, value } => {
+                let (key, value) = (self.peek(key)?, self.peek(value)?);
+                self.with_body(map, |body| insert(body, &key, &value))?;
+            }
+            Op::Lookup {
+                map,
+                key,
+                transfer,
+                to,
+            } => {
+                let key = self.peek(key)?;
+                self.put(
+                    to,
+                    self.with_body(map, |body| look_up(body, &key, transfer)),
+                );
+            }
+            Op::DropStackValue => drop(self.stack_value.take()),
+            Op::Set(setting) => self.set(setting),
+            Op::Collect => _ = gc::collect(),
+            Op::CollectWith => _ = gc::collect_with(|_| {}),
+            Op::CollectYoung => _ = gc::collect_young(),
+            Op::Step => _ = gc::step(Duration::ZERO),
+            Op::Snapshot => {
+                let snapshot = without_fuse(gc::inspect::snapshot);
+                oracle::with(|oracle| audit::check_reachable_are_in(&snapshot, oracle));
+            }
+        }
+        Some(())
+    }
+
+    pub fn update(&self, slot: Slot, change: impl FnOnce(&mut Held)) {
+        if let Some(mut held) = self.fetch(slot, Transfer::Move) {
+            change(&mut held);
+            self.put(slot, Some(held));
+        }
+    }
+
+    fn new_cyclic(&self, to: Slot, meanwhile: &Op) {
+        let gc = Gc::new_cyclic(|weak| {
+            let value = Loud::new(Script::new());
+            self.weaks[to.0].replace(Some(WeakHandle::new(
+                value.id(),
+                weak.clone(),
+                Pointer::Loud,
+            )));
+            if let Some(target) = self.fetch(to, Transfer::Move) {
+                value.body.link(target);
+            }
+            self.run(meanwhile);
+            ensure!(
+                weak.upgrade().is_none(),
+                "a Weak upgraded to an unborn object"
+            );
+            value
+        });
+        self.put(to, Some(Held::first(Pointer::Loud(gc))));
+    }
+
+    fn set(&self, setting: Setting) {
+        let stats = gc::stats();
+        let in_use = stats.live_bytes + stats.external_bytes;
+        match setting {
+            Setting::Automatic(on) => gc::configure(|config| config.automatic = on),
+            Setting::Stress(on) => gc::configure(|config| config.stress = on),
+            Setting::PauseWork(work) => gc::configure(|config| config.pause_work = work),
+            Setting::YoungBytes(bytes) => gc::configure(|config| config.young_bytes = bytes),
+            Setting::Room(room) => {
+                gc::configure(|config| config.max_bytes = room.map(|room| in_use + room))
+            }
+            Setting::ExternalBytes(bytes) => {
+                drop(self.external.replace(Some(ExternalBytes::new(bytes))))
+            }
+            Setting::Suspended(on) => drop(self.suspension.replace(on.then(gc::suspend))),
+            Setting::TraceFuse(calls) => TRACE_FUSE.set(Some(calls)),
+        }
+    }
+}
+
+fn try_new() -> Option<Held> {
+    let value = Loud::new(Script::new());
+    let id = value.id();
+    let outcome = Gc::try_new(value);
+    let (limit, stats) = (gc::configure(|config| config.max_bytes), gc::stats());
+    match outcome {
+        Ok(gc) => {
+            let in_use = stats.live_bytes + stats.external_bytes;
+            ensure!(
+                limit.is_none_or(|limit| in_use <= limit),
+                "{in_use} bytes are in use, over {limit:?}"
+            );
+            Some(Held::first(Pointer::Loud(gc)))
+        }
+        Err(error) => {
+            ensure!(limit.is_some(), "try_new failed with no limit");
+            ensure!(
+                error.into_inner().id() == id,
+                "try_new gave back another value"
+            );
+            None
+        }
+    }
+}
+
+fn build(shape: Shape, kinds: [Kind; 2], length: usize) -> Held {
+    let link = |owner: &Held, target: Held| owner.handle.body().map(|body| body.link(target));
+    let mut head = Held::allocate(kinds[0], &Script::new());
+    let tail = matches!(shape, Shape::Ring).then(|| head.clone());
+    for &kind in kinds.iter().cycle().take(length).skip(1) {
+        let next = std::mem::replace(&mut head, Held::allocate(kind, &Script::new()));
+        if matches!(shape, Shape::DoublyLinked) {
+            link(&next, head.clone());
+        }
+        link(&head, next);
+    }
+    if let Some(tail) = tail {
+        link(&tail, head.clone());
+    }
+    head
+}
+
+fn insert(owner: &Body, key: &Held, value: &Held) -> Option<()> {
+    let (_ticket, erased) = key.erased()?;
+    if oracle::with(|oracle| std::mem::replace(&mut oracle.is_inserting, true)) {
+        return None;
+    }
+    let old = oracle::with(|oracle| oracle.remove_entry(owner.id(), key.id()));
+    let handle = value.clone().into_handle();
+    let outcome = catch_unwind(AssertUnwindSafe(|| owner.map.insert(&erased, handle)));
+    let stored = match outcome {
+        Ok(()) => key.is_alive().then_some(value.id()),
+        // The panic came either before the new entry was made, or from dropping the old one.
+        Err(_) => owner.map.get(&erased).map(|handle| handle.id),
+    };
+    ensure!(
+        outcome.is_ok() || [old, Some(value.id())].contains(&stored),
+        "a panic in insert left {stored:?}"
+    );
+    oracle::with(|oracle| {
+        oracle[owner.id()]
+            .entries
+            .extend(stored.map(|value| (key.id(), value)));
+        oracle.is_inserting = false;
+    });
+    outcome.map_err(|panic| resume_unwind(panic)).ok()
+}
+
+fn look_up(owner: &Body, key: &Held, transfer: Transfer) -> Option<Held> {
+    if oracle::with(|oracle| oracle.is_inserting) {
+        return None;
+    }
+    let (_ticket, erased) = key.erased()?;
+    let expected = oracle::with(|oracle| oracle[owner.id()].entries.get(&key.id()).copied());
+    let expected = expected.filter(|_| key.is_alive());
+    ensure!(
+        owner.map.contains_key(&erased) == expected.is_some(),
+        "contains_key should find {expected:?}"
+    );
+    let found = match transfer {
+        Transfer::Clone => owner.map.get(&erased),
+        Transfer::Move => {
+            oracle::with(|oracle| expected.and_then(|_| oracle.remove_entry(owner.id(), key.id())));
+            owner.map.remove(&erased)
+        }
+    };
+    let id = found.as_ref().map(|handle| handle.id);
+    ensure!(
+        id == expected,
+        "the map of {:?} gave {id:?}, and not {expected:?}",
+        owner.id()
+    );
+    found.map(Held::new)
+}
