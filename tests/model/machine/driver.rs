@@ -3,7 +3,7 @@
 use super::audit::{self, Releases};
 use super::faults::{self, Injected, Panic};
 use super::nodes::TRACE_FUSE;
-use super::oracle::{self, NodeId, Oracle, State, Turn};
+use super::oracle::{self, NodeId, Oracle, Release, State, Turn};
 use super::program::{Ending, Instruction, Loan, Op, Program, Slot, Transfer};
 use super::unique;
 use super::world::{self, World};
@@ -45,6 +45,15 @@ pub fn run(program: Program) -> Result<(), String> {
 struct Deadline {
     garbage: Vec<NodeId>,
     due: u64,
+}
+
+impl Deadline {
+    /// Besides user code, a live key or map that dies can drop a handle to garbage.
+    fn is_touched(&self, turn: &Turn) -> bool {
+        let is_garbage = |node| self.garbage.contains(&node);
+        let touches = |release: &Release| is_garbage(release.value) && !is_garbage(release.cause);
+        turn.disturbed || turn.released.iter().any(touches)
+    }
 }
 
 /// The sums of the reports that the collection hook was given.
@@ -153,9 +162,10 @@ impl<'a> Driver<'a> {
             totals == self.reported.get(),
             "{stats:?} is not the sum of the reports"
         );
-        if is_disturbed() {
-            self.deadlines.clear();
-        }
+        oracle::with(|oracle| {
+            self.deadlines
+                .retain(|deadline| !deadline.is_touched(&oracle.turn))
+        });
         self.check_deadlines(stats.full_collections);
         outcome.ok()
     }

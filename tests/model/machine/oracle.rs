@@ -53,12 +53,19 @@ pub struct Record {
     pub is_moving: bool,
 }
 
+/// The death of a key or of a map has dropped an entry's value.
+pub struct Release {
+    pub cause: NodeId,
+    pub value: NodeId,
+}
+
 /// What has happened during the current top-level operation.
 #[derive(Default)]
 pub struct Turn {
     pub panics: usize,
     /// User code may have made or changed garbage.
     pub disturbed: bool,
+    pub released: Vec<Release>,
     /// Edges that are gone, but that a sweep may have begun with.
     former_edges: Vec<(NodeId, NodeId)>,
     /// The nodes that were unreachable when some finalizer started.
@@ -304,12 +311,13 @@ impl Oracle {
         while !self[node].links.is_empty() {
             self.unlink(node, 0);
         }
-        while let Some(&key) = self[node].entries.keys().next() {
-            self.remove_entry(node, key);
-        }
         self.present.retain(|&other| other != node);
-        for owner in self.present.clone() {
-            self.remove_entry(owner, node);
+        let as_map = self[node].entries.keys().map(|&key| (node, key));
+        let as_key = self.present().map(|owner| (owner, node));
+        for (owner, key) in as_map.chain(as_key).collect::<Vec<_>>() {
+            if let Some(value) = self.remove_entry(owner, key) {
+                self.turn.released.push(Release { cause: node, value });
+            }
         }
     }
 
