@@ -3,6 +3,7 @@
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` ask for a longer or a different run.
 
 mod machine;
+mod regressions;
 
 use machine::{INSTRUCTION_BYTES, Program};
 use proptest::collection::vec;

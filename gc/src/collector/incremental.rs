@@ -13,7 +13,7 @@ use super::pile::Pile;
 use super::region::{Region, Scope};
 use super::screen::{Screen, Verdict};
 use super::tally::{Tally, is_root, reach, trace};
-use crate::heap::{Flags, Object, OutOfMemory};
+use crate::heap::{Flags, Object, OutOfMemory, Visitor};
 use std::mem;
 
 /// Objects are traced this many at a time, so that their cache misses overlap.
@@ -148,11 +148,11 @@ impl Pass {
             if let Some(ahead) = self.members.get(index + BATCH) {
                 ahead.prefetch();
             }
-            if let Some(object) = self
-                .members
-                .get(index)
-                .filter(|object| object.is_traceable())
-            {
+            let Some(object) = self.members.get(index) else {
+                break;
+            };
+            report_hidden_entries(object, &mut region.visitor);
+            if object.is_traceable() {
                 // SAFETY: checked just above.
                 unsafe { trace(object, &mut region.visitor) };
             }
@@ -188,6 +188,7 @@ impl Pass {
         let buffers_before = region.marked_bytes;
         for object in self.grey.drain().take(batch) {
             region.effort.steps += 1;
+            report_hidden_entries(object, &mut region.visitor);
             if object.is_traceable() {
                 // SAFETY: checked just above.
                 unsafe { region.trace_survivor(heap, object) };
@@ -196,7 +197,10 @@ impl Pass {
         let buffers = region.marked_bytes.wrapping_sub(buffers_before);
         self.garbage_buffers = self.garbage_buffers.saturating_sub(buffers);
         take_edges(region, |target| {
-            if target.flags() & (Flags::HELD | Flags::MARKED) == Flags::HELD && reach(target) {
+            if target.flags() & (Flags::HELD | Flags::MARKED) == Flags::HELD
+                && reach(target)
+                && !waits_for_key(target)
+            {
                 target.change(Flags::LENT, Flags::MARKED);
                 self.grey.push(target)?;
             }
@@ -220,7 +224,8 @@ impl Pass {
             };
             // An object that the program has used since the pass began was not garbage then.
             let is_used = object.has(Flags::LISTED | Flags::LENT) || !object.is_alive();
-            if !object.has(Flags::MARKED) && (is_used || is_root(object, self.tally.edges(object)))
+            if !object.has(Flags::MARKED)
+                && (is_used || is_root(object, self.tally.edges(object)) && !waits_for_key(object))
             {
                 object.set(Flags::MARKED);
                 self.grey.push(object)?;
@@ -320,6 +325,30 @@ impl Pass {
             .for_each(|member| unsafe { heap.let_go(member) });
         self.components.abandon(heap);
     }
+}
+
+/// Reports the entries of a key that `trace` will not, because it is rooted or lent.
+///
+/// That can change between the count and the marks. An edge that only marking saw would stand in for
+/// the entry's other owner, and keep a dead map.
+#[inline(always)]
+fn report_hidden_entries(key: Object, visitor: &mut Visitor) {
+    if let Some(rare) = key.rare() {
+        if !rare.roots.is_empty() || !key.is_traceable() {
+            rare.entries
+                .iter()
+                .for_each(|&entry| visitor.edges.push(entry));
+        }
+    }
+}
+
+/// Whether this is an entry whose key is a member that is not marked yet.
+///
+/// A map can move, or be borrowed, so marking may see its edge more often than the count did.
+#[inline(always)]
+fn waits_for_key(object: Object) -> bool {
+    let key = object.rare().and_then(|rare| Some(rare.link.as_ref()?.key));
+    key.is_some_and(|key| key.flags() & (Flags::HELD | Flags::MARKED) == Flags::HELD)
 }
 
 /// Gives each edge that has been reported to `follow`, unless its target is dead.
