@@ -46,7 +46,7 @@ impl<T: ?Sized> Gc<T> {
     ///
     /// ```
     /// # use gc::Gc;
-    /// let raw: *const [i32] = Gc::into_raw(Gc::new([1, 2, 3]));
+    /// let raw = Gc::into_raw(Gc::new([1, 2, 3])) as *const [i32];
     /// // SAFETY: it came from `into_raw`, and is used once.
     /// assert_eq!(unsafe { Gc::from_raw(raw) }.len(), 3);
     /// ```

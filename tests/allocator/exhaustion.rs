@@ -1,0 +1,77 @@
+//! The system allocator fails.
+
+use crate::watched::{bytes_left_by, failing_after};
+use crate::{Node, ring};
+use gc::{Gc, Trace};
+use std::cell::RefCell;
+use std::time::Duration;
+
+#[test]
+fn try_new_gives_the_value_back_and_the_heap_works_afterwards() {
+    let left = bytes_left_by(|| {
+        let (refused, _) = failing_after(0, || Gc::try_new([7_u8; 100]));
+        let refused = refused.unwrap_err();
+        assert!(refused.to_string().contains("the system has no memory"));
+        assert_eq!(*Gc::new(refused.into_inner()), [7; 100]);
+    });
+    assert_eq!(left, 0);
+}
+
+#[cfg(not(gc_no_pages))]
+#[test]
+fn garbage_is_collected_to_make_room() {
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.automatic = false);
+        // One collection gives the collector its working memory.
+        drop(ring(1000));
+        gc::collect();
+        drop(ring(1000));
+        let mut kept = Vec::with_capacity(10_000);
+        failing_after(0, || kept.extend(std::iter::from_fn(|| Gc::try_new(Node::default()).ok())));
+        assert_eq!(gc::stats().live_objects, kept.len());
+        assert!(kept.len() >= 1000);
+    });
+    assert_eq!(left, 0);
+}
+
+/// Its `Drop` makes the collector look for components.
+#[derive(Trace)]
+struct Ordered(RefCell<Option<Gc<Ordered>>>, Gc<Node>);
+
+impl Drop for Ordered {
+    fn drop(&mut self) {
+        assert!(self.1.next.borrow().is_some());
+    }
+}
+
+#[test]
+fn a_collection_that_runs_out_of_memory_at_any_point_forgets_nothing() {
+    let collections: [fn(); 3] =
+        [|| _ = gc::collect(), || _ = gc::collect_young(), || while gc::step(Duration::ZERO) {}];
+    for collect in collections {
+        let mut failures = 0;
+        for grants in 0..80 {
+            let (sender, failed) = std::sync::mpsc::sync_channel(1);
+            let left = bytes_left_by(move || {
+                gc::configure(|config| (config.automatic, config.pause_work) = (false, 64));
+                let kept = ring(40);
+                let garbage = [(); 20].map(|()| {
+                    let ordered = Gc::new(Ordered(None.into(), ring(20)));
+                    ordered.0.replace(Some(ordered.clone()));
+                    ordered.1.other.replace(Some(kept.clone()));
+                    ordered
+                });
+                let ((), failed) = failing_after(grants, || {
+                    drop(garbage);
+                    collect();
+                });
+                sender.send(failed).unwrap();
+                gc::collect();
+                assert_eq!(gc::stats().live_objects, 40, "after {grants} allocations");
+            });
+            failures += usize::from(failed.recv().unwrap());
+            assert_eq!(left, 0);
+        }
+        assert!((10..80).contains(&failures), "{failures}");
+    }
+}

@@ -1,0 +1,127 @@
+//! Threads end clean.
+
+use crate::watched::{bytes_held, bytes_left_by};
+use crate::{Node, ring};
+use gc::{Gc, Root, Trace, WeakMap};
+use std::any::Any;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+#[test]
+fn a_thread_pays_little_for_one_handle_and_nothing_for_none() {
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.growth_factor = 2.0);
+        assert_eq!((gc::collect().objects_freed, gc::stats().live_objects, bytes_held()), (0, 0, 0));
+        let one = Gc::new(Node::default());
+        drop(one.clone());
+        assert!((1..=128 * 1024).contains(&bytes_held()));
+    });
+    assert_eq!(left, 0);
+}
+
+#[test]
+fn everything_that_a_thread_used_is_given_back() {
+    let left = bytes_left_by(|| {
+        gc::set_collection_hook({
+            let captured = ring(2);
+            move |_| assert!(captured.next.borrow().is_some())
+        });
+        let (map, key) = (WeakMap::new(), ring(3));
+        map.insert(&key, (key.clone(), Gc::<[u8]>::from(vec![0; 10_000]), Gc::downgrade(&key)));
+        Gc::set_finalizer(&key, |_| drop(ring(2)));
+        let _root = Root::named(ring(2), String::from("root"));
+        (0..50_000).for_each(|_| drop(ring(2)));
+    });
+    assert_eq!(left, 0);
+}
+
+#[test]
+fn a_thread_may_exit_between_any_two_slices() {
+    for slices in 0..120 {
+        let left = bytes_left_by(move || {
+            gc::configure(|config| config.pause_work = 1);
+            let _kept = ring(3);
+            ring(3).other.replace(Some(ring(4)));
+            (0..slices).for_each(|_| _ = gc::step(Duration::ZERO));
+        });
+        assert_eq!(left, 0, "after {slices} slices");
+    }
+}
+
+thread_local!(static STASH: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
+
+#[test]
+fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
+    static TRACED: AtomicU64 = AtomicU64::new(0);
+
+    #[derive(Trace)]
+    struct Witness;
+
+    impl Drop for Witness {
+        fn drop(&mut self) {
+            TRACED.store(gc::stats().objects_traced, Ordering::Relaxed);
+        }
+    }
+
+    for stash_comes_first in [true, false] {
+        let left = bytes_left_by(move || {
+            if stash_comes_first {
+                STASH.take();
+            }
+            let graph = std::iter::successors(Some(ring(100_000)), |node| node.next.borrow().clone());
+            let handles: Vec<_> = graph.take(100_000).collect();
+            STASH.set(vec![Box::new(handles), Box::new(Gc::new(Witness))]);
+        });
+        assert_eq!(left, 0);
+        assert!((1..1_500_000).contains(&TRACED.swap(0, Ordering::Relaxed)));
+    }
+}
+
+#[test]
+fn more_late_destructors_than_there_are_guards_still_end_clean() {
+    struct Late(Gc<Node>, gc::Weak<Node>);
+
+    impl Drop for Late {
+        fn drop(&mut self) {
+            self.0.other.replace(Some(ring(2)));
+            assert!(self.1.upgrade().is_none());
+        }
+    }
+
+    macro_rules! locals {
+        ($($name:ident)+) => {{
+            thread_local!($(static $name: RefCell<Option<Late>> = const { RefCell::new(None) };)+);
+            [$(&$name),+]
+        }};
+    }
+
+    let left = bytes_left_by(|| {
+        let locals = locals!(A B C D E F G H I J K L);
+        locals.iter().for_each(|local| drop(local.take()));
+        locals.iter().for_each(|local| local.set(Some(Late(ring(2), Gc::downgrade(&Gc::default())))));
+    });
+    assert_eq!(left, 0);
+}
+
+#[test]
+fn collection_at_exit_can_be_turned_off() {
+    static KEPT: std::sync::atomic::AtomicPtr<Node> = std::sync::atomic::AtomicPtr::new(std::ptr::null_mut());
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.collect_at_exit = false);
+        // Keeping its address tells leak checkers that this leak is meant.
+        KEPT.store(Gc::as_ptr(&ring(2)).cast_mut(), Ordering::Relaxed);
+    });
+    assert!((1..=32 * 1024).contains(&left));
+}
+
+#[test]
+fn a_leaked_reference_outlives_its_thread() {
+    static LEAKED: std::sync::OnceLock<&u64> = std::sync::OnceLock::new();
+    bytes_left_by(|| {
+        // SAFETY: the count is never given up, as after `Box::leak` of a handle.
+        LEAKED.get_or_init(|| unsafe { &*Gc::into_raw(Gc::new(42_u64)) });
+    });
+    assert_eq!(bytes_left_by(|| drop(Vec::from_iter((0..10_000_u64).map(Gc::new)))), 0);
+    assert_eq!(LEAKED.get(), Some(&&42));
+}

@@ -1,0 +1,160 @@
+//! serde: plain handles, and graphs.
+
+use crate::support::{assert_mentions, live, on_small_stack};
+use gc::serde::Graph;
+use gc::{Gc, Trace, Weak};
+use serde::{Deserialize, Serialize};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+#[derive(Trace, Serialize, Deserialize, Debug)]
+struct Node(u32, RefCell<Option<Gc<Node>>>);
+
+fn chain(length: u32, closed: bool) -> Gc<Node> {
+    let tail = Gc::new(Node(0, None.into()));
+    let head = (1..length).fold(tail.clone(), |next, value| Gc::new(Node(value, Some(next).into())));
+    tail.1.replace(closed.then(|| head.clone()));
+    head
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap()
+}
+
+#[test]
+fn a_plain_handle_is_its_value() {
+    type Plain = (Gc<u8>, Gc<u8>, Gc<str>, Gc<[Gc<u8>]>, Gc<std::path::Path>, Weak<u8>, Weak<u8>);
+    let text = r#"[1,1,"a",[2,3],"a/b",1,null]"#;
+    let mut read: Plain = serde_json::from_str(text).unwrap();
+    assert!(read.5.upgrade().is_none());
+    (read.1, read.5) = (read.0.clone(), Gc::downgrade(&read.0));
+    assert_eq!(json(&read), text);
+    assert_eq!(json(&chain(300, false)).matches('[').count(), 300);
+}
+
+#[test]
+fn a_plain_cycle_of_any_length_is_an_error() {
+    on_small_stack(|| {
+        for length in [1, 2, 127, 128, 200_000] {
+            let error = serde_json::to_string(&chain(length, true)).unwrap_err();
+            assert_mentions(&error.to_string(), &["cycle", "Node", "Graph"]);
+        }
+        assert_eq!(json(&chain(2, false)), "[1,[0,null]]");
+    });
+}
+
+#[derive(Trace, Serialize, Deserialize)]
+struct Folder {
+    name: Gc<str>,
+    parent: RefCell<Weak<Folder>>,
+    children: RefCell<Gc<[Gc<Folder>]>>,
+    sizes: BTreeMap<Gc<str>, Gc<u64>>,
+}
+
+/// Version 1 of the format, as users have stored it. It must always be read.
+const STORED: &str = concat!(
+    r#"{"format_version":1,"root":0,"table":["#,
+    r#"[0,{"name":"0:a: \"b\"","parent":null,"children":[1,2],"sizes":{"0:a: \"b\"":2}}],"#,
+    r#"[1,[3,0]],[2,7],"#,
+    r#"[3,{"name":"0:a: \"b\"","parent":0,"children":[1,2],"sizes":{"1:c":2}}]]}"#,
+);
+
+#[test]
+fn version_1_is_read_with_its_sharing_and_written_back_the_same() {
+    gc::configure(|config| config.stress = true);
+    let sorted: serde_json::Value = serde_json::from_str(STORED).unwrap();
+    let graphs: [Graph<Gc<Folder>>; 2] =
+        [serde_json::from_str(STORED).unwrap(), serde_json::from_value(sorted).unwrap()];
+    for Graph(root) in graphs {
+        let children = root.children.borrow().clone();
+        let child = &children[0];
+        assert_eq!((&*root.name, *child.sizes["c"]), ("a: \"b\"", 7));
+        assert!(Gc::ptr_eq(&children[1], &root) && Gc::ptr_eq(&child.children.borrow(), &children));
+        assert!(Gc::ptr_eq(&child.name, &root.name) && Gc::ptr_eq(&child.sizes["c"], &root.sizes[&root.name]));
+        assert!(Gc::ptr_eq(&child.parent.borrow().upgrade().unwrap(), &root));
+        assert_eq!(json(&Graph(&root)), STORED);
+    }
+    gc::collect();
+    assert_eq!(live(), 0);
+}
+
+#[test]
+fn a_ring_of_a_million_round_trips_on_a_small_stack() {
+    on_small_stack(|| {
+        let text = json(&Graph(chain(1_000_000, true)));
+        let Graph(head): Graph<Gc<Node>> = serde_json::from_str(&text).unwrap();
+        let mut node = head.clone();
+        for value in (0..1_000_000).rev() {
+            assert_eq!(node.0, value);
+            let next = node.1.borrow().clone();
+            node = next.unwrap();
+        }
+        assert!(Gc::ptr_eq(&node, &head));
+    });
+}
+
+#[track_caller]
+fn assert_refused(text: &str, cause: &str) {
+    let error = serde_json::from_str::<Graph<Gc<Folder>>>(text).err().expect("it is refused");
+    assert_mentions(&error.to_string(), &[cause]);
+    gc::collect();
+    assert_eq!((live(), gc::stats().live_bytes), (0, 0));
+}
+
+#[test]
+fn a_bad_document_names_the_cause_and_leaks_nothing() {
+    for (from, to, cause) in [
+        ("[2,7],", "", "dangling id 2"),
+        ("[2,7],", "[2,7],[2,8],", "repeated id 2"),
+        ("[2,7],", "[9,7],", "id 9 is in the table before any handle"),
+        ("[2,7]", "[2]", "an id and a value"),
+        ("[2,7]", "[2,\"7\"]", "invalid type"),
+        ("version\":1", "version\":2", "format version 2"),
+        ("\"root\"", "\"table\"", "expected the graph's field `root`"),
+        ("]]}", "]],\"more\":1}", "unknown field `more`"),
+        ("[1,[3,0]]", "[1,[3,2]]", "id 2 is used both for a u64"),
+        ("[1,[3,0]]", "[1,[3]]", "1 items, but its handles give 2"),
+        ("null,\"children\":[1,2]", "null,\"children\":[1,18446744073709551615]", "too large"),
+        ("0,\"children\":[1,2]", "0,\"children\":[1,3]", "two lengths"),
+        ("1:c", "0:c", "repeated string id 0"),
+        ("1:c", "c", "a string with an id"),
+    ] {
+        assert!(STORED.contains(from));
+        assert_refused(&STORED.replace(from, to), cause);
+    }
+    (0..STORED.len()).for_each(|end| assert_refused(&STORED[..end], "EOF"));
+}
+
+#[test]
+fn a_full_heap_is_an_error() {
+    gc::configure(|config| config.max_bytes = Some(200));
+    assert_refused(STORED, "max_bytes");
+}
+
+#[test]
+fn a_dead_handle_is_an_error() {
+    #[derive(Trace, Serialize)]
+    struct Saver(RefCell<Option<Gc<Saver>>>);
+
+    impl Drop for Saver {
+        fn drop(&mut self) {
+            for outcome in [serde_json::to_string(&self.0), serde_json::to_string(&Graph(&self.0))] {
+                assert_mentions(&outcome.unwrap_err().to_string(), &["dead", "Saver"]);
+            }
+        }
+    }
+
+    let saver = Gc::new(Saver(None.into()));
+    saver.0.replace(Some(saver.clone()));
+    drop(saver);
+    assert_eq!(gc::collect().objects_freed, 1);
+}
+
+#[test]
+fn a_graph_inside_a_graph_has_ids_of_its_own() {
+    let node = chain(1, true);
+    let text = json(&Graph((&node, Graph(&node), &node)));
+    let Graph((before, Graph(inner), after)): Graph<(Gc<Node>, Graph<Gc<Node>>, Gc<Node>)> =
+        serde_json::from_str(&text).unwrap();
+    assert!(Gc::ptr_eq(&before, &after) && !Gc::ptr_eq(&before, &inner));
+}

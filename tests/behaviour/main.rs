@@ -1,0 +1,23 @@
+//! What the library promises, case by case. Each test has a thread, and so a heap, of its own.
+
+mod buffers;
+mod closures;
+mod collection;
+mod deep_graphs;
+mod differential;
+mod drop_order;
+mod drops;
+mod finalizers;
+mod formatting;
+mod generations;
+#[cfg(feature = "serde")]
+mod graph_format;
+mod incremental;
+mod inspection;
+mod limits;
+mod panics;
+mod pointers;
+mod snapshot_files;
+mod support;
+mod unsized_values;
+mod weak_maps;

@@ -1,0 +1,132 @@
+//! An entry lives while both its map and its key can be reached without it.
+
+use crate::support::*;
+use gc::{Gc, Trace, WeakMap};
+use std::rc::Rc;
+
+#[derive(Trace, Default)]
+struct Owner {
+    map: WeakMap<Node, (Option<Gc<Node>>, Option<Gc<Owner>>)>,
+}
+
+#[test]
+fn a_value_does_not_keep_its_own_key_alive() {
+    with_each_collection(|collect| {
+        let (on_stack, in_heap) = (Owner::default(), Gc::new(Owner::default()));
+        let kept = node(0);
+        for map in [&on_stack.map, &in_heap.clone().map] {
+            for key in [&kept, &node(1)] {
+                map.insert(key, (Some(key.clone()), None));
+            }
+        }
+        collect();
+        assert_eq!((on_stack.map.len(), in_heap.map.len(), live()), (1, 1, 4));
+        assert!(Gc::ptr_eq(&in_heap.map.get(&kept).unwrap().0.unwrap(), &kept));
+    });
+}
+
+#[test]
+fn a_value_does_not_keep_its_own_map_alive() {
+    with_each_collection(|collect| {
+        let (key, owner) = (node(0), Gc::new(Owner::default()));
+        owner.map.insert(&key, (Some(ring(2)), Some(owner.clone())));
+        drop((owner, key.clone()));
+        collect();
+        assert_eq!((live(), Gc::strong_count(&key)), (1, 1));
+    });
+}
+
+#[test]
+fn plain_data_can_be_a_key_in_a_cycle() {
+    let (map, key) = (WeakMap::new(), Gc::new(5));
+    map.insert(&key, key.clone());
+    drop(key);
+    assert_eq!((gc::collect().objects_freed, map.len()), (2, 0));
+}
+
+#[test]
+fn entries_vanish_when_either_owner_goes_at_count_zero() {
+    let drops = Counter::default();
+    let (first, second) = (WeakMap::new(), WeakMap::new());
+    let keys = [0, 1, 2].map(node);
+    for key in &keys {
+        first.insert(key, drops.actor());
+        second.insert(key, drops.actor());
+    }
+    let [dropped, unwrapped, kept] = keys;
+    drop(dropped);
+    assert_eq!(Gc::into_inner(unwrapped).unwrap().value, 1);
+    assert_eq!((drops.get(), first.len(), second.len()), (4, 1, 1));
+    drop(first);
+    assert_eq!((drops.get(), second.contains_key(&kept), live()), (5, true, 3));
+}
+
+#[test]
+fn a_chain_of_entries_resolves_in_linear_work_in_any_order() {
+    const LENGTH: usize = 30_000;
+    for stride in [1, LENGTH - 1, 7919] {
+        on_small_stack(move || {
+            manual();
+            let map = WeakMap::new();
+            let keys: Vec<_> = (0..=LENGTH).map(node).collect();
+            for index in (0..LENGTH).map(|turn| turn * stride % LENGTH) {
+                map.insert(&keys[index], keys[index + 1].clone());
+            }
+            let first = keys[0].clone();
+            drop(keys);
+            let report = gc::collect();
+            assert_eq!((report.objects_freed, map.len()), (0, LENGTH));
+            assert!(report.objects_traced < 5 * LENGTH as u64);
+
+            if stride == 1 {
+                link(&first.next, &first);
+            }
+            drop(first);
+            assert!(gc::collect().objects_traced < 5 * LENGTH as u64);
+            assert_eq!((map.len(), live()), (0, 0));
+        });
+    }
+}
+
+#[test]
+fn a_clone_inside_get_may_remove_the_entry_and_collect() {
+    #[derive(Trace)]
+    struct Meddler {
+        map: Rc<WeakMap<Node, Meddler>>,
+        key: gc::Weak<Node>,
+        payload: Gc<Node>,
+    }
+
+    impl Clone for Meddler {
+        fn clone(&self) -> Self {
+            assert!(self.map.remove(&self.key.upgrade().unwrap()).is_none());
+            gc::collect();
+            Meddler { map: self.map.clone(), key: self.key.clone(), payload: follow(&self.payload.next) }
+        }
+    }
+
+    let (map, key) = (Rc::new(WeakMap::new()), node(0));
+    map.insert(&key, Meddler { map: map.clone(), key: Gc::downgrade(&key), payload: ring(3) });
+    assert_eq!((map.get(&key).unwrap().payload.value, map.len()), (1, 0));
+}
+
+#[test]
+fn a_replaced_value_may_use_the_map_as_it_drops() {
+    let (map, key) = (Rc::new(WeakMap::new()), node(0));
+    let (drops, (same_map, same_key)) = (Counter::default(), (map.clone(), key.clone()));
+    let last = drops.actor();
+    let last_id = Gc::id(&last);
+    map.insert(&key, actor(move |_| same_map.insert(&same_key, last)));
+    map.insert(&key, drops.actor());
+    assert_eq!((map.len(), drops.get(), Gc::id(&map.remove(&key).unwrap())), (1, 1, last_id));
+}
+
+#[test]
+fn a_revived_key_keeps_its_entry() {
+    let (map, key, (revived, store)) = (WeakMap::new(), ring(2), shared());
+    map.insert(&key, ring(3));
+    Gc::set_finalizer(&key, move |key| store.borrow_mut().push(key));
+    drop(key);
+    assert_eq!(gc::collect().objects_freed, 0);
+    assert_eq!(map.get(&revived.borrow()[0]).unwrap().value, 2);
+}
