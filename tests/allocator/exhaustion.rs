@@ -22,10 +22,7 @@ fn try_new_gives_the_value_back_and_the_heap_works_afterwards() {
 fn garbage_is_collected_to_make_room() {
     let left = bytes_left_by(|| {
         gc::configure(|config| config.automatic = false);
-        // One collection gives the collector its working memory.
-        drop(ring(1000));
-        gc::collect();
-        drop(ring(1000));
+        (0..500).for_each(|_| drop(ring(2)));
         let mut kept = Vec::with_capacity(10_000);
         failing_after(0, || kept.extend(std::iter::from_fn(|| Gc::try_new(Node::default()).ok())));
         assert_eq!(gc::stats().live_objects, kept.len());

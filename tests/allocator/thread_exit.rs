@@ -55,12 +55,15 @@ thread_local!(static STASH: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Ve
 fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
     static TRACED: AtomicU64 = AtomicU64::new(0);
 
-    #[derive(Trace)]
-    struct Witness;
+    /// It is in the graph, and counts how often the collector walks that.
+    struct Witness(Gc<Node>, RefCell<Option<Gc<Witness>>>);
 
-    impl Drop for Witness {
-        fn drop(&mut self) {
-            TRACED.store(gc::stats().objects_traced, Ordering::Relaxed);
+    // SAFETY: it reports each handle once.
+    unsafe impl Trace for Witness {
+        fn trace(&self, tracer: &mut gc::Tracer) {
+            TRACED.fetch_add(1, Ordering::Relaxed);
+            self.0.trace(tracer);
+            self.1.trace(tracer);
         }
     }
 
@@ -69,12 +72,14 @@ fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
             if stash_comes_first {
                 STASH.take();
             }
-            let graph = std::iter::successors(Some(ring(100_000)), |node| node.next.borrow().clone());
-            let handles: Vec<_> = graph.take(100_000).collect();
-            STASH.set(vec![Box::new(handles), Box::new(Gc::new(Witness))]);
+            let witness = Gc::new(Witness(ring(100_000), None.into()));
+            witness.1.replace(Some(witness.clone()));
+            let graph = std::iter::successors(Some(witness.0.clone()), |node| node.next.borrow().clone());
+            let handles = graph.take(100_000).map(|node| (node, witness.clone()));
+            STASH.set(vec![Box::new(Vec::from_iter(handles))]);
         });
         assert_eq!(left, 0);
-        assert!((1..1_500_000).contains(&TRACED.swap(0, Ordering::Relaxed)));
+        assert!((1..20).contains(&TRACED.swap(0, Ordering::Relaxed)));
     }
 }
 

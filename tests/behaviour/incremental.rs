@@ -198,7 +198,11 @@ fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
     gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
     let drops = Counter::default();
     let chain = (0..200).fold(None, |next, _| {
-        let actor = drops.actor_then(|_| assert_eq!(Gc::downgrade(&list(3).0).strong_count(), 0));
+        let actor = drops.actor_then(|_| {
+let before = live();
+drop(list(3));
+assert_eq!(live(), before);
+});
         actor.next.replace(next);
         Some(actor)
     });

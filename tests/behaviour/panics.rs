@@ -164,25 +164,27 @@ fn a_panic_in_any_call_of_trace_loses_nothing() {
 
 #[test]
 fn reporting_too_many_edges_is_a_panic_before_anything_is_freed() {
-    struct Liar(Link<Liar>, Gc<Node>, Cell<bool>);
+    struct Liar(Gc<Victim>, Cell<bool>);
+
+    #[derive(Trace, Default)]
+    struct Victim(Link<Liar>);
 
     // SAFETY: it is not right while the flag is set, which is what the test is about.
     unsafe impl Trace for Liar {
         fn trace(&self, tracer: &mut Tracer) {
-            self.0.trace(tracer);
-            (0..=u8::from(self.2.get())).for_each(|_| self.1.trace(tracer));
+            (0..=u8::from(self.1.get())).for_each(|_| self.0.trace(tracer));
         }
     }
 
     with_each_collection(|collect| {
-        let liar = Gc::new(Liar(None.into(), node(5), Cell::new(true)));
-        link(&liar.0, &liar);
+        let liar = Gc::new(Liar(Gc::default(), Cell::new(true)));
+        link(&liar.0.0, &liar);
         let weak = Gc::downgrade(&liar);
         drop(liar);
-        assert_mentions(&panic_message(collect), &["Liar", "Node", "more handles"]);
+        assert_mentions(&panic_message(collect), &["Liar", "Victim", "more handles"]);
         let liar = weak.upgrade().unwrap();
-        liar.2.set(false);
-        assert_eq!(liar.1.value, 5);
+        liar.1.set(false);
+        assert!(Gc::ptr_eq(&follow(&liar.0.0), &liar));
         drop(liar);
         assert_eq!(gc::collect().objects_freed, 2);
     });

@@ -1,6 +1,7 @@
 //! Allocation, which is also where automatic collection and the heap limit come in.
 
 use super::Heap;
+use super::exit::Life;
 use crate::heap::{Block, Flags, Object, Vtable};
 use std::fmt;
 
@@ -72,6 +73,9 @@ impl Heap {
     ) -> Result<Object, Refusal> {
         let requested = block.bytes();
         if self.ledger.allowance.get() < requested {
+            if self.life.get() == Life::Unused {
+                self.collector.try_borrow_mut().iter_mut().for_each(|idle| idle.reserve());
+            }
             self.arm_exit_guard();
             let allowance = self.pace();
             let room = self.make_room(requested)?;
@@ -116,8 +120,13 @@ impl Heap {
     }
 
     fn collect_for_room(&self) {
-        if self.may_collect_unasked() {
-            self.collect_all().resume();
+        // Short of working memory, a collection frees only part of the garbage.
+        while self.may_collect_unasked() {
+            let outcome = self.collect_all();
+            let finished = outcome.finished;
+            if outcome.resume().objects_freed == 0 || finished {
+                break;
+            }
         }
     }
 

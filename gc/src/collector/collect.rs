@@ -4,12 +4,13 @@ use super::Heap;
 use super::components::Components;
 use super::incremental::Pass;
 use super::pacing::Pacer;
-use super::region::{Group, Region, Scope};
-use crate::heap::{Flags, Object, OutOfMemory, try_push};
+use super::region::{BATCH, Group, Region, Scope};
+use crate::heap::{Flags, Object, OutOfMemory};
 use std::mem;
 
 /// Between pauses, a list keeps room for at most this many objects.
 const KEPT_CAPACITY: usize = 32 * 1024;
+const RESERVED_CAPACITY: usize = 256;
 
 pub(super) struct Collector {
     pub region: Region,
@@ -18,6 +19,8 @@ pub(super) struct Collector {
     pub due: Vec<Object>,
     /// The suspects of the region that are not known to be garbage. Each is a member.
     seeds: Vec<Object>,
+    /// Whether the last region had a user's `Drop` or finalizer.
+    expects_user_code: bool,
     pub pass: Option<Pass>,
     pub pacer: Pacer,
 }
@@ -29,6 +32,7 @@ impl Collector {
             components: Components::new(),
             due: Vec::new(),
             seeds: Vec::new(),
+            expects_user_code: false,
             pass: None,
             pacer: Pacer::new(),
         }
@@ -41,7 +45,7 @@ impl Collector {
     /// Makes the young suspects due, unless a round is under way.
     pub fn start_round(&mut self, heap: &Heap) {
         if self.due.is_empty() {
-            mem::swap(&mut self.due, &mut heap.suspects.young.borrow_mut());
+            self.due = heap.suspects.young.replace(mem::take(&mut self.due));
         }
     }
 
@@ -55,17 +59,8 @@ impl Collector {
     pub fn collect_young(&mut self, heap: &Heap, budget: usize) -> Result<(), OutOfMemory> {
         self.region.begin();
         let limit = self.region.effort.work().saturating_add(budget as u64);
-        while let Some(suspect) = self.due.pop() {
-            let opened = self.region.open.len();
-            if self.count_from(heap, suspect, Scope::YOUNG, budget)? == Some(Group::Truncated) {
-                // No young collection can see all of it, so a second one would be wasted.
-                self.region.open[opened..]
-                    .iter()
-                    .for_each(|member| member.set(Flags::AGED));
-            }
-            if self.region.effort.work() >= limit {
-                break;
-            }
+        while !self.due.is_empty() && self.region.effort.work() < limit {
+            self.count_from_due(heap, Scope::YOUNG, budget)?;
         }
         self.mark(heap, |survivor| match survivor.has(Flags::AGED) {
             true => heap.promote(survivor),
@@ -91,51 +86,58 @@ impl Collector {
         heap.recover_lost_suspects();
         self.restart_round(heap);
         self.region.begin();
-        while let Some(suspect) = self
-            .due
-            .pop()
-            .or_else(|| heap.suspects.old.borrow_mut().pop())
-        {
-            self.count_from(heap, suspect, Scope::ALL, usize::MAX)?;
+        loop {
+            while !self.due.is_empty() {
+                self.count_from_due(heap, Scope::ALL, usize::MAX)?;
+            }
+            self.due.try_reserve(BATCH).map_err(|_| OutOfMemory)?;
+            self.due.extend(heap.suspects.old.borrow_mut().drain().take(BATCH));
+            if self.due.is_empty() {
+                break;
+            }
         }
         self.mark(heap, |survivor| heap.promote(survivor))?;
         self.dismiss_seeds(|_proved_alive| {});
         self.region.sweep_in_order(heap, &mut self.components)?;
-        heap.purge_suspects();
+        // The sweep makes suspects of objects that it then drops, and the lists would keep their slots.
+        self.start_round(heap);
+        let mut old = heap.suspects.old.take();
+        self.due.drain(..).chain(old.drain()).for_each(|suspect| heap.relist(suspect));
         Ok(())
     }
 
-    /// Takes a suspect that has left its list, and counts what it adds to the region.
+    /// Takes some of the due suspects, and counts what they add to the region.
     #[inline(always)]
-    fn count_from(
-        &mut self,
-        heap: &Heap,
-        suspect: Object,
-        scope: Scope,
-        most: usize,
-    ) -> Result<Option<Group>, OutOfMemory> {
-        self.region.effort.steps += 1;
-        let Some(seed) = heap.take_suspect(suspect) else {
-            return Ok(None);
-        };
-        let mut group = None;
-        if !seed.has(Flags::MEMBER) {
-            if !scope.admits(seed) {
-                heap.suspects.add(seed);
-                return Ok(None);
+    fn count_from_due(&mut self, heap: &Heap, scope: Scope, most: usize) -> Result<(), OutOfMemory> {
+        // Many seeds at once are cheaper, but a group with a `Drop` can be doomed only if it has one.
+        let wanted = if self.expects_user_code || self.region.runs_user_code { 1 } else { BATCH.min(most) };
+        let start = self.region.start_group(wanted)?;
+        self.seeds.try_reserve(wanted).map_err(|_| OutOfMemory)?;
+        let rest = self.due.len().saturating_sub(wanted);
+        for &suspect in &self.due[rest..] {
+            if scope.admits(suspect) && suspect.is_traceable() {
+                // SAFETY: checked just above, and there is room for `wanted` seeds.
+                unsafe { self.region.add_seed(suspect, Flags::LISTED | Flags::QUIET) };
+            } else if let Some(seed) = heap.take_suspect(suspect) {
+                match seed.has(Flags::MEMBER) {
+                    true => self.seeds.push(seed),
+                    false => heap.suspects.add(seed),
+                }
             }
-            // SAFETY: `take_suspect` gives only traceable objects.
-            let counted = unsafe { self.region.count_group(seed, scope, most) };
-            group = Some(counted.inspect_err(|_| heap.suspects.add(seed))?);
         }
-        if group != Some(Group::Doomed) {
-            try_push(&mut self.seeds, seed)?;
+        self.region.effort.steps += (self.due.len() - rest) as u64;
+        self.due.truncate(rest);
+
+        let (seeds, opened) = (self.region.visitor.edges.len() - start, self.region.open.len());
+        if seeds > 0 && self.region.count_group(start, scope, most)? == Group::Open {
+            self.seeds.extend_from_slice(&self.region.open[opened..][..seeds]);
         }
-        Ok(group)
+        Ok(())
     }
 
     /// Marks the region, hands each survivor to `age`, and leaves only garbage in it.
     fn mark(&mut self, heap: &Heap, age: impl Fn(Object)) -> Result<(), OutOfMemory> {
+        self.expects_user_code = self.region.runs_user_code;
         self.region.mark(heap)?;
         self.region.open.retain(|&member| {
             let survives = member.has(Flags::MARKED);
@@ -165,12 +167,31 @@ impl Collector {
         }
     }
 
+    /// Gives up for want of memory, but sweeps the groups that are already known to be garbage.
+    pub fn salvage(&mut self, heap: &Heap) {
+        let doomed = self.region.visitor.edges.iter();
+        let doomed = doomed.take_while(|object| object.has(Flags::DEAD) && object.has(Flags::MEMBER));
+        self.seeds.clear();
+        self.region.abandon_all_but(doomed.count(), heap);
+        self.region.sweep(heap);
+        self.abandon(heap);
+    }
+
+    /// Takes a little working memory while there is some, for a collection when there is none.
+    pub fn reserve(&mut self) {
+        let Region { visitor, open, .. } = &mut self.region;
+        for list in [&mut *visitor.edges, open, &mut self.seeds, &mut self.due] {
+            let _only_a_precaution = list.try_reserve(RESERVED_CAPACITY);
+        }
+    }
+
     /// Gives back the room that a large collection needed.
     pub fn trim(&mut self) {
         let Region { visitor, open, .. } = &mut self.region;
         for list in [&mut *visitor.edges, open, &mut self.seeds, &mut self.due] {
             if list.is_empty() && list.capacity() > KEPT_CAPACITY {
                 *list = Vec::new();
+                let _only_a_precaution = list.try_reserve(RESERVED_CAPACITY);
             }
         }
     }

@@ -34,7 +34,8 @@ pub(crate) unsafe fn reaches_cycle(start: Object) -> bool {
                 visits.insert(object, Visit::OnPath);
                 path.push((object, visitor.edges.len()));
                 // SAFETY: it is alive, and a shared reference to a handle to it has been seen.
-                unsafe { object.trace_value(&mut visitor) };
+                let traced = visitor.gather(|visitor| unsafe { object.trace_value(visitor) });
+                assert!(traced.is_ok(), "there is no memory to look for a cycle");
             }
             _ => {}
         }

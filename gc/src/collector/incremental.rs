@@ -10,14 +10,11 @@ use super::Heap;
 use super::collect::Collector;
 use super::components::Components;
 use super::pile::Pile;
-use super::region::{Region, Scope};
+use super::region::{BATCH, Region, Scope};
 use super::screen::{Screen, Verdict};
 use super::tally::{Tally, is_root, reach, trace};
 use crate::heap::{Flags, Object, OutOfMemory, Visitor};
 use std::mem;
-
-/// Objects are traced this many at a time, so that their cache misses overlap.
-const BATCH: usize = 32;
 
 enum Stage {
     /// Clearing the suspects' flags, which must end before any count is read.
@@ -55,7 +52,7 @@ impl Collector {
         self.pacer.start_full(heap);
         self.pass = Some(Pass {
             stage: Stage::Enlist,
-            young_suspects: [mem::take(&mut self.due), heap.suspects.young.take()],
+            young_suspects: [mem::take(&mut self.due), heap.suspects.young.replace(Vec::new())],
             old_suspects: heap.suspects.old.take(),
             members: Pile::new(),
             tally: Tally::new(),
@@ -154,7 +151,7 @@ impl Pass {
             report_hidden_entries(object, &mut region.visitor);
             if object.is_traceable() {
                 // SAFETY: checked just above.
-                unsafe { trace(object, &mut region.visitor) };
+                unsafe { trace(&[object], &mut region.visitor) }?;
             }
         }
         let buffers = region.visitor.owned_bytes.wrapping_sub(buffers_before);
@@ -191,7 +188,7 @@ impl Pass {
             report_hidden_entries(object, &mut region.visitor);
             if object.is_traceable() {
                 // SAFETY: checked just above.
-                unsafe { region.trace_survivor(heap, object) };
+                unsafe { region.trace_survivor(heap, object) }?;
             }
         }
         let buffers = region.marked_bytes.wrapping_sub(buffers_before);
@@ -259,8 +256,11 @@ impl Pass {
             }
             region.effort.steps += 2;
             if Scope::UNSIFTED.admits(object) && object.is_traceable() {
-                // SAFETY: it is traceable, and so not doomed; and no other member outlasts this block.
-                unsafe { region.count_group(object, Scope::UNSIFTED, most) }?;
+                let start = region.start_group(1)?;
+                // SAFETY: it is traceable, and the scope admits no member.
+                unsafe { region.add_seed(object, Flags::NONE) };
+                region.count_group(start, Scope::UNSIFTED, most)?;
+                region.open.iter().for_each(|&member| _ = region.checked_edges(member));
                 for member in region.open.drain(..) {
                     member.change(Flags::MEMBER, Flags::TANGLED);
                 }
@@ -367,5 +367,5 @@ fn take_edges(
         follow(target)?;
     }
     edges.clear();
-    edges.check()
+    Ok(())
 }

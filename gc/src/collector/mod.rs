@@ -22,6 +22,7 @@ mod pile;
 mod probe;
 mod region;
 mod release;
+mod roster;
 mod screen;
 mod stats;
 mod suspects;

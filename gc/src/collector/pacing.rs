@@ -5,7 +5,7 @@ use super::probe::Probe;
 use super::{CollectionKind, Config, Heap};
 
 /// Pacing is looked at each time this much has been allocated.
-const TICK: usize = 2048;
+const TICK: usize = 4096;
 /// A smaller heap than this needs no full collection.
 const LEAST_GROWTH: f64 = 1024.0 * 1024.0;
 /// What a pass costs for each object in the heap, at most, in units of work.
@@ -93,12 +93,14 @@ struct Generation {
     floor: Level,
     /// The unrecorded buffer bytes that sweeps have found for each byte of dead objects.
     hidden_per_byte: f64,
+    probe: Probe,
 }
 
 impl Generation {
     const NEW: Generation = Generation {
         floor: Level::ZERO,
         hidden_per_byte: 0.0,
+        probe: Probe::new(),
     };
 
     fn growth(&mut self, level: Level) -> f64 {
@@ -158,7 +160,6 @@ pub(super) struct Pacer {
     /// What the round that is under way does with its suspects.
     round: Job,
     last_job: Job,
-    probe: Probe,
 }
 
 impl Pacer {
@@ -172,7 +173,6 @@ impl Pacer {
             next_skip: 0,
             round: Job::Young,
             last_job: Job::Young,
-            probe: Probe::new(),
         }
     }
 
@@ -281,7 +281,7 @@ impl Collector {
                 return None;
             }
             let nursery = config.young_bytes as f64;
-            let hides_much = growth < nursery && pacer.probe.young(heap) >= nursery * 4.0;
+            let hides_much = growth < nursery && pacer.young.probe.young(heap) >= nursery * 4.0;
             if growth < nursery && !hides_much {
                 return None;
             }
@@ -300,14 +300,13 @@ impl Collector {
         let pacer = &mut self.pacer;
         pacer.run_up_debt(heap);
         let growth = pacer.full.growth(level);
+        let hidden = pacer.full.probe.old(heap);
         if self.pass.is_some() {
-            pacer.account.debt >= config.slice_work() as f64
-        } else if heap.suspects.any_old() {
-            let enough = pacer.full_growth(config);
-            growth >= enough || pacer.probe.old(heap) >= enough * 2.0
-        } else {
-            false
+            pacer.account.debt += hidden * pacer.account.work_per_byte;
+            return pacer.account.debt >= config.slice_work() as f64;
         }
+        let enough = pacer.full_growth(config);
+        heap.suspects.any_old() && (growth >= enough || hidden >= enough * 2.0)
     }
 
     /// The next job, and whether another is waiting. The two kinds take turns.
@@ -372,11 +371,9 @@ impl Heap {
                     .resume();
             }
         }
-        let allowance = self.collector.borrow().pacer.allowance(&config);
-        if chosen.is_some_and(|(_, another)| another) {
-            allowance / 4
-        } else {
-            allowance
-        }
+        let Collector { pacer, pass, .. } = &*self.collector.borrow();
+        let is_behind = pass.is_some() && pacer.account.debt >= config.pause_work as f64;
+        let another_waits = chosen.is_some_and(|(_, another)| another);
+        pacer.allowance(&config) / if is_behind { 32 } else if another_waits { 4 } else { 1 }
     }
 }

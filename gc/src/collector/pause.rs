@@ -16,6 +16,8 @@ pub(super) type Hook = Rc<RefCell<dyn FnMut(&Report)>>;
 #[must_use]
 pub(super) struct Outcome {
     report: Report,
+    /// Whether the work ran to its end, and was not abandoned.
+    pub finished: bool,
     panic: Option<Panic>,
 }
 
@@ -60,6 +62,7 @@ impl Heap {
         let Ok(mut collector) = self.collector.try_borrow_mut() else {
             return Outcome {
                 report,
+                finished: true,
                 panic: None,
             };
         };
@@ -78,12 +81,17 @@ impl Heap {
             true => work(&mut collector),
             false => Ok(()),
         }));
-        if !matches!(result, Ok(Ok(()))) {
-            collector.abandon(self);
-            collector.pacer.give_up(self);
+        let finished = matches!(result, Ok(Ok(())));
+        match result {
+            Ok(Ok(())) => {}
+            Ok(Err(OutOfMemory)) => collector.salvage(self),
+            Err(panic) => {
+                collector.abandon(self);
+                self.hold_back(panic);
+            }
         }
-        if let Err(panic) = result {
-            self.hold_back(panic);
+        if !finished {
+            collector.pacer.give_up(self);
         }
         self.drain_queue();
         releases.quota.set(None);
@@ -106,6 +114,7 @@ impl Heap {
         }
         Outcome {
             report,
+            finished,
             panic: releases.first_panic.replace(outer_panic),
         }
     }

@@ -2,11 +2,15 @@
 //!
 //! No user code but `trace` runs from the first count until the garbage is flagged dead.
 
-use super::tally::{Tally, is_root, reach, trace};
+use super::tally::{Tally, is_root, reach, report, trace};
 use super::{Heap, LARGE_BUFFER};
 use crate::heap::{Flags, Object, OutOfMemory, Visitor, try_push};
+use std::mem::take;
 
-/// Which objects may join a group: those with exactly the flags `want`, among those in `mask`.
+/// Objects are traced this many at a time, so that their cache misses overlap.
+pub(super) const BATCH: usize = 32;
+
+/// Which objects that are not yet members may join a group: those with exactly the flags `want`, among those in `mask`.
 #[derive(Clone, Copy)]
 pub(super) struct Scope {
     mask: Flags,
@@ -33,19 +37,17 @@ impl Scope {
 
     #[inline(always)]
     pub fn admits(self, object: Object) -> bool {
-        object.flags() & self.mask == self.want
+        object.flags() & (self.mask | Flags::MEMBER) == self.want
     }
 }
 
-/// What counting found out about the objects that one seed reaches.
+/// What counting found out about the objects that some seeds reach.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Group {
     /// They are garbage that may die together, and have been flagged dead.
     Doomed,
     /// They have been added to `Region::open`.
     Open,
-    /// As for `Open`, and there were more than the limit.
-    Truncated,
 }
 
 /// How much the collector has done. The totals only grow.
@@ -102,94 +104,118 @@ impl Region {
         self.visitor.saw_finalizer = false;
     }
 
-    /// Counts the edges of up to `most` objects that `seed` reaches and that are not yet members.
-    ///
-    /// # Safety
-    /// `seed` must be traceable, and not a member.
+    /// Starts a group. Add its seeds with `add_seed`, and then call `count_group`.
     #[inline(always)]
-    pub unsafe fn count_group(
-        &mut self,
-        seed: Object,
-        scope: Scope,
-        most: usize,
-    ) -> Result<Group, OutOfMemory> {
-        let start = self.visitor.edges.len();
-        try_push(&mut self.visitor.edges, seed)?;
-        seed.set(Flags::MEMBER);
-        seed.set_scratch(0);
-        let (mut next, mut end, mut steps) = (start, start + 1, 0);
-        let (mut truncated, mut one_component) = (false, true);
-
-        // Breadth first: `start..next` is traced and marked, and `next..end` waits.
-        while next < end {
-            let object = self.visitor.edges[next];
-            // SAFETY: it is the seed, or a shared reference to a handle to it has just been seen.
-            unsafe { trace(object, &mut self.visitor) };
-            let mut leads_back = next == start;
-            let reported = self.visitor.edges.len();
-            steps += reported - end;
-            let first_edge = end;
-            for index in first_edge..reported {
-                let target = self.visitor.edges[index];
-                let flags = target.flags();
-                if flags.has(Flags::MEMBER) {
-                    if flags.has(Flags::DEAD) {
-                        self.over_reported(target);
-                    }
-                    leads_back |= flags.has(Flags::MARKED);
-                    self.tally.add_edge(target)?;
-                } else if scope.admits(target) {
-                    if end - start >= most {
-                        truncated = true;
-                        continue;
-                    }
-                    target.change(Flags::LENT, Flags::MEMBER);
-                    target.set_scratch(1);
-                    self.visitor.edges[end] = target;
-                    end += 1;
-                }
-            }
-            self.visitor.edges.truncate(end);
-            object.set(Flags::MARKED);
-            one_component &= leads_back;
-            next += 1;
-        }
-        self.visitor.edges.check()?;
-        self.effort.traced += (end - start) as u64;
-        self.effort.steps += steps as u64;
-
-        let user_drop = std::mem::take(&mut self.visitor.saw_user_drop);
-        let finalizer = std::mem::take(&mut self.visitor.saw_finalizer);
-        self.runs_user_code |= user_drop | finalizer;
-        let group = &self.visitor.edges[start..];
-        if !finalizer
-            && (one_component || !user_drop)
-            && group
-                .iter()
-                .all(|member| member.scratch() == member.count())
-        {
-            // SAFETY: every handle to them is among them. If they have a `Drop`, each leads back
-            // to an earlier one and so to the seed, which makes them one component.
-            group.iter().for_each(|&member| unsafe { doom(member) });
-            return Ok(Group::Doomed);
-        }
-        self.open_group(start)?;
-        Ok(if truncated {
-            Group::Truncated
-        } else {
-            Group::Open
-        })
+    pub fn start_group(&mut self, seeds: usize) -> Result<usize, OutOfMemory> {
+        let list = &mut *self.visitor.edges;
+        list.try_reserve(seeds).map_err(|_| OutOfMemory)?;
+        Ok(list.len())
     }
 
-    fn open_group(&mut self, start: usize) -> Result<(), OutOfMemory> {
+    /// # Safety
+    /// `seed` must be traceable and not a member, and `start_group` must have made room for it.
+    #[inline(always)]
+    pub unsafe fn add_seed(&mut self, seed: Object, clear: Flags) {
+        let list = &mut *self.visitor.edges;
+        // SAFETY: the caller's promise.
+        unsafe {
+            list.as_mut_ptr().add(list.len()).write(seed);
+            list.set_len(list.len() + 1);
+        }
+        seed.restate(clear, Flags::MEMBER, 0);
+    }
+
+    /// Adds to the seeds from `start` on what they reach, up to `most` objects, and counts the edges.
+    #[inline(always)]
+    pub fn count_group(&mut self, start: usize, scope: Scope, most: usize) -> Result<Group, OutOfMemory> {
+        // Breadth first: `start..next` is traced, `next..end` waits, and new edges land after that.
+        let (mut next, mut end) = (start, self.visitor.edges.len());
+        let seeds = end - start;
+        let full = end.saturating_add(most - 1);
+        while next < end {
+            let batch = next..end.min(next + BATCH);
+            self.visitor.gather(|visitor| {
+                for index in batch.clone() {
+                    // SAFETY: it is in the list. It is a seed, or an edge to it has just been seen.
+                    unsafe { report(*visitor.edges.get_unchecked(index), visitor) };
+                }
+            })?;
+            next = batch.end;
+            let list = &mut self.visitor.edges[..];
+            let first_edge = end;
+            for index in first_edge..list.len() {
+                let target = list[index];
+                if target.flags() & (Flags::MEMBER | Flags::DEAD) == Flags::MEMBER {
+                    self.tally.add_edge(target)?;
+                } else if scope.admits(target) {
+                    if end < full {
+                        target.restate(Flags::LENT, Flags::MEMBER, 1);
+                        // SAFETY: `end` is at most `index`.
+                        unsafe { *list.get_unchecked_mut(end) = target };
+                        end += 1;
+                    }
+                } else if target.has(Flags::MEMBER) {
+                    self.over_reported(target);
+                }
+            }
+            self.effort.steps += (list.len() - first_edge) as u64;
+            // SAFETY: it only gets shorter.
+            unsafe { self.visitor.edges.set_len(end) };
+        }
+        self.effort.traced += (end - start) as u64;
+
+        let is_closed = self.visitor.edges[start..].iter().all(|member| member.scratch() == member.count());
+        let runs_user_code = self.visitor.saw_user_drop | self.visitor.saw_finalizer;
+        if is_closed && (!runs_user_code || seeds == 1 && self.may_die_together(start)?) {
+            for &member in &self.visitor.edges[start..] {
+                // SAFETY: every handle to them is among them. Its count is small, as its scratch is.
+                unsafe { doom(member, member.count() + 1) };
+            }
+            return Ok(Group::Doomed);
+        }
+        self.open_group(start, end >= full)
+    }
+
+    /// Moves what the last group's values reported of themselves into the region's own account.
+    fn note_user_code(&mut self) {
+        let visitor = &mut self.visitor;
+        self.runs_user_code |= take(&mut visitor.saw_user_drop) | take(&mut visitor.saw_finalizer);
+    }
+
+    /// Whether a group that runs user code has no finalizer, and is plainly one component.
+    ///
+    /// The seed reaches every member. If each leads back to an earlier one, each reaches the seed.
+    #[inline(never)]
+    fn may_die_together(&mut self, start: usize) -> Result<bool, OutOfMemory> {
+        let end = self.visitor.edges.len();
+        let mut together = !self.visitor.saw_finalizer;
+        let owned_bytes = self.visitor.owned_bytes;
+        let mut next = start + 1;
+        while together && next < end {
+            self.visitor.edges[next - 1].set(Flags::MARKED);
+            // SAFETY: a member is traceable.
+            unsafe { trace(&[self.visitor.edges[next]], &mut self.visitor) }?;
+            let earlier = Flags::MEMBER | Flags::MARKED;
+            together = self.visitor.edges[end..].iter().any(|target| target.flags() & earlier == earlier);
+            self.visitor.edges.truncate(end);
+            next += 1;
+        }
+        self.effort.traced += (next - start - 1) as u64;
+        self.visitor.owned_bytes = owned_bytes;
+        self.note_user_code();
+        Ok(together)
+    }
+
+    #[inline(never)]
+    fn open_group(&mut self, start: usize, truncated: bool) -> Result<Group, OutOfMemory> {
+        self.note_user_code();
         let group = &self.visitor.edges[start..];
-        self.open
-            .try_reserve(group.len())
-            .map_err(|_| OutOfMemory)?;
-        self.open
-            .extend(group.iter().inspect(|member| member.clear(Flags::MARKED)));
+        self.open.try_reserve(group.len()).map_err(|_| OutOfMemory)?;
+        // No young collection can see all of a truncated group, so a second would be wasted.
+        let age = if truncated { Flags::AGED } else { Flags::NONE };
+        self.open.extend(group.iter().inspect(|member| member.change(Flags::MARKED, age)));
         self.visitor.edges.truncate(start);
-        Ok(())
+        Ok(Group::Open)
     }
 
     /// Makes members of the held objects in `open`, and counts the edges between them alone.
@@ -208,7 +234,7 @@ impl Region {
         });
         for &object in &self.open {
             // SAFETY: it was traceable above, and only `trace` has run since.
-            unsafe { trace(object, &mut self.visitor) };
+            unsafe { trace(&[object], &mut self.visitor) }?;
             self.effort.steps += self.visitor.edges.len() as u64;
             while let Some(target) = self.visitor.edges.pop() {
                 if target.has(Flags::MEMBER) {
@@ -218,18 +244,24 @@ impl Region {
         }
         self.effort.traced += self.open.len() as u64;
         self.runs_user_code = self.visitor.saw_user_drop | self.visitor.saw_finalizer;
-        self.visitor.edges.check()
+        Ok(())
+    }
+
+    /// The edges into a member. They are exact, so there cannot be more than it has handles.
+    #[inline]
+    pub fn checked_edges(&self, member: Object) -> u64 {
+        let edges = self.tally.edges(member);
+        if edges > u64::from(member.count()) {
+            self.over_reported(member);
+        }
+        edges
     }
 
     /// Marks the open members that a root reaches.
     pub fn mark(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         let base = self.visitor.edges.len();
         for &object in &self.open {
-            let edges = self.tally.edges(object);
-            if edges > u64::from(object.count()) {
-                self.over_reported(object);
-            }
-            if is_root(object, edges) {
+            if is_root(object, self.checked_edges(object)) {
                 object.set(Flags::MARKED);
                 try_push(&mut self.visitor.edges, object)?;
             }
@@ -238,7 +270,7 @@ impl Region {
             let mut end = self.visitor.edges.len() - 1;
             let object = self.visitor.edges.swap_remove(end);
             // SAFETY: a member is traceable.
-            unsafe { self.trace_survivor(heap, object) };
+            unsafe { self.trace_survivor(heap, object) }?;
             let (first_edge, reported) = (end, self.visitor.edges.len());
             self.effort.steps += (reported - first_edge) as u64;
             for index in first_edge..reported {
@@ -253,7 +285,7 @@ impl Region {
             }
             self.visitor.edges.truncate(end);
         }
-        self.visitor.edges.check()
+        Ok(())
     }
 
     /// Traces an object that is being marked, and records its buffers for pacing.
@@ -261,11 +293,11 @@ impl Region {
     /// # Safety
     /// The object must be traceable.
     #[inline(always)]
-    pub unsafe fn trace_survivor(&mut self, heap: &Heap, object: Object) {
-        let counted = std::mem::take(&mut self.visitor.owned_bytes);
+    pub unsafe fn trace_survivor(&mut self, heap: &Heap, object: Object) -> Result<(), OutOfMemory> {
+        let counted = self.visitor.owned_bytes;
         // SAFETY: the caller's promise.
-        unsafe { trace(object, &mut self.visitor) };
-        let owned = std::mem::replace(&mut self.visitor.owned_bytes, counted);
+        unsafe { trace(&[object], &mut self.visitor) }?;
+        let owned = std::mem::replace(&mut self.visitor.owned_bytes, counted).wrapping_sub(counted);
         self.effort.traced += 1;
         self.marked_bytes = self.marked_bytes.wrapping_add(owned);
         if owned >= LARGE_BUFFER || object.has(Flags::SIDE) && !object.is_rooted() {
@@ -273,6 +305,7 @@ impl Region {
         } else {
             self.marked_small_bytes = self.marked_small_bytes.wrapping_add(owned);
         }
+        Ok(())
     }
 
     #[cold]
@@ -282,7 +315,7 @@ impl Region {
         for &member in members.filter(|member| member.has(Flags::MEMBER)) {
             let mut visitor = Visitor::new();
             // SAFETY: no member has been dropped yet.
-            unsafe { trace(member, &mut visitor) };
+            let _only_for_the_message = unsafe { trace(&[member], &mut visitor) };
             let name = (member.vtable().type_name)();
             if visitor.edges.contains(&target) && !holders.contains(&name) {
                 holders.push(name);
@@ -299,13 +332,13 @@ impl Region {
 
     /// Undoes the count, and makes a suspect of every member.
     pub fn abandon(&mut self, heap: &Heap) {
+        self.abandon_all_but(0, heap);
+    }
+
+    /// Like `abandon`, but the first `doomed` objects stay doomed.
+    pub fn abandon_all_but(&mut self, doomed: usize, heap: &Heap) {
         // The worklist also has objects that are not members, and some that are there twice.
-        for &object in self
-            .visitor
-            .edges
-            .iter()
-            .filter(|object| object.has(Flags::MEMBER))
-        {
+        for object in self.visitor.edges.drain(doomed..).filter(|object| object.has(Flags::MEMBER)) {
             if object.has(Flags::DEAD) {
                 object.decrement();
                 object.clear(Flags::DEAD | Flags::QUIET);
@@ -313,8 +346,6 @@ impl Region {
             object.clear(Flags::MEMBER | Flags::MARKED);
             heap.suspects.add(object);
         }
-        self.visitor.edges.clear();
-        let _already_abandoning = self.visitor.edges.check();
         for object in self.open.drain(..) {
             if object.has(Flags::MEMBER) {
                 // If it is held too, that is by the incremental pass, which lets go of it itself.
@@ -333,7 +364,7 @@ impl Region {
 /// # Safety
 /// Every handle that can still be used to reach it must be inside a value that is doomed with it.
 #[inline(always)]
-pub(super) unsafe fn doom(member: Object) {
+pub(super) unsafe fn doom(member: Object, count_plus_one: u32) {
     member.set(Flags::DEAD | Flags::QUIET);
-    member.increment();
+    member.set_count(count_plus_one);
 }

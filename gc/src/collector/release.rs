@@ -66,10 +66,14 @@ impl Releases {
 pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
     // SAFETY: the handle kept the slot in use.
     let object = unsafe { Object::of(value) };
+    if object.has(UNUSUAL) {
+        // SAFETY: the caller's promise.
+        return unsafe { release_unusual(value) };
+    }
     with_heap(|heap| {
         let releases = &heap.releases;
         let depth = releases.depth.get();
-        if depth >= releases.fast_depth.get() || object.has(UNUSUAL) && !heap.make_usual(object) {
+        if depth >= releases.fast_depth.get() {
             // SAFETY: the caller's promise.
             return unsafe { release_erased(object) };
         }
@@ -81,10 +85,28 @@ pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
         }
         // SAFETY: it is in a page, with no side record; and nothing could come to point at it.
         unsafe { heap.space.free_slot(object) };
-        if std::mem::needs_drop::<T>() && releases.unfinished.get() && depth == 0 {
-            heap.finish_releases();
+        if std::mem::needs_drop::<T>() && releases.unfinished.get() {
+            heap.finish_if_outermost();
         }
     });
+}
+
+/// A young suspect needs only to leave its list to take the fast path.
+///
+/// # Safety
+/// As for `release`.
+#[inline(never)]
+unsafe fn release_unusual<T: ?Sized>(value: NonNull<T>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let object = Object::of(value);
+        let is_only_listed = object.flags() & UNUSUAL == Flags::LISTED;
+        if is_only_listed && with_heap(|heap| heap.suspects.young.unlist(object)) {
+            release(value);
+        } else {
+            release_erased(object);
+        }
+    }
 }
 
 /// # Safety
@@ -104,12 +126,6 @@ pub(crate) unsafe fn release_erased(object: Object) {
 }
 
 impl Heap {
-    /// Takes a young suspect off its list, if that is all that keeps it from the fast path.
-    #[inline(always)]
-    fn make_usual(&self, object: Object) -> bool {
-        object.flags() & UNUSUAL == Flags::LISTED && self.suspects.unlist(object)
-    }
-
     /// Queues a release that may not happen now. With no memory for that, it must happen anyway.
     #[inline]
     fn put_off(&self, object: Object) -> bool {
@@ -132,14 +148,17 @@ impl Heap {
         self.releases.depth.set(depth + 1);
         work();
         self.releases.depth.set(depth);
-        if self.releases.unfinished.get() && depth == 0 {
-            self.finish_releases();
+        if self.releases.unfinished.get() {
+            self.finish_if_outermost();
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn finish_releases(&self) {
+    fn finish_if_outermost(&self) {
+        if self.releases.depth.get() > 0 {
+            return;
+        }
         self.releases.depth.set(1);
         self.drain_queue();
         self.releases.depth.set(0);
@@ -180,7 +199,7 @@ impl Heap {
             return unsafe { self.finalize_unreferenced(object) };
         }
         if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
-            self.suspects.unlist(object);
+            self.suspects.young.unlist(object);
         }
         match self.releases.quota.get() {
             None => {}
@@ -203,7 +222,9 @@ impl Heap {
     unsafe fn let_fields_wait(&self, object: Object) {
         let mut visitor = Visitor::new();
         // SAFETY: the caller's promise.
-        self.guarded(|| unsafe { object.trace_value(&mut visitor) });
+        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
+        // With no memory for the list, the fields do not wait.
+        self.guarded(|| _ = visitor.gather(trace));
         for field in visitor.edges.iter() {
             field.set(Flags::DEFERRABLE);
         }
@@ -233,7 +254,7 @@ impl Heap {
             self.guarded(|| drop(finalizer));
             self.sever_entries(object);
             if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
-                self.suspects.unlist(object);
+                self.suspects.young.unlist(object);
             }
             // SAFETY: the value is gone, and at count zero nothing else ends the object.
             unsafe { self.bury(object) };

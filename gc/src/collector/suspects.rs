@@ -1,14 +1,14 @@
 //! Suspects: objects that lost a handle and lived. All garbage can be reached from one.
 
 use super::pile::Pile;
+use super::roster::Roster;
 use super::{Heap, with_heap};
-use crate::heap::{Flags, Object, try_push};
+use crate::heap::{Flags, Object};
 use std::cell::{Cell, RefCell};
 
 /// Each listed object is in exactly one list, here or in the collector.
 pub(super) struct Suspects {
-    /// An object's scratch number hints at its index here, unless it has grown old since.
-    pub young: RefCell<Vec<Object>>,
+    pub young: Roster,
     pub old: RefCell<Pile<Object>>,
     /// A suspect went unlisted for want of memory, so the next full collection suspects everything.
     pub lost: Cell<bool>,
@@ -19,22 +19,28 @@ pub(super) struct Suspects {
 pub(crate) fn handle_dropped(object: Object) {
     with_heap(|heap| {
         if !object.has(Flags::LISTED | Flags::OLD) {
-            let mut young = heap.suspects.young.borrow_mut();
-            if young.len() < young.capacity() {
+            if let Some(index) = heap.suspects.young.push_in_place(object) {
                 // A second handle existed, so any `&mut` through the first has ended.
-                object.change(Flags::LENT, Flags::LISTED | Flags::QUIET);
-                object.set_scratch(young.len() as u32);
-                return young.push(object);
+                return object.restate(Flags::LENT, Flags::LISTED | Flags::QUIET, index);
             }
         }
-        heap.handle_dropped_slow(object);
+        handle_dropped_slow(object);
+    });
+}
+
+#[inline(never)]
+fn handle_dropped_slow(object: Object) {
+    with_heap(|heap| {
+        object.clear(Flags::LENT);
+        heap.suspects.list(object);
+        heap.tidy_if_exited();
     });
 }
 
 impl Suspects {
     pub const fn new() -> Suspects {
         Suspects {
-            young: RefCell::new(Vec::new()),
+            young: Roster::new(),
             old: RefCell::new(Pile::new()),
             lost: Cell::new(false),
         }
@@ -45,7 +51,7 @@ impl Suspects {
     }
 
     pub fn any_young(&self) -> bool {
-        !self.young.borrow().is_empty()
+        self.young.len() > 0
     }
 
     /// Makes a suspect of an object that the collector could not prove alive.
@@ -64,49 +70,25 @@ impl Suspects {
         let pushed = if object.has(Flags::OLD) {
             self.old.borrow_mut().push(object)
         } else {
-            let mut young = self.young.borrow_mut();
-            object.set_scratch(young.len() as u32);
-            try_push(&mut young, object)
+            self.young.push(object)
         };
         match pushed {
             Ok(()) => object.set(Flags::LISTED | Flags::QUIET),
             Err(_) => self.lost.set(true),
         }
     }
-
-    /// Takes a dying young object off the list, if its hint is right, so that its slot can be reused.
-    #[inline]
-    pub fn unlist(&self, object: Object) -> bool {
-        let mut young = self.young.borrow_mut();
-        let index = object.scratch() as usize;
-        if young.get(index) != Some(&object) {
-            return false;
-        }
-        young.swap_remove(index);
-        // An incremental pass may be using an old object's scratch number.
-        if let Some(moved) = young.get(index).filter(|moved| !moved.has(Flags::OLD)) {
-            moved.set_scratch(index as u32);
-        }
-        object.clear(Flags::LISTED);
-        true
-    }
 }
 
 impl Heap {
-    #[inline(never)]
-    fn handle_dropped_slow(&self, object: Object) {
-        object.clear(Flags::LENT);
-        self.suspects.list(object);
-        self.tidy_if_exited();
-    }
-
     /// Clears the flags of a suspect that has left its list. Returns it if it can be traced.
     #[inline(always)]
     pub(super) fn take_suspect(&self, object: Object) -> Option<Object> {
         if object.has(Flags::DEAD) {
             object.clear(Flags::LISTED);
-            // SAFETY: the list's claim has ended, and the object is not returned.
-            unsafe { self.free_if_husk(object) };
+            if object.count() == 0 {
+                // SAFETY: the list's claim has ended, and the object is not returned.
+                unsafe { self.free_if_husk(object) };
+            }
             return None;
         }
         object.clear(Flags::LISTED | Flags::QUIET);
@@ -130,15 +112,6 @@ impl Heap {
         self.suspects.add(object);
         // SAFETY: the caller's promise.
         unsafe { self.free_if_husk(object) };
-    }
-
-    /// Frees the slots that only the lists of suspects still point at.
-    pub(super) fn purge_suspects(&self) {
-        let (young, mut old) = (self.suspects.young.take(), self.suspects.old.take());
-        young
-            .into_iter()
-            .chain(old.drain())
-            .for_each(|object| self.relist(object));
     }
 
     pub(super) fn recover_lost_suspects(&self) {

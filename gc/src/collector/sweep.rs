@@ -14,19 +14,21 @@ impl Region {
             // SAFETY: it is flagged dead, so no handle reaches its value, and it is listed once.
             unsafe { heap.drop_value(object) };
         }
-        let naming = heap.ledger.naming.get();
-        // Backwards, so that the free lists give the slots out in the order they had.
-        for object in batch.drain(..).rev() {
-            let handles = object.decrement();
-            if handles == 0 && object.flags() & UNUSUAL == Flags::DEAD | Flags::MEMBER && !naming {
+        // Naming the dead takes the slow path, which no object's flags can match then.
+        let plain = if heap.ledger.naming.get() { Flags::NONE } else { Flags::DEAD | Flags::MEMBER };
+        let mut run = heap.space.free_run();
+        for &object in batch.iter() {
+            if object.decrement() == 0 && object.flags() & UNUSUAL == plain {
                 // SAFETY: it is in a page, with no value, and only this batch pointed at it.
-                unsafe { heap.space.free_slot(object) };
+                unsafe { run.free_slot(object) };
             } else {
                 object.clear(Flags::MEMBER | Flags::MARKED);
                 // SAFETY: its value was dropped above.
                 unsafe { heap.bury(object) };
             }
         }
+        drop(run);
+        batch.clear();
         heap.drain_queue();
     }
 
@@ -63,7 +65,7 @@ impl Region {
             .try_reserve(self.open.len())
             .map_err(|_| OutOfMemory)?;
         // SAFETY: marking reached none of them, and no user code has run since.
-        self.open.iter().for_each(|&object| unsafe { doom(object) });
+        self.open.iter().for_each(|&object| unsafe { doom(object, object.increment()) });
         self.visitor.edges.append(&mut self.open);
         self.sweep(heap);
         Ok(())

@@ -68,23 +68,43 @@ pub(super) fn reach(target: Object) -> bool {
     unmarked_owners == 0
 }
 
-/// Reports an object's edges: its value's handles, and the entries that it is the key of.
+/// Adds the objects' edges to the visitor's: their values' handles, and the entries whose keys they are.
 ///
 /// An object that a `Root` holds reports none. All that it reaches is alive, and looks like a root.
 ///
 /// # Safety
-/// The value must be initialised, not dropped, and not mutably borrowed.
+/// Each value must be initialised, not dropped, and not mutably borrowed.
 #[inline(always)]
-pub(super) unsafe fn trace(object: Object, visitor: &mut Visitor) {
-    if !object.has(Flags::SIDE) || trace_side(object, visitor) {
-        // SAFETY: the caller's promise.
-        unsafe { object.trace_value(visitor) };
+pub(super) unsafe fn trace(objects: &[Object], visitor: &mut Visitor) -> Result<(), OutOfMemory> {
+    // SAFETY: the caller's promise.
+    visitor.gather(|visitor| objects.iter().for_each(|&object| unsafe { report(object, visitor) }))
+}
+
+/// One object's part of `trace`, for use inside `Visitor::gather`.
+///
+/// # Safety
+/// As for `trace`.
+#[inline(always)]
+pub(super) unsafe fn report(object: Object, visitor: &mut Visitor) {
+    #[cold]
+    unsafe fn report_with_side(object: Object, visitor: &mut Visitor) {
+        if report_side(object, visitor) {
+            // SAFETY: the caller's promise.
+            unsafe { object.trace_value(visitor) };
+        }
+    }
+
+    // SAFETY: the caller's promise.
+    unsafe {
+        match object.has(Flags::SIDE) {
+            true => report_with_side(object, visitor),
+            false => object.trace_value(visitor),
+        }
     }
 }
 
 /// Says whether the value is to be traced too.
-#[inline(never)]
-fn trace_side(object: Object, visitor: &mut Visitor) -> bool {
+fn report_side(object: Object, visitor: &mut Visitor) -> bool {
     let Some(rare) = object.rare() else {
         return true;
     };
@@ -94,6 +114,6 @@ fn trace_side(object: Object, visitor: &mut Visitor) -> bool {
     visitor.saw_finalizer |= rare.finalizer.is_some();
     rare.entries
         .iter()
-        .for_each(|&entry| visitor.edges.push(entry));
+        .for_each(|&entry| visitor.edges.report(entry));
     true
 }

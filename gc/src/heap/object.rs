@@ -73,13 +73,15 @@ impl Object {
         self.header().count.set(count);
     }
 
+    /// Returns the new count.
     #[inline(always)]
-    pub fn increment(self) {
+    pub fn increment(self) -> u32 {
         let count = self.count().wrapping_add(1);
         self.set_count(count);
         if count == 0 {
             std::process::abort();
         }
+        count
     }
 
     /// Returns the count that is left.
@@ -134,6 +136,13 @@ impl Object {
     pub fn set_scratch(self, scratch: u32) {
         let state = &self.header().state;
         state.set(state.get().with_scratch(scratch));
+    }
+
+    /// `change` and `set_scratch` in one write.
+    #[inline(always)]
+    pub fn restate(self, clear: Flags, set: Flags, scratch: u32) {
+        let state = &self.header().state;
+        state.set(state.get().change(clear, set).with_scratch(scratch));
     }
 
     /// Adds one to the scratch number, and says whether it wrapped to zero.

@@ -48,7 +48,7 @@ struct PageHeader {
 const _: () = assert!(size_of::<PageHeader>() <= FIRST_SLOT);
 
 /// A pointer to an allocated, formatted page.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Page(NonNull<PageHeader>);
 
 impl Page {
@@ -173,6 +173,18 @@ impl Page {
         let used = page.used.get() - 1;
         page.used.set(used);
         used == page.trigger.get()
+    }
+
+    /// Like `give_back`, for `slots` slots that are already linked from `first` to `last`.
+    ///
+    /// # Safety
+    /// As for `give_back`, of each.
+    #[must_use]
+    pub unsafe fn give_back_run(self, first: Object, last: Object, slots: u32) -> bool {
+        let page = self.header();
+        last.header().link.set(page.free.replace(first.0.as_ptr()).cast());
+        let used = page.used.replace(page.used.get() - slots);
+        (used - slots..used).contains(&page.trigger.get())
     }
 
     /// Every slot, free or not. A free one has a count of zero.

@@ -60,11 +60,14 @@ struct Class {
     partial: Chain,
 }
 
+#[repr(C)]
 pub(crate) struct Space {
     /// For each class, the slots taken from its current page and not yet handed out.
     ready: [Cell<*mut Header>; CLASSES],
-    freed: Cell<Amount>,
+    // The two totals are apart, or the compiler adds them as one vector, which is slower.
+    freed_objects: Cell<usize>,
     classes: [Class; CLASSES],
+    freed_bytes: Cell<usize>,
     full: Chain,
     spare: Chain,
     spare_pages: Cell<usize>,
@@ -78,7 +81,8 @@ impl Space {
     pub const fn new() -> Space {
         Space {
             ready: [const { Cell::new(ptr::null_mut()) }; CLASSES],
-            freed: Cell::new(Amount::ZERO),
+            freed_objects: Cell::new(0),
+            freed_bytes: Cell::new(0),
             classes: [const {
                 Class {
                     current: Cell::new(None),
@@ -97,7 +101,13 @@ impl Space {
     /// The running total of slots given back.
     #[inline]
     pub fn freed(&self) -> Amount {
-        self.freed.get()
+        Amount { objects: self.freed_objects.get(), bytes: self.freed_bytes.get() }
+    }
+
+    #[inline(always)]
+    fn count_freed(&self, objects: usize, bytes: usize) {
+        self.freed_objects.set(self.freed_objects.get().wrapping_add(objects));
+        self.freed_bytes.set(self.freed_bytes.get().wrapping_add(bytes));
     }
 
     /// What is held from the system allocator for objects.
@@ -263,10 +273,22 @@ impl Space {
     pub unsafe fn free_slot(&self, object: Object) {
         // SAFETY: the object is in a page.
         let page = unsafe { Page::of(object) };
-        self.freed
-            .set(self.freed.get() + Amount::one(page.slot_bytes()));
+        self.count_freed(1, page.slot_bytes());
         // SAFETY: it is that page's slot, and the caller is done with it.
         if unsafe { page.give_back(object) } {
+            self.refile(page);
+        }
+    }
+
+    pub fn free_run(&self) -> FreeRun<'_> {
+        FreeRun { space: self, run: None }
+    }
+
+    #[inline(never)]
+    fn give_back_run(&self, page: Page, first: Object, last: Object, slots: u32) {
+        self.count_freed(slots as usize, slots as usize * page.slot_bytes());
+        // SAFETY: a run is made of that page's slots, which `FreeRun::free_slot` was given.
+        if unsafe { page.give_back_run(first, last, slots) } {
             self.refile(page);
         }
     }
@@ -275,8 +297,7 @@ impl Space {
     /// As for `free`; and the object must be solo.
     #[inline(never)]
     unsafe fn free_solo(&self, object: Object) {
-        self.freed
-            .set(self.freed.get() + Amount::one(object.bytes()));
+        self.count_freed(1, object.bytes());
         // SAFETY: the caller's promise.
         let reserved = unsafe { self.solos.free(object) };
         self.solo_bytes.set(self.solo_bytes.get() - reserved);
@@ -298,6 +319,47 @@ impl Space {
         slots
             .chain(self.solos.objects())
             .filter(|object| object.is_alive())
+    }
+}
+
+/// Frees many slots, and touches a page's header once for each run of them that it holds.
+pub(crate) struct FreeRun<'a> {
+    space: &'a Space,
+    /// The page, the first and last slots in the order of their links, and their number.
+    run: Option<(Page, Object, Object, u32)>,
+}
+
+impl FreeRun<'_> {
+    /// # Safety
+    /// As for `Space::free_slot`.
+    #[inline(always)]
+    pub unsafe fn free_slot(&mut self, object: Object) {
+        // SAFETY: the object is in a page.
+        let page = unsafe { Page::of(object) };
+        match &mut self.run {
+            Some((same, first, _, slots)) if *same == page => {
+                object.header().link.set(first.0.as_ptr().cast());
+                (*first, *slots) = (object, *slots + 1);
+            }
+            _ => {
+                self.flush();
+                self.run = Some((page, object, object, 1));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn flush(&mut self) {
+        if let Some((page, first, last, slots)) = self.run.take() {
+            self.space.give_back_run(page, first, last, slots);
+        }
+    }
+}
+
+impl Drop for FreeRun<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.flush();
     }
 }
 

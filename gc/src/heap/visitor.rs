@@ -1,6 +1,6 @@
 //! What tracing a value writes into.
 
-use super::{Object, OutOfMemory, try_push};
+use super::{Object, OutOfMemory};
 use std::ops::{Deref, DerefMut, Range};
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
@@ -24,7 +24,7 @@ impl Visitor {
         Visitor {
             edges: Edges {
                 list: Vec::new(),
-                incomplete: false,
+                missed: 0,
             },
             owned_bytes: 0,
             saw_user_drop: false,
@@ -32,6 +32,29 @@ impl Visitor {
             fields: Vec::new(),
             ignored_handle: None,
         }
+    }
+
+    /// Runs `trace` until all that it reports fits in `edges`. Every trace goes through here.
+    #[inline(always)]
+    pub fn gather(&mut self, mut trace: impl FnMut(&mut Visitor)) -> Result<(), OutOfMemory> {
+        let (length, owned_bytes) = (self.edges.len(), self.owned_bytes);
+        loop {
+            trace(self);
+            if self.edges.missed == 0 {
+                return Ok(());
+            }
+            self.owned_bytes = owned_bytes;
+            self.make_room(length)?;
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self, length: usize) -> Result<(), OutOfMemory> {
+        let Edges { list, missed } = &mut self.edges;
+        let needed = list.len() - length + std::mem::take(missed);
+        list.truncate(length);
+        self.fields.clear();
+        list.try_reserve(needed).map_err(|_| OutOfMemory)
     }
 }
 
@@ -41,29 +64,26 @@ pub(crate) struct FieldSpan {
     pub edges: Range<usize>,
 }
 
-/// A list that notes a failure to grow, since `trace` has no way to return one.
+/// A list that only counts what it has no room for. With no call to grow it, most `trace`s are leaf
+/// functions, and `Visitor::gather` makes the room and asks again.
 pub(crate) struct Edges {
     list: Vec<Object>,
-    /// An edge was lost for want of memory, so nothing may be concluded from the list.
-    incomplete: bool,
+    missed: usize,
 }
 
 impl Edges {
-    #[inline]
-    pub fn push(&mut self, target: Object) {
-        if try_push(&mut self.list, target).is_err() {
-            self.incomplete = true;
+    #[inline(always)]
+    pub fn report(&mut self, target: Object) {
+        let length = self.list.len();
+        if length == self.list.capacity() {
+            self.missed += 1;
+        } else {
+            // SAFETY: there is room for one more, which is written before the length covers it.
+            unsafe {
+                self.list.as_mut_ptr().add(length).write(target);
+                self.list.set_len(length + 1);
+            }
         }
-    }
-
-    /// Fails, once, if an edge was lost since the last check.
-    #[inline]
-    pub fn check(&mut self) -> Result<(), OutOfMemory> {
-        if self.incomplete {
-            self.incomplete = false;
-            return Err(OutOfMemory);
-        }
-        Ok(())
     }
 }
 

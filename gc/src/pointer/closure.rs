@@ -46,7 +46,7 @@ pub struct Closure<F: ?Sized> {
 /// `Trace`, and the body sees each as a shared reference. Anything else that the body uses is moved
 /// in and not traced, so a `Gc` among it is a root.
 ///
-/// A parameter's type may be left out, unless it is borrowed.
+/// Types may be left out where the context says what kind of `Closure` is wanted.
 ///
 /// # Panics
 ///
@@ -98,10 +98,10 @@ macro_rules! __closure {
         $crate::__closure!(@body $captures [$($done)* ($pattern $ty)] $($rest)+)
     };
     (@pattern $captures:tt [$($done:tt)*] $pattern:tt, $($rest:tt)+) => {
-        $crate::__closure!(@parameters $captures [$($done)* ($pattern _)] $($rest)+)
+        $crate::__closure!(@parameters $captures [$($done)* ($pattern)] $($rest)+)
     };
     (@pattern $captures:tt [$($done:tt)*] $pattern:tt | $($rest:tt)+) => {
-        $crate::__closure!(@body $captures [$($done)* ($pattern _)] $($rest)+)
+        $crate::__closure!(@body $captures [$($done)* ($pattern)] $($rest)+)
     };
     (@pattern $captures:tt $done:tt [$($pattern:tt)*] $next:tt $($rest:tt)+) => {
         $crate::__closure!(@pattern $captures $done [$($pattern)* $next] $($rest)+)
@@ -114,21 +114,29 @@ macro_rules! __closure {
         $crate::__closure!(@make $captures $parameters _, $body)
     };
 
-    (
-        @make [$($name:ident $(= $value:expr)?),* $(,)?] [$(([$($pattern:tt)*] $ty:ty))*]
-        $result:ty, $body:expr
-    ) => {
-        $crate::Closure::<dyn ::core::ops::Fn($($ty),*) -> $result>::__new(
-            $crate::__closure!(@list $(($crate::__closure!(@value $name $($value)?)))*),
-            |captures| {
-                $crate::__private::Rc::new(move |$($($pattern)*),*| {
-                    let captures = $crate::__private::Captures::hold(&captures);
-                    let $crate::__closure!(@list $($name)*) = &captures.0;
-                    $body
-                })
-            },
-        )
+    (@make $captures:tt [$(($pattern:tt $ty:ty))*] $result:ty, $body:expr) => {
+        $crate::__closure!(@new [dyn ::core::ops::Fn($($ty),*) -> $result] $captures [$($pattern)*] $body)
     };
+    // With a type left out, only the context can say whether that parameter is borrowed.
+    (@make $captures:tt [$(([$($pattern:tt)*] $($ty:ty)?))*] $result:ty, $body:expr) => {
+        $crate::__closure!(@new [_] $captures [$([$($pattern)* $(: $ty)?])*] $body)
+    };
+
+    (
+        @new [$function:ty] [$($name:ident $(= $value:expr)?),* $(,)?] [$([$($parameter:tt)*])*]
+        $body:expr
+    ) => {{
+        let captures = $crate::__closure!(@list $(($crate::__closure!(@value $name $($value)?)))*);
+        let (captures, weak) = $crate::__private::Captures::share(captures);
+        $crate::Closure::<$function>::__new(
+            captures,
+            $crate::__private::Rc::new(move |$($($parameter)*),*| {
+                let captures = $crate::__private::Captures::hold(&weak);
+                let $crate::__closure!(@list $($name)*) = &captures.0;
+                $body
+            }),
+        )
+    }};
     (@value $name:ident) => { ::core::clone::Clone::clone(&$name) };
     (@value $name:ident $value:expr) => { $value };
     (@list) => { () };
@@ -141,7 +149,14 @@ macro_rules! __closure {
 #[trace(crate = crate)]
 pub struct Captures<C>(pub C);
 
-impl<C> Captures<C> {
+impl<C: Trace + 'static> Captures<C> {
+    #[track_caller]
+    pub fn share(captures: C) -> (Gc<dyn Trace>, Weak<Self>) {
+        let captures = Gc::new(Captures(captures));
+        let weak = Gc::downgrade(&captures);
+        (crate::unsize!(captures => dyn Trace), weak)
+    }
+
     /// Keeps the captures alive for one call, even if that call drops the closure's owner.
     #[inline]
     #[track_caller]
@@ -155,17 +170,8 @@ impl<C> Captures<C> {
 
 impl<F: ?Sized> Closure<F> {
     #[doc(hidden)]
-    #[track_caller]
-    pub fn __new<C: Trace + 'static>(
-        captures: C,
-        function: impl FnOnce(Weak<Captures<C>>) -> Rc<F>,
-    ) -> Self {
-        let captures = Gc::new(Captures(captures));
-        let function = function(Gc::downgrade(&captures));
-        Closure {
-            captures: crate::unsize!(captures => dyn Trace),
-            function,
-        }
+    pub fn __new(captures: Gc<dyn Trace>, function: Rc<F>) -> Self {
+        Closure { captures, function }
     }
 
     /// Whether two closures are clones of one, as when a listener is to be removed.

@@ -17,7 +17,7 @@ impl Tracer {
     /// Reports one counted handle to `target`.
     #[inline]
     pub(crate) fn edge(&mut self, target: Object) {
-        self.0.edges.push(target);
+        self.0.edges.report(target);
     }
 
     /// Whether this is the handle that `why_alive` was given.
