@@ -74,7 +74,10 @@ impl Heap {
         let requested = block.bytes();
         if self.ledger.allowance.get() < requested {
             if self.life.get() == Life::Unused {
-                self.collector.try_borrow_mut().iter_mut().for_each(|idle| idle.reserve());
+                self.collector
+                    .try_borrow_mut()
+                    .iter_mut()
+                    .for_each(|idle| idle.reserve());
             }
             self.arm_exit_guard();
             let allowance = self.pace();

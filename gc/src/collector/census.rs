@@ -42,8 +42,12 @@ impl Census {
             visitor.fields.clear();
             visitor.owned_bytes = 0;
             // SAFETY: it is alive. If it was lent, a shared reference to its handle has been seen.
-            let trace = |visitor: &mut Visitor| unsafe { (object.vtable().trace_named)(object, visitor) };
-            assert!(visitor.gather(trace).is_ok(), "there is no memory for a heap snapshot");
+            let trace =
+                |visitor: &mut Visitor| unsafe { (object.vtable().trace_named)(object, visitor) };
+            assert!(
+                visitor.gather(trace).is_ok(),
+                "there is no memory for a heap snapshot"
+            );
             if !lent.is_empty() {
                 work.extend(visitor.edges.iter().filter(|target| lent.remove(target)));
             }

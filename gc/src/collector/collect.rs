@@ -19,8 +19,6 @@ pub(super) struct Collector {
     pub due: Vec<Object>,
     /// The suspects of the region that are not known to be garbage. Each is a member.
     seeds: Vec<Object>,
-    /// Whether the last region had a user's `Drop` or finalizer.
-    expects_user_code: bool,
     pub pass: Option<Pass>,
     pub pacer: Pacer,
 }
@@ -32,7 +30,6 @@ impl Collector {
             components: Components::new(),
             due: Vec::new(),
             seeds: Vec::new(),
-            expects_user_code: false,
             pass: None,
             pacer: Pacer::new(),
         }
@@ -91,7 +88,8 @@ impl Collector {
                 self.count_from_due(heap, Scope::ALL, usize::MAX)?;
             }
             self.due.try_reserve(BATCH).map_err(|_| OutOfMemory)?;
-            self.due.extend(heap.suspects.old.borrow_mut().drain().take(BATCH));
+            self.due
+                .extend(heap.suspects.old.borrow_mut().drain().take(BATCH));
             if self.due.is_empty() {
                 break;
             }
@@ -102,42 +100,46 @@ impl Collector {
         // The sweep makes suspects of objects that it then drops, and the lists would keep their slots.
         self.start_round(heap);
         let mut old = heap.suspects.old.take();
-        self.due.drain(..).chain(old.drain()).for_each(|suspect| heap.relist(suspect));
+        self.due
+            .drain(..)
+            .chain(old.drain())
+            .for_each(|suspect| heap.relist(suspect));
         Ok(())
     }
 
     /// Takes some of the due suspects, and counts what they add to the region.
     #[inline(always)]
-    fn count_from_due(&mut self, heap: &Heap, scope: Scope, most: usize) -> Result<(), OutOfMemory> {
-        // Many seeds at once are cheaper, but a group with a `Drop` can be doomed only if it has one.
-        let wanted = if self.expects_user_code || self.region.runs_user_code { 1 } else { BATCH.min(most) };
-        let start = self.region.start_group(wanted)?;
-        self.seeds.try_reserve(wanted).map_err(|_| OutOfMemory)?;
-        let rest = self.due.len().saturating_sub(wanted);
-        for &suspect in &self.due[rest..] {
-            if scope.admits(suspect) && suspect.is_traceable() {
-                // SAFETY: checked just above, and there is room for `wanted` seeds.
-                unsafe { self.region.add_seed(suspect, Flags::LISTED | Flags::QUIET) };
-            } else if let Some(seed) = heap.take_suspect(suspect) {
-                match seed.has(Flags::MEMBER) {
-                    true => self.seeds.push(seed),
-                    false => heap.suspects.add(seed),
-                }
-            }
-        }
+    fn count_from_due(
+        &mut self,
+        heap: &Heap,
+        scope: Scope,
+        most: usize,
+    ) -> Result<(), OutOfMemory> {
+        self.seeds.try_reserve(BATCH).map_err(|_| OutOfMemory)?;
+        let rest = self.due.len().saturating_sub(BATCH.min(most));
+        let refused = |suspect| match heap.take_suspect(suspect) {
+            Some(seed) if seed.has(Flags::MEMBER) => self.seeds.push(seed),
+            Some(out_of_scope) => heap.suspects.add(out_of_scope),
+            None => {}
+        };
+        let taken = Flags::LISTED | Flags::QUIET;
+        let start = self.region.add_seeds(&self.due[rest..], scope, taken, refused)?;
         self.region.effort.steps += (self.due.len() - rest) as u64;
         self.due.truncate(rest);
 
-        let (seeds, opened) = (self.region.visitor.edges.len() - start, self.region.open.len());
+        let (seeds, opened) = (
+            self.region.visitor.edges.len() - start,
+            self.region.open.len(),
+        );
         if seeds > 0 && self.region.count_group(start, scope, most)? == Group::Open {
-            self.seeds.extend_from_slice(&self.region.open[opened..][..seeds]);
+            self.seeds
+                .extend_from_slice(&self.region.open[opened..][..seeds]);
         }
         Ok(())
     }
 
     /// Marks the region, hands each survivor to `age`, and leaves only garbage in it.
     fn mark(&mut self, heap: &Heap, age: impl Fn(Object)) -> Result<(), OutOfMemory> {
-        self.expects_user_code = self.region.runs_user_code;
         self.region.mark(heap)?;
         self.region.open.retain(|&member| {
             let survives = member.has(Flags::MARKED);
@@ -170,7 +172,8 @@ impl Collector {
     /// Gives up for want of memory, but sweeps the groups that are already known to be garbage.
     pub fn salvage(&mut self, heap: &Heap) {
         let doomed = self.region.visitor.edges.iter();
-        let doomed = doomed.take_while(|object| object.has(Flags::DEAD) && object.has(Flags::MEMBER));
+        let doomed =
+            doomed.take_while(|object| object.has(Flags::DEAD) && object.has(Flags::MEMBER));
         self.seeds.clear();
         self.region.abandon_all_but(doomed.count(), heap);
         self.region.sweep(heap);

@@ -134,7 +134,10 @@ impl Heap {
     fn free_lists(&self) {
         let mut collector = self.collector.replace(Collector::new());
         collector.abandon(self);
-        let (young, mut old) = (self.suspects.young.replace(Vec::new()), self.suspects.old.take());
+        let (young, mut old) = (
+            self.suspects.young.replace(Vec::new()),
+            self.suspects.old.take(),
+        );
         for suspect in young
             .into_iter()
             .chain(old.drain())

@@ -52,7 +52,10 @@ impl Collector {
         self.pacer.start_full(heap);
         self.pass = Some(Pass {
             stage: Stage::Enlist,
-            young_suspects: [mem::take(&mut self.due), heap.suspects.young.replace(Vec::new())],
+            young_suspects: [
+                mem::take(&mut self.due),
+                heap.suspects.young.replace(Vec::new()),
+            ],
             old_suspects: heap.suspects.old.take(),
             members: Pile::new(),
             tally: Tally::new(),
@@ -256,11 +259,12 @@ impl Pass {
             }
             region.effort.steps += 2;
             if Scope::UNSIFTED.admits(object) && object.is_traceable() {
-                let start = region.start_group(1)?;
-                // SAFETY: it is traceable, and the scope admits no member.
-                unsafe { region.add_seed(object, Flags::NONE) };
+                let start = region.add_seeds(&[object], Scope::UNSIFTED, Flags::NONE, |_| {})?;
                 region.count_group(start, Scope::UNSIFTED, most)?;
-                region.open.iter().for_each(|&member| _ = region.checked_edges(member));
+                region
+                    .open
+                    .iter()
+                    .for_each(|&member| _ = region.checked_edges(member));
                 for member in region.open.drain(..) {
                     member.change(Flags::MEMBER, Flags::TANGLED);
                 }

@@ -349,7 +349,7 @@ impl Heap {
             None => {}
             Some((Job::Promote, _)) => {
                 let mut collector = self.collector.borrow_mut();
-                collector.promote_due(self, config.pause_work);
+                collector.promote_due(self, config.young_work());
                 collector.pacer.end_round(self);
             }
             Some((Job::Young, _)) => {
@@ -374,6 +374,13 @@ impl Heap {
         let Collector { pacer, pass, .. } = &*self.collector.borrow();
         let is_behind = pass.is_some() && pacer.account.debt >= config.pause_work as f64;
         let another_waits = chosen.is_some_and(|(_, another)| another);
-        pacer.allowance(&config) / if is_behind { 32 } else if another_waits { 4 } else { 1 }
+        pacer.allowance(&config)
+            / if is_behind {
+                32
+            } else if another_waits {
+                4
+            } else {
+                1
+            }
     }
 }

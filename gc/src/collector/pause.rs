@@ -139,7 +139,8 @@ impl Heap {
             collector.pacer.end_full(self, reclaimed.garbage_buffers);
             collector.pacer.end_round(self);
             self.update_totals(|totals| totals.full_collections += 1);
-            self.space.release_most_spare_pages();
+            collector.trim();
+            self.space.shrink();
             Ok(())
         })
     }

@@ -26,13 +26,20 @@ pub(super) struct Probe {
 
 impl Probe {
     pub const fn new() -> Probe {
-        Probe { visitor: Visitor::new(), turn: 0, length: 0, edges_owed: 0 }
+        Probe {
+            visitor: Visitor::new(),
+            turn: 0,
+            length: 0,
+            edges_owed: 0,
+        }
     }
 
     /// An estimate of the buffer bytes behind the young suspects that the heap has not recorded.
     pub fn young(&mut self, heap: &Heap) -> f64 {
         let young = &heap.suspects.young;
-        self.estimate(heap, young.len(), |turn| young.peek(turn % young.len().min(16)))
+        self.estimate(heap, young.len(), |turn| {
+            young.peek(turn % young.len().min(16))
+        })
     }
 
     /// The same, for the old suspects.
@@ -41,7 +48,12 @@ impl Probe {
         self.estimate(heap, old.len(), |turn| old.get(turn % old.len()))
     }
 
-    fn estimate(&mut self, heap: &Heap, length: usize, pick: impl Fn(usize) -> Option<Object>) -> f64 {
+    fn estimate(
+        &mut self,
+        heap: &Heap,
+        length: usize,
+        pick: impl Fn(usize) -> Option<Object>,
+    ) -> f64 {
         self.length = self.length.min(length);
         self.edges_owed = self.edges_owed.saturating_sub(16);
         if length < self.length + NEW_SUSPECTS || self.edges_owed > 0 {

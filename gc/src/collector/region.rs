@@ -104,33 +104,45 @@ impl Region {
         self.visitor.saw_finalizer = false;
     }
 
-    /// Starts a group. Add its seeds with `add_seed`, and then call `count_group`.
+    /// Starts a group with those of `objects` that may join, and clears the flags `clear` on them.
+    /// The others go to `refused`. Returns where the group starts.
     #[inline(always)]
-    pub fn start_group(&mut self, seeds: usize) -> Result<usize, OutOfMemory> {
+    pub fn add_seeds(
+        &mut self,
+        objects: &[Object],
+        scope: Scope,
+        clear: Flags,
+        mut refused: impl FnMut(Object),
+    ) -> Result<usize, OutOfMemory> {
         let list = &mut *self.visitor.edges;
-        list.try_reserve(seeds).map_err(|_| OutOfMemory)?;
-        Ok(list.len())
-    }
-
-    /// # Safety
-    /// `seed` must be traceable and not a member, and `start_group` must have made room for it.
-    #[inline(always)]
-    pub unsafe fn add_seed(&mut self, seed: Object, clear: Flags) {
-        let list = &mut *self.visitor.edges;
-        // SAFETY: the caller's promise.
-        unsafe {
-            list.as_mut_ptr().add(list.len()).write(seed);
-            list.set_len(list.len() + 1);
+        list.try_reserve(objects.len()).map_err(|_| OutOfMemory)?;
+        let (start, room) = (list.len(), list.as_mut_ptr());
+        let mut end = start;
+        for &object in objects {
+            if scope.admits(object) && object.is_traceable() {
+                object.restate(clear, Flags::MEMBER, 0);
+                // SAFETY: there is room for all of `objects`.
+                unsafe { room.add(end).write(object) };
+                end += 1;
+            } else {
+                refused(object);
+            }
         }
-        seed.restate(clear, Flags::MEMBER, 0);
+        // SAFETY: that many have been written.
+        unsafe { list.set_len(end) };
+        Ok(start)
     }
 
     /// Adds to the seeds from `start` on what they reach, up to `most` objects, and counts the edges.
     #[inline(always)]
-    pub fn count_group(&mut self, start: usize, scope: Scope, most: usize) -> Result<Group, OutOfMemory> {
+    pub fn count_group(
+        &mut self,
+        start: usize,
+        scope: Scope,
+        most: usize,
+    ) -> Result<Group, OutOfMemory> {
         // Breadth first: `start..next` is traced, `next..end` waits, and new edges land after that.
         let (mut next, mut end) = (start, self.visitor.edges.len());
-        let seeds = end - start;
         let full = end.saturating_add(most - 1);
         while next < end {
             let batch = next..end.min(next + BATCH);
@@ -164,9 +176,11 @@ impl Region {
         }
         self.effort.traced += (end - start) as u64;
 
-        let is_closed = self.visitor.edges[start..].iter().all(|member| member.scratch() == member.count());
+        let is_closed = self.visitor.edges[start..]
+            .iter()
+            .all(|member| member.scratch() == member.count());
         let runs_user_code = self.visitor.saw_user_drop | self.visitor.saw_finalizer;
-        if is_closed && (!runs_user_code || seeds == 1 && self.may_die_together(start)?) {
+        if is_closed && (!runs_user_code || self.may_die_together(start)?) {
             for &member in &self.visitor.edges[start..] {
                 // SAFETY: every handle to them is among them. Its count is small, as its scratch is.
                 unsafe { doom(member, member.count() + 1) };
@@ -182,26 +196,29 @@ impl Region {
         self.runs_user_code |= take(&mut visitor.saw_user_drop) | take(&mut visitor.saw_finalizer);
     }
 
-    /// Whether a group that runs user code has no finalizer, and is plainly one component.
+    /// Whether no `Drop` in a closed group can be promised a member, and no finalizer is owed.
     ///
-    /// The seed reaches every member. If each leads back to an earlier one, each reaches the seed.
+    /// If each member has as many edges out to members as in from them, every edge lies on a cycle.
+    /// That holds for rings, doubly linked lists and trees with parent pointers.
     #[inline(never)]
     fn may_die_together(&mut self, start: usize) -> Result<bool, OutOfMemory> {
-        let end = self.visitor.edges.len();
-        let mut together = !self.visitor.saw_finalizer;
-        let owned_bytes = self.visitor.owned_bytes;
-        let mut next = start + 1;
+        let visitor = &mut self.visitor;
+        let (end, owned_bytes) = (visitor.edges.len(), visitor.owned_bytes);
+        let mut together = !visitor.saw_finalizer;
+        let mut next = start;
         while together && next < end {
-            self.visitor.edges[next - 1].set(Flags::MARKED);
+            let member = visitor.edges[next];
             // SAFETY: a member is traceable.
-            unsafe { trace(&[self.visitor.edges[next]], &mut self.visitor) }?;
-            let earlier = Flags::MEMBER | Flags::MARKED;
-            together = self.visitor.edges[end..].iter().any(|target| target.flags() & earlier == earlier);
-            self.visitor.edges.truncate(end);
+            unsafe { trace(&[member], visitor) }?;
+            let mut edges_out = 0;
+            while visitor.edges.len() > end {
+                edges_out += usize::from(visitor.edges.pop().is_some_and(|target| target.has(Flags::MEMBER)));
+            }
+            together = edges_out == member.count() as usize;
             next += 1;
         }
-        self.effort.traced += (next - start - 1) as u64;
-        self.visitor.owned_bytes = owned_bytes;
+        visitor.owned_bytes = owned_bytes;
+        self.effort.traced += (next - start) as u64;
         self.note_user_code();
         Ok(together)
     }
@@ -210,10 +227,16 @@ impl Region {
     fn open_group(&mut self, start: usize, truncated: bool) -> Result<Group, OutOfMemory> {
         self.note_user_code();
         let group = &self.visitor.edges[start..];
-        self.open.try_reserve(group.len()).map_err(|_| OutOfMemory)?;
+        self.open
+            .try_reserve(group.len())
+            .map_err(|_| OutOfMemory)?;
         // No young collection can see all of a truncated group, so a second would be wasted.
         let age = if truncated { Flags::AGED } else { Flags::NONE };
-        self.open.extend(group.iter().inspect(|member| member.change(Flags::MARKED, age)));
+        self.open.extend(
+            group
+                .iter()
+                .inspect(|member| member.set(age)),
+        );
         self.visitor.edges.truncate(start);
         Ok(Group::Open)
     }
@@ -293,7 +316,11 @@ impl Region {
     /// # Safety
     /// The object must be traceable.
     #[inline(always)]
-    pub unsafe fn trace_survivor(&mut self, heap: &Heap, object: Object) -> Result<(), OutOfMemory> {
+    pub unsafe fn trace_survivor(
+        &mut self,
+        heap: &Heap,
+        object: Object,
+    ) -> Result<(), OutOfMemory> {
         let counted = self.visitor.owned_bytes;
         // SAFETY: the caller's promise.
         unsafe { trace(&[object], &mut self.visitor) }?;
@@ -338,7 +365,12 @@ impl Region {
     /// Like `abandon`, but the first `doomed` objects stay doomed.
     pub fn abandon_all_but(&mut self, doomed: usize, heap: &Heap) {
         // The worklist also has objects that are not members, and some that are there twice.
-        for object in self.visitor.edges.drain(doomed..).filter(|object| object.has(Flags::MEMBER)) {
+        for object in self
+            .visitor
+            .edges
+            .drain(doomed..)
+            .filter(|object| object.has(Flags::MEMBER))
+        {
             if object.has(Flags::DEAD) {
                 object.decrement();
                 object.clear(Flags::DEAD | Flags::QUIET);

@@ -14,20 +14,23 @@ impl Region {
             // SAFETY: it is flagged dead, so no handle reaches its value, and it is listed once.
             unsafe { heap.drop_value(object) };
         }
-        // Naming the dead takes the slow path, which no object's flags can match then.
-        let plain = if heap.ledger.naming.get() { Flags::NONE } else { Flags::DEAD | Flags::MEMBER };
-        let mut run = heap.space.free_run();
-        for &object in batch.iter() {
-            if object.decrement() == 0 && object.flags() & UNUSUAL == plain {
-                // SAFETY: it is in a page, with no value, and only this batch pointed at it.
-                unsafe { run.free_slot(object) };
+        let is_naming = heap.ledger.naming.get();
+        let mut rest = &batch[..];
+        while let [first, others @ ..] = rest {
+            let is_plain = |object: Object| {
+                object.count() == 1 && object.flags() & UNUSUAL == Flags::DEAD | Flags::MEMBER
+            };
+            if is_plain(*first) && !is_naming {
+                // SAFETY: a plain one is in a page, with no value, and only this batch points at it.
+                rest = unsafe { heap.space.free_run(rest, is_plain) };
             } else {
-                object.clear(Flags::MEMBER | Flags::MARKED);
+                first.decrement();
+                first.clear(Flags::MEMBER | Flags::MARKED);
                 // SAFETY: its value was dropped above.
-                unsafe { heap.bury(object) };
+                unsafe { heap.bury(*first) };
+                rest = others;
             }
         }
-        drop(run);
         batch.clear();
         heap.drain_queue();
     }
@@ -65,7 +68,9 @@ impl Region {
             .try_reserve(self.open.len())
             .map_err(|_| OutOfMemory)?;
         // SAFETY: marking reached none of them, and no user code has run since.
-        self.open.iter().for_each(|&object| unsafe { doom(object, object.increment()) });
+        self.open
+            .iter()
+            .for_each(|&object| unsafe { doom(object, object.increment()) });
         self.visitor.edges.append(&mut self.open);
         self.sweep(heap);
         Ok(())

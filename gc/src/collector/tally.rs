@@ -77,7 +77,11 @@ pub(super) fn reach(target: Object) -> bool {
 #[inline(always)]
 pub(super) unsafe fn trace(objects: &[Object], visitor: &mut Visitor) -> Result<(), OutOfMemory> {
     // SAFETY: the caller's promise.
-    visitor.gather(|visitor| objects.iter().for_each(|&object| unsafe { report(object, visitor) }))
+    visitor.gather(|visitor| {
+        objects
+            .iter()
+            .for_each(|&object| unsafe { report(object, visitor) })
+    })
 }
 
 /// One object's part of `trace`, for use inside `Visitor::gather`.

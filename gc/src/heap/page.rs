@@ -48,7 +48,7 @@ struct PageHeader {
 const _: () = assert!(size_of::<PageHeader>() <= FIRST_SLOT);
 
 /// A pointer to an allocated, formatted page.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Page(NonNull<PageHeader>);
 
 impl Page {
@@ -127,6 +127,11 @@ impl Page {
         self.header().slot_bytes
     }
 
+    #[inline(always)]
+    pub fn contains(self, object: Object) -> bool {
+        object.0.addr().get() ^ self.0.addr().get() < PAGE_ALIGN
+    }
+
     pub fn is_empty(self) -> bool {
         self.header().used.get() == 0
     }
@@ -182,7 +187,9 @@ impl Page {
     #[must_use]
     pub unsafe fn give_back_run(self, first: Object, last: Object, slots: u32) -> bool {
         let page = self.header();
-        last.header().link.set(page.free.replace(first.0.as_ptr()).cast());
+        last.header()
+            .link
+            .set(page.free.replace(first.0.as_ptr()).cast());
         let used = page.used.replace(page.used.get() - slots);
         (used - slots..used).contains(&page.trigger.get())
     }

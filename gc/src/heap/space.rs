@@ -13,6 +13,7 @@ use std::ptr::{self, NonNull};
 const CLASSES: usize = LARGEST_SLOT / GRAIN + 1;
 /// This many empty pages are kept for reuse even when few are in use.
 const SPARE_PAGES: usize = 32;
+const PAGES_WORTH_A_TRIM: usize = 512;
 
 /// A number of objects and their size. Running totals wrap, and only their differences are used.
 #[derive(Clone, Copy, Default)]
@@ -73,6 +74,8 @@ pub(crate) struct Space {
     spare_pages: Cell<usize>,
     /// Spare ones included.
     pages: Cell<usize>,
+    /// The most there have been since the system's heap was trimmed.
+    most_pages: Cell<usize>,
     solos: Solos,
     solo_bytes: Cell<usize>,
 }
@@ -93,6 +96,7 @@ impl Space {
             spare: Chain::new(),
             spare_pages: Cell::new(0),
             pages: Cell::new(0),
+            most_pages: Cell::new(0),
             solos: Solos::new(),
             solo_bytes: Cell::new(0),
         }
@@ -101,13 +105,18 @@ impl Space {
     /// The running total of slots given back.
     #[inline]
     pub fn freed(&self) -> Amount {
-        Amount { objects: self.freed_objects.get(), bytes: self.freed_bytes.get() }
+        Amount {
+            objects: self.freed_objects.get(),
+            bytes: self.freed_bytes.get(),
+        }
     }
 
     #[inline(always)]
     fn count_freed(&self, objects: usize, bytes: usize) {
-        self.freed_objects.set(self.freed_objects.get().wrapping_add(objects));
-        self.freed_bytes.set(self.freed_bytes.get().wrapping_add(bytes));
+        self.freed_objects
+            .set(self.freed_objects.get().wrapping_add(objects));
+        self.freed_bytes
+            .set(self.freed_bytes.get().wrapping_add(bytes));
     }
 
     /// What is held from the system allocator for objects.
@@ -180,6 +189,7 @@ impl Space {
         }
         let page = Page::allocate(slot_bytes)?;
         self.pages.set(self.pages.get() + 1);
+        self.most_pages.set(self.most_pages.get().max(self.pages.get()));
         Some(page)
     }
 
@@ -229,9 +239,14 @@ impl Space {
         }
     }
 
-    /// Gives all but a few spare pages back to the system.
-    pub fn release_most_spare_pages(&self) {
+    /// Gives all but a few spare pages back to the system. It may take long.
+    pub fn shrink(&self) {
         self.keep_spare_pages(SPARE_PAGES);
+        let (pages, most) = (self.pages.get(), self.most_pages.get());
+        if pages < most / 4 && most - pages >= PAGES_WORTH_A_TRIM {
+            self.most_pages.set(pages);
+            trim_system_heap();
+        }
     }
 
     /// Takes back the slots at hand, and gives every empty page back to the system.
@@ -280,17 +295,32 @@ impl Space {
         }
     }
 
-    pub fn free_run(&self) -> FreeRun<'_> {
-        FreeRun { space: self, run: None }
-    }
-
+    /// Frees the first object, and those after it that are `ready` and in the same page. Returns the
+    /// rest. It touches the page's header once.
+    ///
+    /// # Safety
+    /// As for `free_slot`, of the first and of each that is `ready`, except that it zeroes their counts.
     #[inline(never)]
-    fn give_back_run(&self, page: Page, first: Object, last: Object, slots: u32) {
-        self.count_freed(slots as usize, slots as usize * page.slot_bytes());
-        // SAFETY: a run is made of that page's slots, which `FreeRun::free_slot` was given.
-        if unsafe { page.give_back_run(first, last, slots) } {
+    pub unsafe fn free_run<'a>(&self, objects: &'a [Object], ready: impl Fn(Object) -> bool) -> &'a [Object] {
+        let last = objects[0];
+        last.set_count(0);
+        // SAFETY: it is in a page.
+        let page = unsafe { Page::of(last) };
+        let (mut first, mut slots) = (last, 1);
+        for &object in &objects[1..] {
+            if !page.contains(object) || !ready(object) {
+                break;
+            }
+            object.set_count(0);
+            object.header().link.set(first.0.as_ptr().cast());
+            (first, slots) = (object, slots + 1);
+        }
+        self.count_freed(slots, slots * page.slot_bytes());
+        // SAFETY: they are that page's slots, and the caller is done with them.
+        if unsafe { page.give_back_run(first, last, slots as u32) } {
             self.refile(page);
         }
+        &objects[slots..]
     }
 
     /// # Safety
@@ -322,44 +352,15 @@ impl Space {
     }
 }
 
-/// Frees many slots, and touches a page's header once for each run of them that it holds.
-pub(crate) struct FreeRun<'a> {
-    space: &'a Space,
-    /// The page, the first and last slots in the order of their links, and their number.
-    run: Option<(Page, Object, Object, u32)>,
-}
-
-impl FreeRun<'_> {
-    /// # Safety
-    /// As for `Space::free_slot`.
-    #[inline(always)]
-    pub unsafe fn free_slot(&mut self, object: Object) {
-        // SAFETY: the object is in a page.
-        let page = unsafe { Page::of(object) };
-        match &mut self.run {
-            Some((same, first, _, slots)) if *same == page => {
-                object.header().link.set(first.0.as_ptr().cast());
-                (*first, *slots) = (object, *slots + 1);
-            }
-            _ => {
-                self.flush();
-                self.run = Some((page, object, object, 1));
-            }
+/// glibc keeps freed memory resident unless it lies at the very top of its heap.
+fn trim_system_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
+    {
+        // SAFETY: this is its signature in `malloc.h`, and it has no preconditions.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
         }
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) {
-        if let Some((page, first, last, slots)) = self.run.take() {
-            self.space.give_back_run(page, first, last, slots);
-        }
-    }
-}
-
-impl Drop for FreeRun<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.flush();
+        malloc_trim(0);
     }
 }
 
