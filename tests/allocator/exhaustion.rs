@@ -24,7 +24,9 @@ fn garbage_is_collected_to_make_room() {
         gc::configure(|config| config.automatic = false);
         (0..500).for_each(|_| drop(ring(2)));
         let mut kept = Vec::with_capacity(10_000);
-        failing_after(0, || kept.extend(std::iter::from_fn(|| Gc::try_new(Node::default()).ok())));
+        failing_after(0, || {
+            kept.extend(std::iter::from_fn(|| Gc::try_new(Node::default()).ok()))
+        });
         assert_eq!(gc::stats().live_objects, kept.len());
         assert!(kept.len() >= 1000);
     });
@@ -43,8 +45,11 @@ impl Drop for Ordered {
 
 #[test]
 fn a_collection_that_runs_out_of_memory_at_any_point_forgets_nothing() {
-    let collections: [fn(); 3] =
-        [|| _ = gc::collect(), || _ = gc::collect_young(), || while gc::step(Duration::ZERO) {}];
+    let collections: [fn(); 3] = [
+        || _ = gc::collect(),
+        || _ = gc::collect_young(),
+        || while gc::step(Duration::ZERO) {},
+    ];
     for collect in collections {
         let mut failures = 0;
         for grants in 0..80 {

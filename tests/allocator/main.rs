@@ -15,7 +15,12 @@ struct Node {
 
 fn ring(length: usize) -> Gc<Node> {
     let tail = Gc::new(Node::default());
-    let head = (1..length).fold(tail.clone(), |next, _| Gc::new(Node { next: Some(next).into(), other: None.into() }));
+    let head = (1..length).fold(tail.clone(), |next, _| {
+        Gc::new(Node {
+            next: Some(next).into(),
+            other: None.into(),
+        })
+    });
     tail.next.replace(Some(head.clone()));
     head
 }

@@ -12,7 +12,14 @@ use std::time::Duration;
 fn a_thread_pays_little_for_one_handle_and_nothing_for_none() {
     let left = bytes_left_by(|| {
         gc::configure(|config| config.growth_factor = 2.0);
-        assert_eq!((gc::collect().objects_freed, gc::stats().live_objects, bytes_held()), (0, 0, 0));
+        assert_eq!(
+            (
+                gc::collect().objects_freed,
+                gc::stats().live_objects,
+                bytes_held()
+            ),
+            (0, 0, 0)
+        );
         let one = Gc::new(Node::default());
         drop(one.clone());
         assert!((1..=128 * 1024).contains(&bytes_held()));
@@ -28,7 +35,14 @@ fn everything_that_a_thread_used_is_given_back() {
             move |_| assert!(captured.next.borrow().is_some())
         });
         let (map, key) = (WeakMap::new(), ring(3));
-        map.insert(&key, (key.clone(), Gc::<[u8]>::from(vec![0; 10_000]), Gc::downgrade(&key)));
+        map.insert(
+            &key,
+            (
+                key.clone(),
+                Gc::<[u8]>::from(vec![0; 10_000]),
+                Gc::downgrade(&key),
+            ),
+        );
         Gc::set_finalizer(&key, |_| drop(ring(2)));
         let _root = Root::named(ring(2), String::from("root"));
         (0..50_000).for_each(|_| drop(ring(2)));
@@ -74,7 +88,8 @@ fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
             }
             let witness = Gc::new(Witness(ring(100_000), None.into()));
             witness.1.replace(Some(witness.clone()));
-            let graph = std::iter::successors(Some(witness.0.clone()), |node| node.next.borrow().clone());
+            let graph =
+                std::iter::successors(Some(witness.0.clone()), |node| node.next.borrow().clone());
             let handles = graph.take(100_000).map(|node| (node, witness.clone()));
             STASH.set(vec![Box::new(Vec::from_iter(handles))]);
         });
@@ -104,14 +119,17 @@ fn more_late_destructors_than_there_are_guards_still_end_clean() {
     let left = bytes_left_by(|| {
         let locals = locals!(A B C D E F G H I J K L);
         locals.iter().for_each(|local| drop(local.take()));
-        locals.iter().for_each(|local| local.set(Some(Late(ring(2), Gc::downgrade(&Gc::default())))));
+        locals
+            .iter()
+            .for_each(|local| local.set(Some(Late(ring(2), Gc::downgrade(&Gc::default())))));
     });
     assert_eq!(left, 0);
 }
 
 #[test]
 fn collection_at_exit_can_be_turned_off() {
-    static KEPT: std::sync::atomic::AtomicPtr<Node> = std::sync::atomic::AtomicPtr::new(std::ptr::null_mut());
+    static KEPT: std::sync::atomic::AtomicPtr<Node> =
+        std::sync::atomic::AtomicPtr::new(std::ptr::null_mut());
     let left = bytes_left_by(|| {
         gc::configure(|config| config.collect_at_exit = false);
         // Keeping its address tells leak checkers that this leak is meant.
@@ -127,6 +145,9 @@ fn a_leaked_reference_outlives_its_thread() {
         // SAFETY: the count is never given up, as after `Box::leak` of a handle.
         LEAKED.get_or_init(|| unsafe { &*Gc::into_raw(Gc::new(42_u64)) });
     });
-    assert_eq!(bytes_left_by(|| drop(Vec::from_iter((0..10_000_u64).map(Gc::new)))), 0);
+    assert_eq!(
+        bytes_left_by(|| drop(Vec::from_iter((0..10_000_u64).map(Gc::new)))),
+        0
+    );
     assert_eq!(LEAKED.get(), Some(&&42));
 }

@@ -32,8 +32,14 @@ unsafe impl GlobalAlloc for Watched {
         unsafe {
             let memory = System.alloc(whole);
             assert!(!memory.is_null());
-            memory.add(offset).cast::<*const AtomicUsize>().write(ACCOUNT.get());
-            ACCOUNT.get().as_ref().map(|bytes| bytes.fetch_add(layout.size(), Ordering::Relaxed));
+            memory
+                .add(offset)
+                .cast::<*const AtomicUsize>()
+                .write(ACCOUNT.get());
+            ACCOUNT
+                .get()
+                .as_ref()
+                .map(|bytes| bytes.fetch_add(layout.size(), Ordering::Relaxed));
             memory
         }
     }
@@ -43,7 +49,9 @@ unsafe impl GlobalAlloc for Watched {
         // SAFETY: this undoes `alloc`.
         unsafe {
             let account = memory.add(offset).cast::<*const AtomicUsize>().read();
-            account.as_ref().map(|bytes| bytes.fetch_sub(layout.size(), Ordering::Relaxed));
+            account
+                .as_ref()
+                .map(|bytes| bytes.fetch_sub(layout.size(), Ordering::Relaxed));
             System.dealloc(memory, whole);
         }
     }
@@ -52,7 +60,9 @@ unsafe impl GlobalAlloc for Watched {
 /// The bytes that this thread has allocated, and nobody has freed, since `bytes_left_by` began.
 pub fn bytes_held() -> usize {
     // SAFETY: an account is never freed.
-    unsafe { ACCOUNT.get().as_ref() }.unwrap().load(Ordering::Relaxed)
+    unsafe { ACCOUNT.get().as_ref() }
+        .unwrap()
+        .load(Ordering::Relaxed)
 }
 
 /// Runs `program` on a new thread, and returns what the thread has not given back when it has exited.

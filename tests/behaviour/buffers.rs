@@ -30,7 +30,11 @@ fn most_garbage<B: Trace + 'static>(buffer: fn() -> B, filled: Filled, window: u
         let (mut recent, mut most) = (VecDeque::new(), 0);
         for _ in 0..3000 {
             let first = (filled == Filled::AtOnce).then(buffer);
-            let owner = Gc::new(Owner { this: None.into(), buffer: first.into(), alive: alive.clone() });
+            let owner = Gc::new(Owner {
+                this: None.into(),
+                buffer: first.into(),
+                alive: alive.clone(),
+            });
             link(&owner.this, &owner);
             if filled == Filled::AfterAllocation {
                 owner.buffer.replace(Some(buffer()));
@@ -41,7 +45,12 @@ fn most_garbage<B: Trace + 'static>(buffer: fn() -> B, filled: Filled, window: u
                 gc::collect_young();
             }
             if recent.len() > window {
-                recent.pop_front().unwrap().buffer.borrow_mut().get_or_insert_with(buffer);
+                recent
+                    .pop_front()
+                    .unwrap()
+                    .buffer
+                    .borrow_mut()
+                    .get_or_insert_with(buffer);
             }
             most = most.max(std::rc::Rc::strong_count(&alive) - 1 - recent.len());
         }
@@ -60,7 +69,11 @@ fn buffers_of_each_kind_bring_collections_sooner() {
         most_garbage(megabyte, Filled::AtOnce, 0),
         most_garbage(|| String::with_capacity(MIB), Filled::AtOnce, 0),
         most_garbage(|| vec![0_u8; MIB].into_boxed_slice(), Filled::AtOnce, 0),
-        most_garbage(|| HashMap::<u64, [u8; 4096]>::with_capacity(256), Filled::AtOnce, 0),
+        most_garbage(
+            || HashMap::<u64, [u8; 4096]>::with_capacity(256),
+            Filled::AtOnce,
+            0,
+        ),
         most_garbage(|| ExternalBytes::new(MIB), Filled::AtOnce, 0),
     ];
     assert!(most.iter().all(|&cycles| cycles < 24), "{most:?}");

@@ -16,9 +16,15 @@ fn keeps_a_rooted_pair_and_frees_loose_cycles() {
     let mut named = HashSet::new();
     let report = gc::collect_with(|id| assert!(named.insert(id)));
     assert_eq!(named, loose);
-    assert_eq!((report.kind, report.objects_freed), (CollectionKind::Full, 2));
+    assert_eq!(
+        (report.kind, report.objects_freed),
+        (CollectionKind::Full, 2)
+    );
     assert_eq!(report.bytes_freed, 2 * (16 + size_of::<Node>()));
-    assert_eq!((live(), gc::stats().live_bytes), (3, before.live_bytes - report.bytes_freed));
+    assert_eq!(
+        (live(), gc::stats().live_bytes),
+        (3, before.live_bytes - report.bytes_freed)
+    );
     assert_eq!((*pair.0, *pair.1), (1, 2));
     assert_eq!(gc::collect().objects_freed, 0);
 }
@@ -55,7 +61,10 @@ fn counts_millions_of_handles_to_one_object() {
     #[derive(Trace)]
     struct Hub(RefCell<Vec<Gc<Hub>>>);
 
-    for (handles, collect) in [(5_000_000, (|| _ = gc::collect()) as fn()), (1 << 19, collect_in_slices)] {
+    for (handles, collect) in [
+        (5_000_000, (|| _ = gc::collect()) as fn()),
+        (1 << 19, collect_in_slices),
+    ] {
         let hub = Gc::new(Hub(RefCell::default()));
         hub.0.replace(vec![hub.clone(); handles]);
         drop(hub.clone());
@@ -77,7 +86,10 @@ fn keeps_what_a_borrowed_cell_holds() {
         drop(ring(3));
         collect();
         assert_eq!(live(), 6);
-        assert_eq!(reading.as_ref().unwrap().value + writing.as_ref().unwrap().value, 0);
+        assert_eq!(
+            reading.as_ref().unwrap().value + writing.as_ref().unwrap().value,
+            0
+        );
     });
 }
 
@@ -107,14 +119,22 @@ fn untraced_handles_are_roots_that_go_with_their_owner() {
     let [first, second] = [(); 2].map(|()| {
         let captured = ring(1);
         let callback = Box::new(move || captured.value);
-        let owner = Owner { this: OnceCell::new(), skipped: ring(1), callback, shared: shared.clone() };
+        let owner = Owner {
+            this: OnceCell::new(),
+            skipped: ring(1),
+            callback,
+            shared: shared.clone(),
+        };
         let owner = Gc::new(owner);
         owner.this.get_or_init(|| owner.clone());
         owner
     });
     drop((shared, first));
     assert_eq!([(); 2].map(|()| gc::collect().objects_freed), [1, 2]);
-    assert_eq!(second.skipped.value + (second.callback)() + second.shared.value, 0);
+    assert_eq!(
+        second.skipped.value + (second.callback)() + second.shared.value,
+        0
+    );
     drop(second);
     assert_eq!([(); 2].map(|()| gc::collect().objects_freed), [1, 3]);
 }
@@ -145,7 +165,12 @@ fn places_values_of_any_size_and_alignment() {
     assert!(!Gc::ptr_eq(&first, &second));
     assert_eq!(gc::stats().live_bytes, 32);
     assert_eq!(Gc::as_ptr(&Gc::new(AlignedNothing)).addr() % 4096, 0);
-    assert!([1_u128, 2, 3].map(Gc::new).iter().all(|wide| Gc::as_ptr(wide).is_aligned()));
+    assert!(
+        [1_u128, 2, 3]
+            .map(Gc::new)
+            .iter()
+            .all(|wide| Gc::as_ptr(wide).is_aligned())
+    );
 
     let aligned = Gc::new(Aligned(7, Cell::new(None)));
     aligned.1.set(Some(aligned.clone()));
@@ -169,7 +194,10 @@ fn refuses_a_bad_configuration_whole() {
         });
         assert_mentions(&message, &["growth_factor", "at least 1"]);
     }
-    assert_mentions(&panic_message(|| gc::configure(|config| config.pause_work = 0)), &["pause_work"]);
+    assert_mentions(
+        &panic_message(|| gc::configure(|config| config.pause_work = 0)),
+        &["pause_work"],
+    );
     assert_eq!(gc::configure(|config| *config), before);
 }
 
@@ -221,9 +249,21 @@ fn the_hook_sees_every_pause_and_the_totals_agree() {
     let (stats, reports) = (gc::stats(), reports.borrow());
     assert!(stats.young_collections > 2);
     assert_eq!(stats.pauses, reports.len() as u64);
-    assert_eq!(reports.iter().map(|report| report.objects_freed).sum::<usize>(), 40_000);
-    assert_eq!(stats.total_pause, reports.iter().map(|report| report.duration).sum());
-    assert_eq!(Some(stats.longest_pause), reports.iter().map(|report| report.duration).max());
+    assert_eq!(
+        reports
+            .iter()
+            .map(|report| report.objects_freed)
+            .sum::<usize>(),
+        40_000
+    );
+    assert_eq!(
+        stats.total_pause,
+        reports.iter().map(|report| report.duration).sum()
+    );
+    assert_eq!(
+        Some(stats.longest_pause),
+        reports.iter().map(|report| report.duration).max()
+    );
 }
 
 #[test]
@@ -231,13 +271,22 @@ fn the_same_program_collects_at_the_same_points() {
     let run = || {
         let (points, log) = shared();
         gc::set_collection_hook(move |report| {
-            log.borrow_mut().push((report.kind, report.objects_freed, report.objects_traced, live()));
+            log.borrow_mut().push((
+                report.kind,
+                report.objects_freed,
+                report.objects_traced,
+                live(),
+            ));
         });
         let mut table: Vec<_> = (0..10_000).map(|_| ring(2)).collect();
         (0..40_000).for_each(|turn| table[turn * 7919 % 10_000] = ring(2));
         points.take()
     };
     let [first, second] = [(); 2].map(|()| std::thread::spawn(run).join().unwrap());
-    assert!(first.iter().any(|point| point.0 == CollectionKind::Incremental));
+    assert!(
+        first
+            .iter()
+            .any(|point| point.0 == CollectionKind::Incremental)
+    );
     assert_eq!(first, second);
 }

@@ -42,7 +42,10 @@ fn a_chain_of_a_million_cycles_is_swept_in_order_with_linear_work() {
     on_small_stack(|| {
         manual();
         let chain = (0..1_000_000).fold(None, |next, _| {
-            let reader = Gc::new(Reader { this: None.into(), next });
+            let reader = Gc::new(Reader {
+                this: None.into(),
+                next,
+            });
             link(&reader.this, &reader);
             Some(reader)
         });
@@ -63,7 +66,10 @@ fn a_component_longer_than_a_scratch_number_is_found_whole() {
         link(&actors[599_000].other, &actors[590_000]);
         link(&actors[590_000].other, &actors[10]);
         drop(join(actors));
-        assert_eq!((gc::collect().objects_freed, drops.get()), (600_000, 600_000));
+        assert_eq!(
+            (gc::collect().objects_freed, drops.get()),
+            (600_000, 600_000)
+        );
     });
 }
 

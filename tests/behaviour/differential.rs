@@ -32,8 +32,28 @@ enum Op {
 const OPS: &[Op] = {
     use Op::*;
     &[
-        New, New, NewCyclic, Clone, Clone, Drop, Drop, Adopt, Adopt, Adopt, Disown, Downgrade, Upgrade,
-        CloneWeak, DropWeak, TryUnwrap, IntoInner, UnwrapOrClone, GetMut, MakeMut, ThroughRaw, Compare,
+        New,
+        New,
+        NewCyclic,
+        Clone,
+        Clone,
+        Drop,
+        Drop,
+        Adopt,
+        Adopt,
+        Adopt,
+        Disown,
+        Downgrade,
+        Upgrade,
+        CloneWeak,
+        DropWeak,
+        TryUnwrap,
+        IntoInner,
+        UnwrapOrClone,
+        GetMut,
+        MakeMut,
+        ThroughRaw,
+        Compare,
         Collect,
     ]
 };

@@ -54,7 +54,11 @@ fn abandon<W: AsRef<Connection> + Trace + 'static>(
         if index % 2 == 1 {
             link(&pool.this, &pool);
         }
-        let connection = Gc::new(wrap(Connection { peer: None.into(), pool, closed }));
+        let connection = Gc::new(wrap(Connection {
+            peer: None.into(),
+            pool,
+            closed,
+        }));
         let peer = gc::unsize!(Gc::new(connection.clone()) => dyn Trace);
         W::as_ref(&connection).peer.replace(Some(peer));
     }
@@ -91,13 +95,18 @@ fn a_downstream_cycle_that_a_drop_stores_lives_on() {
         let (drops, (rescued, store)) = (Counter::default(), shared());
         let downstream = join([drops.actor(), drops.actor()]);
         link(&downstream.other, &join([drops.actor()]));
-        let upstream = join([actor(move |this| store.borrow_mut().push(follow(&this.other)))]);
+        let upstream = join([actor(move |this| {
+            store.borrow_mut().push(follow(&this.other))
+        })]);
         link(&upstream.other, &downstream);
         drop((upstream, downstream));
         collect();
         assert_eq!((drops.get(), live()), (0, 3));
         let downstream = rescued.take().remove(0);
-        assert!(Gc::ptr_eq(&follow(&follow(&downstream.next).next), &downstream));
+        assert!(Gc::ptr_eq(
+            &follow(&follow(&downstream.next).next),
+            &downstream
+        ));
         assert!(follow(&downstream.other).next.borrow().is_some());
         drop(downstream);
         assert_eq!(gc::collect().objects_freed, 3);
@@ -111,7 +120,9 @@ fn weaks_are_dead_before_the_first_drop_of_their_component() {
         let drops = Counter::default();
         let actors = [(); 3].map(|()| {
             let seen = seen.clone();
-            drops.actor_then(move |_| assert!(seen.borrow().iter().all(|weak| weak.upgrade().is_none())))
+            drops.actor_then(move |_| {
+                assert!(seen.borrow().iter().all(|weak| weak.upgrade().is_none()))
+            })
         });
         weaks.borrow_mut().extend(actors.iter().map(Gc::downgrade));
         drop(join(actors));

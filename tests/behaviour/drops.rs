@@ -15,8 +15,12 @@ fn a_neighbour_in_the_same_cycle_is_dead() {
             actor(move |this| {
                 let mut neighbour = this.next.take().unwrap();
                 assert_eq!(Gc::strong_count(&neighbour), 1);
-                assert!(Gc::try_deref(&neighbour).is_none() && Gc::get_mut(&mut neighbour).is_none());
-                store.borrow_mut().push(Gc::try_unwrap(neighbour).err().unwrap());
+                assert!(
+                    Gc::try_deref(&neighbour).is_none() && Gc::get_mut(&mut neighbour).is_none()
+                );
+                store
+                    .borrow_mut()
+                    .push(Gc::try_unwrap(neighbour).err().unwrap());
             })
         })));
         collect();
@@ -63,11 +67,18 @@ fn every_use_of_a_dead_handle_is_safe() {
         &|| _ = Gc::unwrap_or_clone(dead.clone()),
     ];
     for action in needs_the_value {
-        assert_mentions(&panic_message(action), &["Escapee", "try_deref", "finalizer"]);
+        assert_mentions(
+            &panic_message(action),
+            &["Escapee", "try_deref", "finalizer"],
+        );
     }
     assert_eq!(format!("{dead:?}"), "<dead>");
     assert!(Gc::downgrade(&dead).upgrade().is_none());
-    assert!(unsize!(dead.clone() => dyn Any).downcast::<Escapee>().is_err());
+    assert!(
+        unsize!(dead.clone() => dyn Any)
+            .downcast::<Escapee>()
+            .is_err()
+    );
 
     let drops = Counter::default();
     let (captured, map) = (drops.actor(), WeakMap::new());
@@ -121,7 +132,10 @@ fn a_drop_at_count_zero_may_use_the_collector() {
     });
     drop(head);
     gc::collect();
-    assert_eq!((live(), gc::configure(|config| config.growth_factor)), (0, 3.0));
+    assert_eq!(
+        (live(), gc::configure(|config| config.growth_factor)),
+        (0, 3.0)
+    );
 }
 
 #[test]

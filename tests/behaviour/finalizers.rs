@@ -12,7 +12,8 @@ fn a_finalizer_reads_its_whole_cycle() {
             let log = log.clone();
             Gc::set_finalizer(&member, move |start| {
                 let cycle = std::iter::successors(Some(start), |node| Some(follow(&node.next)));
-                log.borrow_mut().push(cycle.take(4).map(|node| node.value).sum::<usize>());
+                log.borrow_mut()
+                    .push(cycle.take(4).map(|node| node.value).sum::<usize>());
             });
             member = follow(&member.next);
         }
@@ -73,12 +74,18 @@ fn a_second_one_replaces_it_and_moving_out_cancels_it() {
     assert_eq!(runs.take(), [1]);
 
     let (number, captured) = (Gc::new(2), node(0));
-    Gc::set_finalizer(&number, move |_| unreachable!("cancelled, with {captured:?}"));
+    Gc::set_finalizer(&number, move |_| {
+        unreachable!("cancelled, with {captured:?}")
+    });
     assert_eq!((Gc::into_inner(number), live()), (Some(2), 0));
 }
 
 fn breed(runs: Counter, ring_length: usize, children: usize) {
-    let parent = if ring_length == 0 { node(0) } else { ring(ring_length) };
+    let parent = if ring_length == 0 {
+        node(0)
+    } else {
+        ring(ring_length)
+    };
     Gc::set_finalizer(&parent, move |_| {
         runs.bump();
         if runs.get() < 20_000 {
@@ -116,7 +123,10 @@ fn a_finalizer_that_sets_itself_again_runs_once_a_collection() {
 
     let runs = Counter::default();
     arm(&ring(2), runs.clone());
-    assert_eq!([(); 3].map(|()| (gc::collect().objects_freed, runs.get())), [(0, 1), (0, 2), (2, 3)]);
+    assert_eq!(
+        [(); 3].map(|()| (gc::collect().objects_freed, runs.get())),
+        [(0, 1), (0, 2), (2, 3)]
+    );
 }
 
 #[test]

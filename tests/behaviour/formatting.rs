@@ -33,7 +33,11 @@ fn a_long_list_is_cut_short() {
 #[test]
 fn a_graph_with_endless_paths_is_cut_short() {
     let top = (1..=60).fold(node(0), |below, value| {
-        Gc::new(Node { value, next: Some(below.clone()).into(), other: Some(below).into() })
+        Gc::new(Node {
+            value,
+            next: Some(below.clone()).into(),
+            other: Some(below).into(),
+        })
     });
     for text in [format!("{top:?}"), format!("{top:#?}")] {
         assert_mentions(&text, &["value: 60", "value: 0", "<shown above>"]);

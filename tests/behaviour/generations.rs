@@ -16,7 +16,11 @@ fn a_cycle_across_generations_goes_in_a_full_collection() {
             assert_eq!((gc::stats().old_objects, gc::stats().young_objects), (1, 1));
             link(&old.next, &young);
             link(&young.next, &old);
-            let (first, last) = if old_goes_last { (young, old) } else { (old, young) };
+            let (first, last) = if old_goes_last {
+                (young, old)
+            } else {
+                (old, young)
+            };
             drop(first);
             gc::collect_young();
             drop(last);
@@ -30,7 +34,8 @@ fn a_cycle_across_generations_goes_in_a_full_collection() {
 #[test]
 fn an_object_is_old_after_two_young_collections() {
     let _kept = ring(2);
-    let old_after_each = [(); 3].map(|()| (gc::collect_young().objects_traced, gc::stats().old_objects));
+    let old_after_each =
+        [(); 3].map(|()| (gc::collect_young().objects_traced, gc::stats().old_objects));
     assert_eq!(old_after_each, [(4, 0), (4, 2), (0, 2)]);
 }
 
@@ -73,7 +78,10 @@ fn nothing_is_traced_per_push_or_per_drop() {
 fn a_program_that_drops_no_shared_handle_never_collects() {
     let kept: Vec<_> = (0..100_000).map(node).collect();
     let numbers: Vec<_> = (0..100_000).map(|number| Gc::new(number).clone()).collect();
-    assert_eq!((live(), gc::stats().pauses), (kept.len() + numbers.len(), 0));
+    assert_eq!(
+        (live(), gc::stats().pauses),
+        (kept.len() + numbers.len(), 0)
+    );
 }
 
 #[test]
@@ -87,7 +95,10 @@ fn cycles_made_in_a_loop_stay_bounded() {
                 peak = peak.max(gc::stats().reserved_bytes);
             }
             let live_data = (window + 1) * ring_length * (48 + size_of::<Node>());
-            assert!(peak < 2 * live_data + (4 << 20), "{peak} for rings of {ring_length}");
+            assert!(
+                peak < 2 * live_data + (4 << 20),
+                "{peak} for rings of {ring_length}"
+            );
         });
     }
 }

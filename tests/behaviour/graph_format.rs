@@ -12,7 +12,9 @@ struct Node(u32, RefCell<Option<Gc<Node>>>);
 
 fn chain(length: u32, closed: bool) -> Gc<Node> {
     let tail = Gc::new(Node(0, None.into()));
-    let head = (1..length).fold(tail.clone(), |next, value| Gc::new(Node(value, Some(next).into())));
+    let head = (1..length).fold(tail.clone(), |next, value| {
+        Gc::new(Node(value, Some(next).into()))
+    });
     tail.1.replace(closed.then(|| head.clone()));
     head
 }
@@ -23,7 +25,15 @@ fn json(value: &impl Serialize) -> String {
 
 #[test]
 fn a_plain_handle_is_its_value() {
-    type Plain = (Gc<u8>, Gc<u8>, Gc<str>, Gc<[Gc<u8>]>, Gc<std::path::Path>, Weak<u8>, Weak<u8>);
+    type Plain = (
+        Gc<u8>,
+        Gc<u8>,
+        Gc<str>,
+        Gc<[Gc<u8>]>,
+        Gc<std::path::Path>,
+        Weak<u8>,
+        Weak<u8>,
+    );
     let text = r#"[1,1,"a",[2,3],"a/b",1,null]"#;
     let mut read: Plain = serde_json::from_str(text).unwrap();
     assert!(read.5.upgrade().is_none());
@@ -63,14 +73,19 @@ const STORED: &str = concat!(
 fn version_1_is_read_with_its_sharing_and_written_back_the_same() {
     gc::configure(|config| config.stress = true);
     let sorted: serde_json::Value = serde_json::from_str(STORED).unwrap();
-    let graphs: [Graph<Gc<Folder>>; 2] =
-        [serde_json::from_str(STORED).unwrap(), serde_json::from_value(sorted).unwrap()];
+    let graphs: [Graph<Gc<Folder>>; 2] = [
+        serde_json::from_str(STORED).unwrap(),
+        serde_json::from_value(sorted).unwrap(),
+    ];
     for Graph(root) in graphs {
         let children = root.children.borrow().clone();
         let child = &children[0];
         assert_eq!((&*root.name, *child.sizes["c"]), ("a: \"b\"", 7));
         assert!(Gc::ptr_eq(&children[1], &root) && Gc::ptr_eq(&child.children.borrow(), &children));
-        assert!(Gc::ptr_eq(&child.name, &root.name) && Gc::ptr_eq(&child.sizes["c"], &root.sizes[&root.name]));
+        assert!(
+            Gc::ptr_eq(&child.name, &root.name)
+                && Gc::ptr_eq(&child.sizes["c"], &root.sizes[&root.name])
+        );
         assert!(Gc::ptr_eq(&child.parent.borrow().upgrade().unwrap(), &root));
         assert_eq!(json(&Graph(&root)), STORED);
     }
@@ -95,7 +110,9 @@ fn a_ring_of_a_million_round_trips_on_a_small_stack() {
 
 #[track_caller]
 fn assert_refused(text: &str, cause: &str) {
-    let error = serde_json::from_str::<Graph<Gc<Folder>>>(text).err().expect("it is refused");
+    let error = serde_json::from_str::<Graph<Gc<Folder>>>(text)
+        .err()
+        .expect("it is refused");
     assert_mentions(&error.to_string(), &[cause]);
     gc::collect();
     assert_eq!((live(), gc::stats().live_bytes), (0, 0));
@@ -114,8 +131,16 @@ fn a_bad_document_names_the_cause_and_leaks_nothing() {
         ("]]}", "]],\"more\":1}", "unknown field `more`"),
         ("[1,[3,0]]", "[1,[3,2]]", "id 2 is used both for a u64"),
         ("[1,[3,0]]", "[1,[3]]", "1 items, but its handles give 2"),
-        ("null,\"children\":[1,2]", "null,\"children\":[1,18446744073709551615]", "too large"),
-        ("0,\"children\":[1,2]", "0,\"children\":[1,3]", "two lengths"),
+        (
+            "null,\"children\":[1,2]",
+            "null,\"children\":[1,18446744073709551615]",
+            "too large",
+        ),
+        (
+            "0,\"children\":[1,2]",
+            "0,\"children\":[1,3]",
+            "two lengths",
+        ),
         ("1:c", "0:c", "repeated string id 0"),
         ("1:c", "c", "a string with an id"),
     ] {
@@ -138,7 +163,10 @@ fn a_dead_handle_is_an_error() {
 
     impl Drop for Saver {
         fn drop(&mut self) {
-            for outcome in [serde_json::to_string(&self.0), serde_json::to_string(&Graph(&self.0))] {
+            for outcome in [
+                serde_json::to_string(&self.0),
+                serde_json::to_string(&Graph(&self.0)),
+            ] {
                 assert_mentions(&outcome.unwrap_err().to_string(), &["dead", "Saver"]);
             }
         }

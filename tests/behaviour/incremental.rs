@@ -20,10 +20,16 @@ fn between_any_slices(action: fn(&mut Scene) -> Option<Gc<Node>>) {
             gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
             let holder = ring(2);
             link(&holder.other, &ring(3));
-            let (weak_to_garbage, untouched_garbage) = (Gc::downgrade(&ring(3)), Gc::downgrade(&ring(4)));
+            let (weak_to_garbage, untouched_garbage) =
+                (Gc::downgrade(&ring(3)), Gc::downgrade(&ring(4)));
             let alone = node(9);
             link(&alone.other, &ring(3));
-            let mut scene = Scene { holder, weak_to_garbage, untouched_garbage, alone: Some(alone.clone()) };
+            let mut scene = Scene {
+                holder,
+                weak_to_garbage,
+                untouched_garbage,
+                alone: Some(alone.clone()),
+            };
             drop(alone);
 
             let running = (0..slices).all(|_| gc::step(Duration::ZERO));
@@ -31,7 +37,10 @@ fn between_any_slices(action: fn(&mut Scene) -> Option<Gc<Node>>) {
             collect_in_slices();
             assert_eq!(scene.untouched_garbage.strong_count(), 0);
             if let Some(kept) = &kept {
-                assert!(Gc::ptr_eq(&follow(&follow(&follow(&kept.next).next).next), kept));
+                assert!(Gc::ptr_eq(
+                    &follow(&follow(&follow(&kept.next).next).next),
+                    kept
+                ));
             }
             drop((scene, kept));
             collect_in_slices();
@@ -104,7 +113,13 @@ fn a_guessed_component_that_has_split_is_swept_in_order() {
     for slices in 0..150 {
         on_small_stack(move || {
             gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
-            let read_other = |this: &Actor| _ = this.other.borrow().as_ref().map(|other| other.next.borrow().is_some());
+            let read_other = |this: &Actor| {
+                _ = this
+                    .other
+                    .borrow()
+                    .as_ref()
+                    .map(|other| other.next.borrow().is_some())
+            };
             let (reader, read) = (join([actor(read_other)]), join([actor(|_| {})]));
             let go_between = actor(|_| {});
             link(&reader.other, &read);
@@ -114,7 +129,8 @@ fn a_guessed_component_that_has_split_is_swept_in_order() {
             drop((reader, read, go_between));
 
             // Until the cycle is cut, the reader's `Drop` panics.
-            let outcome = std::panic::catch_unwind(|| (0..slices).all(|_| gc::step(Duration::ZERO)));
+            let outcome =
+                std::panic::catch_unwind(|| (0..slices).all(|_| gc::step(Duration::ZERO)));
             if let (Ok(true), Some(read)) = (outcome, weak.upgrade()) {
                 read.other.take();
                 drop(read);
@@ -134,7 +150,10 @@ fn largest_pause(live_objects: usize) -> (u64, usize) {
         gc::set_collection_hook(move |report| {
             assert_ne!(report.kind, CollectionKind::Full);
             let (traced, freed) = seen.get();
-            seen.set((report.objects_traced.max(traced), report.objects_freed.max(freed)));
+            seen.set((
+                report.objects_traced.max(traced),
+                report.objects_freed.max(freed),
+            ));
         });
         let graph = ring(live_objects / 2);
         // A dead cycle that owns a long list, which is released by count.
@@ -162,8 +181,14 @@ fn the_work_of_a_pause_does_not_depend_on_the_live_heap() {
     let bound = 2 * gc::Config::default().pause_work;
     for live_objects in [100_000, 1_000_000] {
         let (traced, freed) = largest_pause(live_objects);
-        assert!((1000..=bound as u64).contains(&traced), "{traced} traced with {live_objects}");
-        assert!((100..=bound).contains(&freed), "{freed} freed with {live_objects}");
+        assert!(
+            (1000..=bound as u64).contains(&traced),
+            "{traced} traced with {live_objects}"
+        );
+        assert!(
+            (100..=bound).contains(&freed),
+            "{freed} freed with {live_objects}"
+        );
     }
 }
 
@@ -190,7 +215,10 @@ fn step_does_a_whole_collection_if_it_has_the_time() {
     let _suspended = gc::suspend();
     (0..10_000).for_each(|_| drop(ring(3)));
     assert!(!gc::step(Duration::MAX));
-    assert_eq!((live(), gc::stats().full_collections, gc::stats().pauses), (0, 1, 1));
+    assert_eq!(
+        (live(), gc::stats().full_collections, gc::stats().pauses),
+        (0, 1, 1)
+    );
 }
 
 #[test]
@@ -199,10 +227,10 @@ fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
     let drops = Counter::default();
     let chain = (0..200).fold(None, |next, _| {
         let actor = drops.actor_then(|_| {
-let before = live();
-drop(list(3));
-assert_eq!(live(), before);
-});
+            let before = live();
+            drop(list(3));
+            assert_eq!(live(), before);
+        });
         actor.next.replace(next);
         Some(actor)
     });

@@ -19,24 +19,45 @@ struct Window {
 struct Edit;
 
 fn path<T: ?Sized>(handle: &Gc<T>) -> String {
-    why_alive(handle).to_string().lines().next().unwrap().to_owned()
+    why_alive(handle)
+        .to_string()
+        .lines()
+        .next()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
 fn the_path_names_the_root_the_types_and_the_fields() {
     let history = Gc::new(vec![Edit]);
-    let app = Gc::new(App { windows: vec![Gc::new(Window { history: history.clone() })] });
+    let app = Gc::new(App {
+        windows: vec![Gc::new(Window {
+            history: history.clone(),
+        })],
+    });
     let (root, line) = (Root::named(app, "globals"), line!());
-    assert_eq!(path(&history), "root \"globals\" → App.windows → Window.history → Vec<Edit>");
-    assert_mentions(&why_alive(&history).to_string(), &[&format!("inspection.rs:{line}")]);
+    assert_eq!(
+        path(&history),
+        "root \"globals\" → App.windows → Window.history → Vec<Edit>"
+    );
+    assert_mentions(
+        &why_alive(&history).to_string(),
+        &[&format!("inspection.rs:{line}")],
+    );
 
     let (first, second) = (Root::as_gc(&root).clone(), Root::as_gc(&root).clone());
     drop(root);
     assert_eq!(why_alive(&history).holder, Holder::OutsideHandles(2));
-    assert_mentions(&why_alive(&history).to_string(), &["2 handles outside", "skip", "closures"]);
+    assert_mentions(
+        &why_alive(&history).to_string(),
+        &["2 handles outside", "skip", "closures"],
+    );
     assert_eq!(why_alive(&first).holder, Holder::OutsideHandles(1));
     drop((first, second));
-    assert_mentions(&why_alive(&history).to_string(), &["this handle → Vec<Edit>", "only"]);
+    assert_mentions(
+        &why_alive(&history).to_string(),
+        &["this handle → Vec<Edit>", "only"],
+    );
 }
 
 #[test]
@@ -58,7 +79,10 @@ fn the_path_is_a_shortest_one_at_any_length() {
         assert_eq!(why_alive(&tail).steps.len(), 100_000);
         assert_mentions(&path(&tail), &["(99968 more)"]);
         link(&follow(&head.next).other, &tail);
-        assert_eq!(path(&tail), "1 handle outside the heap → Node.next → Node.other → Node");
+        assert_eq!(
+            path(&tail),
+            "1 handle outside the heap → Node.next → Node.other → Node"
+        );
     });
 }
 
@@ -66,7 +90,10 @@ fn the_path_is_a_shortest_one_at_any_length() {
 fn an_entry_holds_its_value_only_while_its_key_is_reachable() {
     let (map, key, value) = (WeakMap::new(), ring(1), node(0));
     map.insert(&key, value.clone());
-    assert_mentions(&path(&value), &["Node.(WeakMap key) → WeakMapEntry<Gc<Node>>.value → Node"]);
+    assert_mentions(
+        &path(&value),
+        &["Node.(WeakMap key) → WeakMapEntry<Gc<Node>>.value → Node"],
+    );
     drop(key);
     assert_eq!(why_alive(&value).holder, Holder::OnlyThisHandle);
 }
@@ -85,12 +112,25 @@ fn edges_are_named_through_nested_fields() {
     }
 
     let leaf = Gc::new(0);
-    let inner = Inner { r#type: vec![leaf.clone(); 2], last: leaf.clone() };
+    let inner = Inner {
+        r#type: vec![leaf.clone(); 2],
+        last: leaf.clone(),
+    };
     let whole = Gc::new((leaf.clone(), Part::Pair(leaf.clone(), inner), leaf));
     let snapshot = snapshot();
     let edges = snapshot.object(Gc::id(&whole)).unwrap().edges();
     let names: Vec<_> = edges.map(|edge| edge.name.unwrap_or("-")).collect();
-    assert_eq!(names, ["-", "Pair.0", "Pair.1.type", "Pair.1.type", "Pair.1.last", "-"]);
+    assert_eq!(
+        names,
+        [
+            "-",
+            "Pair.0",
+            "Pair.1.type",
+            "Pair.1.type",
+            "Pair.1.last",
+            "-"
+        ]
+    );
 }
 
 #[test]
@@ -102,12 +142,28 @@ fn a_snapshot_describes_every_object_and_changes_nothing() {
     let stats = gc::stats();
     let snapshot = snapshot();
     assert_eq!((gc::stats(), Gc::strong_count(&old)), (stats, 2));
-    assert_eq!(snapshot.objects().map(|object| object.own_bytes()).sum::<usize>(), stats.live_bytes);
+    assert_eq!(
+        snapshot
+            .objects()
+            .map(|object| object.own_bytes())
+            .sum::<usize>(),
+        stats.live_bytes
+    );
 
     let old = snapshot.object(Gc::id(&old)).unwrap();
-    assert_eq!((old.owned_bytes(), old.generation(), old.root_count()), (1024, Generation::Old, 2));
+    assert_eq!(
+        (old.owned_bytes(), old.generation(), old.root_count()),
+        (1024, Generation::Old, 2)
+    );
     let garbage = snapshot.object(garbage).unwrap();
-    assert_eq!((garbage.is_reachable(), garbage.generation(), garbage.root_count()), (false, Generation::Young, 0));
+    assert_eq!(
+        (
+            garbage.is_reachable(),
+            garbage.generation(),
+            garbage.root_count()
+        ),
+        (false, Generation::Young, 0)
+    );
     assert_eq!(gc::collect().objects_freed, 2);
 }
 
@@ -118,21 +174,46 @@ fn tables_show_what_is_largest_and_what_grew() {
     drop(gone);
     let _kept = (ring(3), Gc::new(String::with_capacity(5000)));
     let after = snapshot();
-    let rows = |table: String| Vec::from_iter(table.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace()).join(" ")));
-    assert_eq!(rows(after.to_string()), ["1 40 5000 String", "3 168 0 Node", "4 208 5000 (total)"]);
-    assert_eq!(rows(after.since(&before).to_string()), ["+1 +5040 String", "+3 +168 Node", "-1 -24 u8"]);
+    let rows = |table: String| {
+        Vec::from_iter(
+            table
+                .lines()
+                .skip(1)
+                .map(|row| Vec::from_iter(row.split_whitespace()).join(" ")),
+        )
+    };
+    assert_eq!(
+        rows(after.to_string()),
+        ["1 40 5000 String", "3 168 0 Node", "4 208 5000 (total)"]
+    );
+    assert_eq!(
+        rows(after.since(&before).to_string()),
+        ["+1 +5040 String", "+3 +168 Node", "-1 -24 u8"]
+    );
 }
 
 #[test]
 fn it_is_safe_while_cells_are_borrowed_and_objects_lent() {
     let (borrowed, mut lent) = (Gc::new(RefCell::new(node(0))), Gc::new(node(1)));
     let (held, loan) = (borrowed.borrow_mut(), Gc::get_mut(&mut lent).unwrap());
-    assert_eq!(snapshot().objects().filter(|object| object.root_count() == 1).count(), 4);
+    assert_eq!(
+        snapshot()
+            .objects()
+            .filter(|object| object.root_count() == 1)
+            .count(),
+        4
+    );
     assert_eq!(held.value + loan.value, 1);
 
     // An edge shows that the loan has ended.
     let _holder = Gc::new(lent);
-    assert_eq!(snapshot().objects().map(|object| object.edges().len()).sum::<usize>(), 2);
+    assert_eq!(
+        snapshot()
+            .objects()
+            .map(|object| object.edges().len())
+            .sum::<usize>(),
+        2
+    );
 }
 
 #[test]
@@ -141,14 +222,22 @@ fn it_is_safe_inside_a_collection() {
         let (seen, log) = shared();
         let in_finalizer = log.clone();
         let dying = join([actor(move |this| {
-            log.borrow_mut().push((snapshot().objects().len(), why_alive(&follow(&this.next)).holder));
+            log.borrow_mut().push((
+                snapshot().objects().len(),
+                why_alive(&follow(&this.next)).holder,
+            ));
         })]);
         link(&dying.other, &join([actor(|_| {})]));
         Gc::set_finalizer(&dying, move |dying| {
-            in_finalizer.borrow_mut().push((snapshot().objects().len(), why_alive(&dying).holder));
+            in_finalizer
+                .borrow_mut()
+                .push((snapshot().objects().len(), why_alive(&dying).holder));
         });
         drop(dying);
         collect();
-        assert_eq!((seen.take(), live()), (vec![(2, Holder::OnlyThisHandle), (1, Holder::Dead)], 0));
+        assert_eq!(
+            (seen.take(), live()),
+            (vec![(2, Holder::OnlyThisHandle), (1, Holder::Dead)], 0)
+        );
     });
 }

@@ -13,9 +13,17 @@ fn limit_to(nodes: usize) {
 fn the_limit_is_exact_and_loses_nothing() {
     limit_to(100);
     let mut kept: Vec<_> = (0..100).map(node).collect();
-    let refused = Gc::try_new(Node { value: 7, next: kept.pop().into(), other: None.into() }).unwrap_err();
+    let refused = Gc::try_new(Node {
+        value: 7,
+        next: kept.pop().into(),
+        other: None.into(),
+    })
+    .unwrap_err();
     let figures = [NODE.to_string(), (100 * NODE).to_string()];
-    assert_mentions(&refused.to_string(), &[&figures[0], &figures[1], "max_bytes"]);
+    assert_mentions(
+        &refused.to_string(),
+        &[&figures[0], &figures[1], "max_bytes"],
+    );
     assert_eq!(panic_message(|| node(0)), refused.to_string());
     assert_mentions(&panic_message(|| Gc::<str>::from("text")), &["max_bytes"]);
 
@@ -47,7 +55,9 @@ fn under_suspend_it_is_refused_without_collecting() {
 fn a_heap_that_is_nearly_full_is_refused_and_not_collected_again_and_again() {
     limit_to(1600);
     let _kept = ring(1520);
-    let made = (0..1000).map_while(|_| Gc::try_new(Node::default()).ok()).map(|new| link(&new.next, &new));
+    let made = (0..1000)
+        .map_while(|_| Gc::try_new(Node::default()).ok())
+        .map(|new| link(&new.next, &new));
     assert_eq!((made.count(), gc::stats().full_collections), (80, 1));
 }
 
@@ -59,7 +69,10 @@ fn external_bytes_count_towards_the_limit() {
     assert!(Gc::try_new(1).is_err());
     charge.set(50 * NODE);
     assert!(Gc::try_new(1).is_ok());
-    assert_mentions(&panic_message(|| ExternalBytes::new(usize::MAX)), &["ExternalBytes"]);
+    assert_mentions(
+        &panic_message(|| ExternalBytes::new(usize::MAX)),
+        &["ExternalBytes"],
+    );
     drop(charge);
     assert_eq!(gc::stats().external_bytes, 0);
 }
@@ -69,6 +82,9 @@ fn make_mut_at_the_limit_keeps_the_value() {
     let mut text = Gc::new(String::from("kept"));
     let weak = Gc::downgrade(&text);
     limit_to(0);
-    assert_mentions(&panic_message(|| Gc::make_mut(&mut text).clear()), &["max_bytes"]);
+    assert_mentions(
+        &panic_message(|| Gc::make_mut(&mut text).clear()),
+        &["max_bytes"],
+    );
     assert_eq!(*weak.upgrade().unwrap(), "kept");
 }

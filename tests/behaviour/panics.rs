@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A hundred actors, of which those at `panicking` panic with their index.
 fn hundred(drops: &Counter, panicking: &'static [usize]) -> Vec<Gc<Actor>> {
-    let actor = |index| drops.actor_then(move |_| assert!(!panicking.contains(&index), "drop {index}"));
+    let actor =
+        |index| drops.actor_then(move |_| assert!(!panicking.contains(&index), "drop {index}"));
     (0..100).map(actor).collect()
 }
 
@@ -31,7 +32,9 @@ fn panics_in_a_sweep_resume_after_the_rest_has_dropped() {
 fn the_first_panic_at_count_zero_resumes_after_the_rest_has_dropped() {
     let drops = Counter::default();
     let actors = hundred(&drops, &[3, 4, 90]);
-    actors.windows(2).for_each(|pair| link(&pair[0].next, &pair[1]));
+    actors
+        .windows(2)
+        .for_each(|pair| link(&pair[0].next, &pair[1]));
     let head = actors[0].clone();
     drop(actors);
     assert_eq!(panic_message(|| drop(head)), "drop 3");
@@ -82,7 +85,10 @@ fn a_panic_at_thread_exit_is_discarded() {
 fn a_discarded_payload_may_panic_as_it_drops() {
     let payload = |_: &Actor| panic_any(OnDrop(|| panic!("payload")));
     let both = Gc::new((actor(|_| panic!("first")), actor(payload)));
-    assert_eq!((panic_message(|| drop(both)).as_str(), live()), ("first", 0));
+    assert_eq!(
+        (panic_message(|| drop(both)).as_str(), live()),
+        ("first", 0)
+    );
 }
 
 #[test]
@@ -92,7 +98,10 @@ fn a_collection_inside_a_drop_keeps_its_panics_apart() {
         assert_eq!(panic_message(gc::collect), "inner");
     });
     let both = Gc::new((actor(|_| panic!("outer")), collects));
-    assert_eq!((panic_message(|| drop(both)).as_str(), live()), ("outer", 0));
+    assert_eq!(
+        (panic_message(|| drop(both)).as_str(), live()),
+        ("outer", 0)
+    );
 }
 
 #[test]
@@ -102,11 +111,17 @@ fn a_panicking_finalizer_stops_nothing() {
         let actors = hundred(&drops, &[]);
         Gc::set_finalizer(&actors[5], |_| panic!("finalizer"));
         drop(join(actors));
-        assert_eq!((panic_message(collect).as_str(), drops.get()), ("finalizer", 100));
+        assert_eq!(
+            (panic_message(collect).as_str(), drops.get()),
+            ("finalizer", 100)
+        );
 
         let alone = drops.actor();
         Gc::set_finalizer(&alone, |_| panic!("at zero"));
-        assert_eq!((panic_message(|| drop(alone)).as_str(), live()), ("at zero", 0));
+        assert_eq!(
+            (panic_message(|| drop(alone)).as_str(), live()),
+            ("at zero", 0)
+        );
     });
 }
 
@@ -149,7 +164,10 @@ fn a_panic_in_any_call_of_trace_loses_nothing() {
             TRACES_LEFT.set(failing_call);
             let outcome = catch_unwind(AssertUnwindSafe(collect));
             TRACES_LEFT.set(usize::MAX);
-            assert!(Gc::ptr_eq(&follow(&follow(&follow(&kept.next).next).next), &kept));
+            assert!(Gc::ptr_eq(
+                &follow(&follow(&follow(&kept.next).next).next),
+                &kept
+            ));
             gc::collect();
             assert_eq!(live(), 3, "after a panic at call {failing_call}");
             drop(kept);

@@ -65,7 +65,10 @@ fn a_dropped_value_is_not_traced_while_weaks_keep_its_slot() {
     let strong = Gc::new(Watched(traces.clone(), None.into(), None));
     let (first, second) = (Gc::downgrade(&strong), Gc::downgrade(&strong));
     drop((strong.clone(), strong));
-    assert_eq!((gc::collect().objects_freed, traces.get(), live()), (0, 0, 0));
+    assert_eq!(
+        (gc::collect().objects_freed, traces.get(), live()),
+        (0, 0, 0)
+    );
     drop(first);
     assert!(gc::stats().reserved_bytes > 0 && second.upgrade().is_none());
     drop(second);
@@ -121,7 +124,9 @@ fn make_mut_is_unique_even_if_a_drop_tries_to_upgrade_meanwhile() {
     let mut number = Gc::new(1);
     let weak = Gc::downgrade(&number);
     let drops = Counter::default();
-    drop(join([drops.actor_then(move |_| assert!(weak.upgrade().is_none()))]));
+    drop(join([
+        drops.actor_then(move |_| assert!(weak.upgrade().is_none()))
+    ]));
     gc::configure(|config| config.stress = true);
     *Gc::make_mut(&mut number) += 1;
     assert_eq!((*number, drops.get(), live()), (2, 1, 1));
@@ -132,7 +137,10 @@ fn traits_go_by_the_value() {
     let nan = Gc::new(f64::NAN);
     assert!(nan != nan.clone() && nan.partial_cmp(&nan).is_none());
     assert!(HashSet::from([Gc::<str>::from("a")]).contains("a"));
-    assert_eq!(BTreeSet::from([2, 1, 2].map(Gc::from)).first(), Some(&Gc::new(1)));
+    assert_eq!(
+        BTreeSet::from([2, 1, 2].map(Gc::from)).first(),
+        Some(&Gc::new(1))
+    );
     assert_eq!(format!("{:>5.1}", Gc::new(1.25)), "  1.2");
     assert_eq!(format!("{nan:p}"), format!("{:p}", Gc::as_ptr(&nan)));
     assert_eq!(*Pin::<Gc<u8>>::default(), 0);
@@ -144,5 +152,11 @@ fn traits_go_by_the_value() {
 fn file_descriptors_show_through() {
     use std::os::fd::{AsFd, AsRawFd};
     let output = Gc::new(std::io::stdout());
-    assert_eq!((AsRawFd::as_raw_fd(&output), AsFd::as_fd(&output).as_raw_fd()), (1, 1));
+    assert_eq!(
+        (
+            AsRawFd::as_raw_fd(&output),
+            AsFd::as_fd(&output).as_raw_fd()
+        ),
+        (1, 1)
+    );
 }

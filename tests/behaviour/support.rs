@@ -17,7 +17,10 @@ pub struct Node {
 }
 
 pub fn node(value: usize) -> Gc<Node> {
-    Gc::new(Node { value, ..Node::default() })
+    Gc::new(Node {
+        value,
+        ..Node::default()
+    })
 }
 
 pub fn link<T>(from: &Link<T>, to: &Gc<T>) {
@@ -32,7 +35,11 @@ pub fn follow<T>(link: &Link<T>) -> Gc<T> {
 pub fn list(length: usize) -> (Gc<Node>, Gc<Node>) {
     let tail = node(0);
     let head = (1..length).fold(tail.clone(), |next, value| {
-        Gc::new(Node { value, next: Some(next).into(), other: None.into() })
+        Gc::new(Node {
+            value,
+            next: Some(next).into(),
+            other: None.into(),
+        })
     });
     (head, tail)
 }
@@ -56,7 +63,11 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(action: impl FnOnce(&Actor) + 'static) -> Actor {
-        Actor { next: None.into(), other: None.into(), action: Some(Box::new(action)) }
+        Actor {
+            next: None.into(),
+            other: None.into(),
+            action: Some(Box::new(action)),
+        }
     }
 }
 
@@ -145,15 +156,28 @@ pub fn with_each_collection(test: fn(fn())) {
 
 pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
     // AddressSanitizer's frames are several times as large.
-    let bytes = if cfg!(gc_no_pages) { 1024 * 1024 } else { 256 * 1024 };
-    std::thread::Builder::new().stack_size(bytes).spawn(test).unwrap().join().unwrap();
+    let bytes = if cfg!(gc_no_pages) {
+        1024 * 1024
+    } else {
+        256 * 1024
+    };
+    std::thread::Builder::new()
+        .stack_size(bytes)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[track_caller]
 pub fn panic_message<R>(action: impl FnOnce() -> R) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(action)).err().expect("it panics");
+    let payload = catch_unwind(AssertUnwindSafe(action))
+        .err()
+        .expect("it panics");
     let literal = payload.downcast_ref::<&str>().map(ToString::to_string);
-    literal.or_else(|| payload.downcast_ref::<String>().cloned()).expect("the payload is text")
+    literal
+        .or_else(|| payload.downcast_ref::<String>().cloned())
+        .expect("the payload is text")
 }
 
 #[track_caller]

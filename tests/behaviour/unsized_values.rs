@@ -31,10 +31,15 @@ impl Shape for Square {
 #[test]
 fn a_trait_object_is_traced_and_downcast_however_it_was_made() {
     let boxed: Box<dyn Shape> = Box::new(Square::default());
-    for shape in [unsize!(Gc::new(Square::default()) => dyn Shape), Gc::from(boxed)] {
+    for shape in [
+        unsize!(Gc::new(Square::default()) => dyn Shape),
+        Gc::from(boxed),
+    ] {
         shape.attach(shape.clone());
         assert_eq!(shape.sides(), 4);
-        let Err(shape) = shape.downcast::<u8>() else { panic!("it is no u8") };
+        let Err(shape) = shape.downcast::<u8>() else {
+            panic!("it is no u8")
+        };
         assert!(Gc::as_ptr(&shape.downcast::<Square>().ok().unwrap()).is_aligned());
         assert_eq!(gc::collect().objects_freed, 1);
     }
@@ -52,7 +57,14 @@ fn cells_boxes_and_weaks_unsize_too() {
     let inner = unsize!(Gc::new(Square::default()) => dyn Shape);
     let boxed: Box<dyn Shape> = Box::new(Square(Cell::new(Some(inner))));
     let holder = Gc::new(boxed);
-    assert_eq!(gc::inspect::snapshot().object(Gc::id(&holder)).unwrap().edges().len(), 1);
+    assert_eq!(
+        gc::inspect::snapshot()
+            .object(Gc::id(&holder))
+            .unwrap()
+            .edges()
+            .len(),
+        1
+    );
 }
 
 #[derive(Trace, Clone, Default)]
@@ -100,9 +112,18 @@ fn zero_sized_items_are_each_dropped() {
 
 #[test]
 fn strings_and_arrays_convert_as_for_rc() {
-    assert_eq!((&*Gc::<str>::from(String::from("é")), &*Gc::<str>::default()), ("é", ""));
-    assert_eq!(*Gc::<[u8]>::from(Gc::<str>::from(Box::<str>::from("ab"))), *b"ab");
-    assert_eq!((&*Gc::<CStr>::from(c"c".to_owned()), &*Gc::<CStr>::default()), (c"c", c""));
+    assert_eq!(
+        (&*Gc::<str>::from(String::from("é")), &*Gc::<str>::default()),
+        ("é", "")
+    );
+    assert_eq!(
+        *Gc::<[u8]>::from(Gc::<str>::from(Box::<str>::from("ab"))),
+        *b"ab"
+    );
+    assert_eq!(
+        (&*Gc::<CStr>::from(c"c".to_owned()), &*Gc::<CStr>::default()),
+        (c"c", c"")
+    );
     assert_eq!(&*Gc::<Path>::from(Path::new("a/b")), Path::new("a/b"));
     assert_eq!(&*Gc::<OsStr>::from(Cow::Borrowed(OsStr::new("os"))), "os");
     assert!(Gc::<[Item]>::default().is_empty());
@@ -110,7 +131,10 @@ fn strings_and_arrays_convert_as_for_rc() {
     let slice = Gc::<[String]>::from(vec![String::from("a"); 2]);
     let slice = Gc::<[String; 3]>::try_from(slice).unwrap_err();
     let array = Gc::<[String; 2]>::try_from(slice).unwrap();
-    assert_eq!(*unsize!(array => dyn Any).downcast::<[String; 2]>().unwrap(), ["a", "a"]);
+    assert_eq!(
+        *unsize!(array => dyn Any).downcast::<[String; 2]>().unwrap(),
+        ["a", "a"]
+    );
 }
 
 #[test]
@@ -120,7 +144,15 @@ fn make_mut_works_on_slices_and_strings() {
     Gc::make_mut(&mut words)[0].push('b');
     let weak_to_new = Gc::downgrade(&words);
     Gc::make_mut(&mut words)[0].push('c');
-    assert_eq!((&*words[0], &*shared[0], weak.strong_count(), weak_to_new.strong_count()), ("abc", "a", 1, 0));
+    assert_eq!(
+        (
+            &*words[0],
+            &*shared[0],
+            weak.strong_count(),
+            weak_to_new.strong_count()
+        ),
+        ("abc", "a", 1, 0)
+    );
 
     let mut text = Gc::<str>::from("text");
     Gc::make_mut(&mut text).make_ascii_uppercase();
@@ -141,9 +173,17 @@ fn a_panic_while_a_slice_is_built_leaks_nothing() {
     }
 
     let alive = Rc::new(());
-    let items: Vec<_> = (0..4).map(|value| Touchy(alive.clone(), node(value))).collect();
-    assert_eq!(panic_message(|| Gc::<[Touchy]>::from(&items[..])), "third clone");
-    assert_eq!(panic_message(|| items.iter().cloned().collect::<Gc<[Touchy]>>()), "third clone");
+    let items: Vec<_> = (0..4)
+        .map(|value| Touchy(alive.clone(), node(value)))
+        .collect();
+    assert_eq!(
+        panic_message(|| Gc::<[Touchy]>::from(&items[..])),
+        "third clone"
+    );
+    assert_eq!(
+        panic_message(|| items.iter().cloned().collect::<Gc<[Touchy]>>()),
+        "third clone"
+    );
     assert_eq!((Rc::strong_count(&alive), live()), (5, 4));
 }
 

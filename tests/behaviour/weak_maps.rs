@@ -21,7 +21,10 @@ fn a_value_does_not_keep_its_own_key_alive() {
         }
         collect();
         assert_eq!((on_stack.map.len(), in_heap.map.len(), live()), (1, 1, 4));
-        assert!(Gc::ptr_eq(&in_heap.map.get(&kept).unwrap().0.unwrap(), &kept));
+        assert!(Gc::ptr_eq(
+            &in_heap.map.get(&kept).unwrap().0.unwrap(),
+            &kept
+        ));
     });
 }
 
@@ -58,7 +61,10 @@ fn entries_vanish_when_either_owner_goes_at_count_zero() {
     assert_eq!(Gc::into_inner(unwrapped).unwrap().value, 1);
     assert_eq!((drops.get(), first.len(), second.len()), (4, 1, 1));
     drop(first);
-    assert_eq!((drops.get(), second.contains_key(&kept), live()), (5, true, 3));
+    assert_eq!(
+        (drops.get(), second.contains_key(&kept), live()),
+        (5, true, 3)
+    );
 }
 
 #[test]
@@ -101,12 +107,23 @@ fn a_clone_inside_get_may_remove_the_entry_and_collect() {
         fn clone(&self) -> Self {
             assert!(self.map.remove(&self.key.upgrade().unwrap()).is_none());
             gc::collect();
-            Meddler { map: self.map.clone(), key: self.key.clone(), payload: follow(&self.payload.next) }
+            Meddler {
+                map: self.map.clone(),
+                key: self.key.clone(),
+                payload: follow(&self.payload.next),
+            }
         }
     }
 
     let (map, key) = (Rc::new(WeakMap::new()), node(0));
-    map.insert(&key, Meddler { map: map.clone(), key: Gc::downgrade(&key), payload: ring(3) });
+    map.insert(
+        &key,
+        Meddler {
+            map: map.clone(),
+            key: Gc::downgrade(&key),
+            payload: ring(3),
+        },
+    );
     assert_eq!((map.get(&key).unwrap().payload.value, map.len()), (1, 0));
 }
 
@@ -118,7 +135,10 @@ fn a_replaced_value_may_use_the_map_as_it_drops() {
     let last_id = Gc::id(&last);
     map.insert(&key, actor(move |_| same_map.insert(&same_key, last)));
     map.insert(&key, drops.actor());
-    assert_eq!((map.len(), drops.get(), Gc::id(&map.remove(&key).unwrap())), (1, 1, last_id));
+    assert_eq!(
+        (map.len(), drops.get(), Gc::id(&map.remove(&key).unwrap())),
+        (1, 1, last_id)
+    );
 }
 
 #[test]

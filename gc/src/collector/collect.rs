@@ -123,7 +123,9 @@ impl Collector {
             None => {}
         };
         let taken = Flags::LISTED | Flags::QUIET;
-        let start = self.region.add_seeds(&self.due[rest..], scope, taken, refused)?;
+        let start = self
+            .region
+            .add_seeds(&self.due[rest..], scope, taken, refused)?;
         self.region.effort.steps += (self.due.len() - rest) as u64;
         self.due.truncate(rest);
 

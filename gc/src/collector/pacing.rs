@@ -12,6 +12,8 @@ const LEAST_GROWTH: f64 = 1024.0 * 1024.0;
 const WORK_PER_OBJECT: f64 = 6.0;
 /// After young collections that free little, up to this many rounds are promoted untraced.
 const MOST_SKIPPED_ROUNDS: u32 = 16;
+/// After collections that free little, the heap may grow up to this many times as far.
+const MOST_PATIENCE: f64 = 16.0;
 
 /// The size of the heap, or a change in it.
 #[derive(Clone, Copy)]
@@ -94,6 +96,8 @@ struct Generation {
     /// The unrecorded buffer bytes that sweeps have found for each byte of dead objects.
     hidden_per_byte: f64,
     probe: Probe,
+    /// Multiplies the least growth that starts a collection.
+    patience: f64,
 }
 
 impl Generation {
@@ -101,7 +105,16 @@ impl Generation {
         floor: Level::ZERO,
         hidden_per_byte: 0.0,
         probe: Probe::new(),
+        patience: 1.0,
     };
+
+    /// Short-lived data that is still in use when it is traced often dies by count a little later.
+    fn adapt(&mut self, was_wasted: bool) {
+        self.patience = match was_wasted {
+            true => (self.patience * 2.0).min(MOST_PATIENCE),
+            false => 1.0,
+        };
+    }
 
     fn growth(&mut self, level: Level) -> f64 {
         self.floor = self.floor.combine(level, usize::min);
@@ -179,7 +192,7 @@ impl Pacer {
     /// How far the heap may grow between the end of one full collection and the start of the next.
     fn full_growth(&self, config: &Config) -> f64 {
         let survived = self.full.floor.bytes(0.0) + self.account.small_live_buffers as f64;
-        (survived * (config.growth_factor - 1.0)).max(LEAST_GROWTH)
+        (survived * (config.growth_factor - 1.0)).max(LEAST_GROWTH * self.full.patience)
     }
 
     pub fn start_full(&mut self, heap: &Heap) {
@@ -214,12 +227,15 @@ impl Pacer {
         self.full.floor = survived.combine(Level::of(heap), usize::min);
         self.full
             .learn(garbage_buffers, account.freed, account.died_bytes);
+        let freed = account.freed.bytes(0.0) + garbage_buffers as f64;
+        self.full.adapt(freed < LEAST_GROWTH / 16.0);
     }
 
     pub fn note_young_work(&mut self, done: Readings) {
         self.young
             .learn(done.garbage_buffers, done.level, done.died_bytes);
         let is_wasted = done.traced > 1024 && (done.died_objects as u64) < done.traced / 16;
+        self.young.adapt(is_wasted && done.garbage_buffers == 0);
         self.rounds_to_skip = if is_wasted { self.next_skip } else { 0 };
         self.next_skip = if is_wasted {
             (self.next_skip * 2 + 1).min(MOST_SKIPPED_ROUNDS)
@@ -280,7 +296,7 @@ impl Collector {
                 pacer.young.floor = level;
                 return None;
             }
-            let nursery = config.young_bytes as f64;
+            let nursery = config.young_bytes as f64 * pacer.young.patience;
             let hides_much = growth < nursery && pacer.young.probe.young(heap) >= nursery * 4.0;
             if growth < nursery && !hides_much {
                 return None;

@@ -212,7 +212,12 @@ impl Region {
             unsafe { trace(&[member], visitor) }?;
             let mut edges_out = 0;
             while visitor.edges.len() > end {
-                edges_out += usize::from(visitor.edges.pop().is_some_and(|target| target.has(Flags::MEMBER)));
+                edges_out += usize::from(
+                    visitor
+                        .edges
+                        .pop()
+                        .is_some_and(|target| target.has(Flags::MEMBER)),
+                );
             }
             together = edges_out == member.count() as usize;
             next += 1;
@@ -232,11 +237,8 @@ impl Region {
             .map_err(|_| OutOfMemory)?;
         // No young collection can see all of a truncated group, so a second would be wasted.
         let age = if truncated { Flags::AGED } else { Flags::NONE };
-        self.open.extend(
-            group
-                .iter()
-                .inspect(|member| member.set(age)),
-        );
+        self.open
+            .extend(group.iter().inspect(|member| member.set(age)));
         self.visitor.edges.truncate(start);
         Ok(Group::Open)
     }

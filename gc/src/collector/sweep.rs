@@ -4,7 +4,7 @@ use super::Heap;
 use super::components::Components;
 use super::region::{Region, doom};
 use super::release::UNUSUAL;
-use crate::heap::{Flags, OutOfMemory};
+use crate::heap::{Flags, Object, OutOfMemory};
 
 impl Region {
     /// Drops every doomed value, and then frees the slots. It does not unwind.

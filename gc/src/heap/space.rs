@@ -189,7 +189,8 @@ impl Space {
         }
         let page = Page::allocate(slot_bytes)?;
         self.pages.set(self.pages.get() + 1);
-        self.most_pages.set(self.most_pages.get().max(self.pages.get()));
+        self.most_pages
+            .set(self.most_pages.get().max(self.pages.get()));
         Some(page)
     }
 
@@ -301,7 +302,11 @@ impl Space {
     /// # Safety
     /// As for `free_slot`, of the first and of each that is `ready`, except that it zeroes their counts.
     #[inline(never)]
-    pub unsafe fn free_run<'a>(&self, objects: &'a [Object], ready: impl Fn(Object) -> bool) -> &'a [Object] {
+    pub unsafe fn free_run<'a>(
+        &self,
+        objects: &'a [Object],
+        ready: impl Fn(Object) -> bool,
+    ) -> &'a [Object] {
         let last = objects[0];
         last.set_count(0);
         // SAFETY: it is in a page.
