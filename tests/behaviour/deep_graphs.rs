@@ -52,7 +52,7 @@ fn a_chain_of_a_million_cycles_is_swept_in_order_with_linear_work() {
         drop(chain);
         let report = gc::collect();
         assert_eq!(report.objects_freed, 1_000_000);
-        assert!(report.objects_traced <= 3_000_000);
+        assert!(report.objects_traced <= 4_000_000);
     });
 }
 

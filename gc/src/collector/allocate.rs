@@ -72,6 +72,12 @@ impl Heap {
         flags: Flags,
     ) -> Result<Object, Refusal> {
         let requested = block.bytes();
+        let in_short_pause = self.releases.quota.get().is_some();
+        let flags = if in_short_pause {
+            flags | Flags::PROMPT
+        } else {
+            flags
+        };
         if self.ledger.allowance.get() < requested {
             if self.life.get() == Life::Unused {
                 self.collector
@@ -82,7 +88,7 @@ impl Heap {
             self.arm_exit_guard();
             let allowance = self.pace();
             let room = self.make_room(requested)?;
-            let watching = self.config.get().stress || self.is_exiting();
+            let watching = self.config.get().stress || self.is_exiting() || in_short_pause;
             self.ledger
                 .set_allowance(if watching { 0 } else { allowance.min(room) });
         }
@@ -126,7 +132,7 @@ impl Heap {
         // Short of working memory, a collection frees only part of the garbage.
         while self.may_collect_unasked() {
             let outcome = self.collect_all();
-            let finished = outcome.finished;
+            let finished = outcome.finished && !self.suspects.lost.get();
             if outcome.resume().objects_freed == 0 || finished {
                 break;
             }

@@ -48,8 +48,10 @@ impl Collector {
 
     /// Ends any round that is under way, and starts one with every young suspect.
     pub fn restart_round(&mut self, heap: &Heap) {
-        self.due.drain(..).for_each(|suspect| heap.relist(suspect));
-        self.start_round(heap);
+        if heap.suspects.any_young() {
+            self.due.drain(..).for_each(|suspect| heap.relist(suspect));
+            self.start_round(heap);
+        }
     }
 
     /// Collects from the due suspects, until about `budget` work is done.
@@ -87,12 +89,12 @@ impl Collector {
             while !self.due.is_empty() {
                 self.count_from_due(heap, Scope::ALL, usize::MAX)?;
             }
-            self.due.try_reserve(BATCH).map_err(|_| OutOfMemory)?;
-            self.due
-                .extend(heap.suspects.old.borrow_mut().drain().take(BATCH));
-            if self.due.is_empty() {
+            let mut old = heap.suspects.old.borrow_mut();
+            if old.is_empty() {
                 break;
             }
+            self.due.try_reserve(BATCH).map_err(|_| OutOfMemory)?;
+            self.due.extend(old.drain().take(BATCH));
         }
         self.mark(heap, |survivor| heap.promote(survivor))?;
         self.dismiss_seeds(|_proved_alive| {});

@@ -76,6 +76,7 @@ impl Heap {
         self.drain_queue();
         self.release_postponed();
         releases.quota.set(quota);
+        self.ledger.set_allowance(0);
 
         let result = catch_unwind(AssertUnwindSafe(|| match self.drain_backlog() {
             true => work(&mut collector),

@@ -203,6 +203,7 @@ impl Heap {
         }
         match self.releases.quota.get() {
             None => {}
+            Some(_) if object.has(Flags::PROMPT) => {}
             // SAFETY: the caller's promise.
             Some(0) => unsafe { self.let_fields_wait(object) },
             Some(left) => self.releases.quota.set(Some(left - 1)),
@@ -214,7 +215,7 @@ impl Heap {
         }
     }
 
-    /// Only what garbage holds may wait. A handle that a `Drop` makes and drops is released at once.
+    /// Lets a later pause release what the value holds.
     ///
     /// # Safety
     /// The value must be intact, and not borrowed.

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-const FLAG_BITS: u32 = 13;
+const FLAG_BITS: u32 = 14;
 const FLAG_MASK: u32 = (1 << FLAG_BITS) - 1;
 
 /// Scratch numbers wrap at this value.
@@ -40,6 +40,8 @@ impl Flags {
     pub const DEFERRABLE: Flags = Flags(1 << 11);
     /// The incremental pass could not free it without a component search.
     pub const TANGLED: Flags = Flags(1 << 12);
+    /// A `Drop` or finalizer made it during a short pause, so its fields are never deferred.
+    pub const PROMPT: Flags = Flags(1 << 13);
 
     /// The flags that keep a slot from being reused.
     pub const PINS: Flags = Flags::LISTED.with(Flags::HELD).with(Flags::MEMBER);
