@@ -28,7 +28,7 @@ fn garbage_is_collected_to_make_room() {
             kept.extend(std::iter::from_fn(|| Gc::try_new(Node::default()).ok()))
         });
         assert_eq!(gc::stats().live_objects, kept.len());
-        assert!(kept.len() >= 1000);
+        assert!(kept.len() >= 1000, "{}", kept.len());
     });
     assert_eq!(left, 0);
 }

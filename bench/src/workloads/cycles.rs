@@ -97,6 +97,7 @@ pub struct Rewire {
     graph: Graph,
     slots: usize,
     replacements: usize,
+    reads_cycles: bool,
     rng: Rng,
 }
 
@@ -106,14 +107,28 @@ impl Rewire {
             graph: Graph::new(nodes),
             slots,
             replacements,
+            reads_cycles: false,
             rng: Rng::with_seed(2),
+        }
+    }
+
+    /// Follows an edge of each new cycle. An object ages only once a handle to it has dropped, so
+    /// this is what makes the cycles old when they die.
+    pub fn reading_cycles(self) -> Self {
+        Self {
+            reads_cycles: true,
+            ..self
         }
     }
 
     #[inline]
     fn new_cycle<M: Mutator>(&mut self, mutator: &M) -> M::Node {
         let target = self.graph.random_node(mutator);
-        cycle(mutator, M::value(&target), Some(target))
+        let new = cycle(mutator, M::value(&target), Some(target));
+        if self.reads_cycles {
+            black_box(partner_value::<M>(&new));
+        }
+        new
     }
 }
 

@@ -59,15 +59,15 @@ pub enum WorkloadName {
     OldHeap,
     /// 2 M replacements in a table of 100,000 cycles that point into a graph of 100,000 nodes
     Rewire,
-    /// As rewire, with 0.1 M live objects
+    /// As rewire, with cycles that are read and so grow old, and 0.1 M live objects
     #[value(name = "scale-100k")]
     #[serde(rename = "scale-100k")]
     Scale100k,
-    /// As rewire, with 1 M live objects
+    /// The same, with 1 M live objects
     #[value(name = "scale-1m")]
     #[serde(rename = "scale-1m")]
     Scale1m,
-    /// As rewire, with 10 M live objects
+    /// The same, with 10 M live objects
     #[value(name = "scale-10m")]
     #[serde(rename = "scale-10m")]
     Scale10m,
@@ -86,7 +86,7 @@ impl WorkloadName {
         // two, so even the largest heap turns over four times.
         let scale = |live: usize| {
             let operations = (2 * live).max(2_000_000);
-            Rewire::new(size(live / 2), size(live / 4), size(operations))
+            Rewire::new(size(live / 2), size(live / 4), size(operations)).reading_cycles()
         };
         let buffers = |life| Buffers::new(size(100_000), size(3_000), life);
         match self {

@@ -83,11 +83,12 @@ impl Collector {
     pub fn collect_full(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         self.abandon(heap);
         heap.recover_lost_suspects();
-        self.restart_round(heap);
         self.region.begin();
         loop {
-            while !self.due.is_empty() {
+            if !self.due.is_empty() || heap.suspects.any_young() {
+                self.start_round(heap);
                 self.count_from_due(heap, Scope::ALL, usize::MAX)?;
+                continue;
             }
             let mut old = heap.suspects.old.borrow_mut();
             if old.is_empty() {

@@ -10,7 +10,8 @@ pub struct Config {
     /// Whether allocation runs the collector as the heap grows. The default is `true`.
     pub automatic: bool,
     /// A full collection starts when the heap is this many times what survived the last one, and
-    /// has grown by at least 1 MiB. It must be at least 1. The default is 1.5.
+    /// has grown by at least 1 MiB, or up to 16 MiB after full collections that freed little.
+    /// It must be at least 1. The default is 1.5.
     pub growth_factor: f64,
     /// A limit on [`Stats::live_bytes`](crate::Stats::live_bytes) plus
     /// [`Stats::external_bytes`](crate::Stats::external_bytes). The default is `None`.
@@ -27,10 +28,11 @@ pub struct Config {
     /// For tests: collect at every allocation, even if `automatic` is off, and give each object an
     /// allocation of its own, so that sanitizers see it. The default is `false`.
     pub stress: bool,
-    /// A young collection starts when the heap has grown by this many bytes. The default is 256 KiB.
+    /// A young collection starts when the heap has grown by this many bytes. While many young
+    /// objects survive, the collector waits up to 64 times as long. The default is 32 KiB.
     pub young_bytes: usize,
     /// The most work that one automatic pause sets out to do. A unit is one object traced, or four
-    /// handles followed. It must be at least 1. The default is 32,768.
+    /// handles followed. It must be at least 1. The default is 16,384.
     pub pause_work: usize,
 }
 
@@ -41,8 +43,8 @@ impl Config {
         max_bytes: None,
         collect_at_exit: true,
         stress: false,
-        young_bytes: 256 * 1024,
-        pause_work: 32 * 1024,
+        young_bytes: 32 * 1024,
+        pause_work: 16 * 1024,
     };
 
     /// The work of a slice, unless the pass has fallen behind.

@@ -16,6 +16,7 @@ mod exit;
 mod finalize;
 mod incremental;
 mod ledger;
+mod nursery;
 mod pacing;
 mod pause;
 mod pile;

@@ -1,6 +1,7 @@
 //! When to collect, and how much at a time. It goes by bytes and counted work, never by a clock.
 
 use super::collect::Collector;
+use super::nursery::Nursery;
 use super::probe::Probe;
 use super::{CollectionKind, Config, Heap};
 
@@ -10,9 +11,9 @@ const TICK: usize = 4096;
 const LEAST_GROWTH: f64 = 1024.0 * 1024.0;
 /// What a pass costs for each object in the heap, at most, in units of work.
 const WORK_PER_OBJECT: f64 = 6.0;
-/// After young collections that free little, up to this many rounds are promoted untraced.
-const MOST_SKIPPED_ROUNDS: u32 = 16;
-/// After collections that free little, the heap may grow up to this many times as far.
+/// The pauses of one round of young suspects are this far apart, which still outruns allocation.
+const BYTES_PER_YOUNG_WORK: f64 = 8.0;
+/// After full collections that free little, `LEAST_GROWTH` is raised up to this many times.
 const MOST_PATIENCE: f64 = 16.0;
 
 /// The size of the heap, or a change in it.
@@ -65,6 +66,7 @@ pub(super) struct Readings {
     died_objects: usize,
     died_bytes: usize,
     traced: u64,
+    marked: u64,
     work: u64,
     /// The buffers that counting has seen and marking has not.
     pub garbage_buffers: usize,
@@ -80,6 +82,7 @@ impl Readings {
             died_objects: self.died_objects.wrapping_sub(before.died_objects),
             died_bytes: self.died_bytes.wrapping_sub(before.died_bytes),
             traced: self.traced - before.traced,
+            marked: self.marked - before.marked,
             work: self.work - before.work,
             garbage_buffers: (garbage_buffers as isize).max(0) as usize,
             small_live_buffers: self
@@ -96,8 +99,6 @@ struct Generation {
     /// The unrecorded buffer bytes that sweeps have found for each byte of dead objects.
     hidden_per_byte: f64,
     probe: Probe,
-    /// Multiplies the least growth that starts a collection.
-    patience: f64,
 }
 
 impl Generation {
@@ -105,16 +106,7 @@ impl Generation {
         floor: Level::ZERO,
         hidden_per_byte: 0.0,
         probe: Probe::new(),
-        patience: 1.0,
     };
-
-    /// Short-lived data that is still in use when it is traced often dies by count a little later.
-    fn adapt(&mut self, was_wasted: bool) {
-        self.patience = match was_wasted {
-            true => (self.patience * 2.0).min(MOST_PATIENCE),
-            false => 1.0,
-        };
-    }
 
     fn growth(&mut self, level: Level) -> f64 {
         self.floor = self.floor.combine(level, usize::min);
@@ -168,10 +160,11 @@ pub(super) struct Pacer {
     account: FullAccount,
     /// The running totals of allocation, at the last tick.
     allocated: Level,
-    rounds_to_skip: u32,
-    next_skip: u32,
-    /// What the round that is under way does with its suspects.
-    round: Job,
+    nursery: Nursery,
+    /// What has been allocated since the last work on young suspects.
+    young_credit: f64,
+    /// Multiplies `LEAST_GROWTH`. Data that is in use when it is traced often dies a little later.
+    patience: f64,
     last_job: Job,
 }
 
@@ -182,9 +175,9 @@ impl Pacer {
             full: Generation::NEW,
             account: FullAccount::NEW,
             allocated: Level::ZERO,
-            rounds_to_skip: 0,
-            next_skip: 0,
-            round: Job::Young,
+            nursery: Nursery::new(),
+            young_credit: 0.0,
+            patience: 1.0,
             last_job: Job::Young,
         }
     }
@@ -192,14 +185,17 @@ impl Pacer {
     /// How far the heap may grow between the end of one full collection and the start of the next.
     fn full_growth(&self, config: &Config) -> f64 {
         let survived = self.full.floor.bytes(0.0) + self.account.small_live_buffers as f64;
-        (survived * (config.growth_factor - 1.0)).max(LEAST_GROWTH * self.full.patience)
+        (survived * (config.growth_factor - 1.0)).max(LEAST_GROWTH * self.patience)
     }
 
     pub fn start_full(&mut self, heap: &Heap) {
         // The pass is to end within half the growth that started it, however high that is set.
         let level_at_start = Level::of(heap);
-        let growth = self.full_growth(&heap.config.get());
-        let runway = growth.min(level_at_start.bytes(0.0)).max(LEAST_GROWTH) / 2.0;
+        let (config, level) = (heap.config.get(), level_at_start.bytes(0.0));
+        let growth = self
+            .full_growth(&config)
+            .max(level - level / config.growth_factor);
+        let runway = growth.min(level).max(LEAST_GROWTH) / 2.0;
         let work_per_byte = WORK_PER_OBJECT * heap.used().objects as f64 / runway;
         self.account = FullAccount {
             level_at_start,
@@ -228,20 +224,16 @@ impl Pacer {
         self.full
             .learn(garbage_buffers, account.freed, account.died_bytes);
         let freed = account.freed.bytes(0.0) + garbage_buffers as f64;
-        self.full.adapt(freed < LEAST_GROWTH / 16.0);
+        self.patience = match freed < LEAST_GROWTH / 16.0 {
+            true => (self.patience * 2.0).min(MOST_PATIENCE),
+            false => 1.0,
+        };
     }
 
     pub fn note_young_work(&mut self, done: Readings) {
         self.young
             .learn(done.garbage_buffers, done.level, done.died_bytes);
-        let is_wasted = done.traced > 1024 && (done.died_objects as u64) < done.traced / 16;
-        self.young.adapt(is_wasted && done.garbage_buffers == 0);
-        self.rounds_to_skip = if is_wasted { self.next_skip } else { 0 };
-        self.next_skip = if is_wasted {
-            (self.next_skip * 2 + 1).min(MOST_SKIPPED_ROUNDS)
-        } else {
-            0
-        };
+        self.nursery.note(done.marked, done.died_objects);
     }
 
     pub fn end_round(&mut self, heap: &Heap) {
@@ -263,6 +255,7 @@ impl Pacer {
         };
         let new = allocated.combine(self.allocated, usize::wrapping_sub);
         self.allocated = allocated;
+        self.young_credit += new.bytes(self.young.hidden_per_byte);
         self.account.debt += new.bytes(self.full.hidden_per_byte) * self.account.work_per_byte;
     }
 
@@ -281,6 +274,7 @@ impl Collector {
             died_objects: died.objects,
             died_bytes: died.bytes,
             traced: region.effort.traced,
+            marked: region.effort.marked,
             work: region.effort.work(),
             garbage_buffers: region.visitor.owned_bytes.wrapping_sub(region.marked_bytes),
             small_live_buffers: region.marked_small_bytes,
@@ -296,20 +290,22 @@ impl Collector {
                 pacer.young.floor = level;
                 return None;
             }
-            let nursery = config.young_bytes as f64 * pacer.young.patience;
+            let nursery = pacer.nursery.bytes(config);
             let hides_much = growth < nursery && pacer.young.probe.young(heap) >= nursery * 4.0;
             if growth < nursery && !hides_much {
                 return None;
             }
             // Skipping is cheap only while the growth is mostly objects, not their buffers.
-            let skip = pacer.rounds_to_skip > 0
-                && level.less(pacer.young.floor).objects >= config.young_bytes / 4
-                && !hides_much;
-            pacer.rounds_to_skip -= u32::from(skip);
-            pacer.round = if skip { Job::Promote } else { Job::Young };
+            let are_objects = level.less(pacer.young.floor).objects as f64 >= nursery / 4.0;
+            pacer.nursery.start_round(are_objects && !hides_much);
             self.start_round(heap);
+        } else if pacer.young_credit < config.young_work() as f64 * BYTES_PER_YOUNG_WORK {
+            return None;
         }
-        Some(self.pacer.round)
+        Some(match self.pacer.nursery.is_skipping() {
+            true => Job::Promote,
+            false => Job::Young,
+        })
     }
 
     fn is_slice_due(&mut self, heap: &Heap, config: &Config, level: Level) -> bool {
@@ -336,6 +332,9 @@ impl Collector {
             slice.or(young)
         }?;
         self.pacer.last_job = job;
+        if job != Job::Slice {
+            self.pacer.young_credit = 0.0;
+        }
         Some((job, slice.is_some() && young.is_some()))
     }
 }

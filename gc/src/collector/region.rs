@@ -9,6 +9,8 @@ use std::mem::take;
 
 /// Objects are traced this many at a time, so that their cache misses overlap.
 pub(super) const BATCH: usize = 32;
+/// A group of more objects than this is unlikely to be in the cache.
+pub(super) const CACHED: usize = 8192;
 
 /// Which objects that are not yet members may join a group: those with exactly the flags `want`, among those in `mask`.
 #[derive(Clone, Copy)]
@@ -54,6 +56,8 @@ pub(super) enum Group {
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
     pub traced: u64,
+    /// The part of `traced` that was marking.
+    pub marked: u64,
     /// Edges followed, and objects looked at without being traced.
     pub steps: u64,
 }
@@ -90,6 +94,7 @@ impl Region {
             runs_user_code: false,
             effort: Effort {
                 traced: 0,
+                marked: 0,
                 steps: 0,
             },
             marked_bytes: 0,
@@ -155,6 +160,12 @@ impl Region {
             next = batch.end;
             let list = &mut self.visitor.edges[..];
             let first_edge = end;
+            if end - start > CACHED {
+                list[first_edge..]
+                    .iter()
+                    .take(BATCH * 4)
+                    .for_each(|target| target.prefetch());
+            }
             for index in first_edge..list.len() {
                 let target = list[index];
                 if target.flags() & (Flags::MEMBER | Flags::DEAD) == Flags::MEMBER {
@@ -328,6 +339,7 @@ impl Region {
         unsafe { trace(&[object], &mut self.visitor) }?;
         let owned = std::mem::replace(&mut self.visitor.owned_bytes, counted).wrapping_sub(counted);
         self.effort.traced += 1;
+        self.effort.marked += 1;
         self.marked_bytes = self.marked_bytes.wrapping_add(owned);
         if owned >= LARGE_BUFFER || object.has(Flags::SIDE) && !object.is_rooted() {
             heap.record_buffers(object, owned);

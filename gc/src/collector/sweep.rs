@@ -2,7 +2,7 @@
 
 use super::Heap;
 use super::components::Components;
-use super::region::{Region, doom};
+use super::region::{BATCH, CACHED, Region, doom};
 use super::release::UNUSUAL;
 use crate::heap::{Flags, Object, OutOfMemory};
 
@@ -10,7 +10,15 @@ impl Region {
     /// Drops every doomed value, and then frees the slots. It does not unwind.
     pub fn sweep(&mut self, heap: &Heap) {
         let batch = &mut *self.visitor.edges;
-        for &object in batch.iter() {
+        let ahead = if batch.len() > CACHED {
+            BATCH / 2
+        } else {
+            batch.len()
+        };
+        for (index, &object) in batch.iter().enumerate() {
+            if let Some(later) = batch.get(index + ahead) {
+                later.prefetch();
+            }
             // SAFETY: it is flagged dead, so no handle reaches its value, and it is listed once.
             unsafe { heap.drop_value(object) };
         }
@@ -24,6 +32,9 @@ impl Region {
                 // SAFETY: a plain one is in a page, with no value, and only this batch points at it.
                 rest = unsafe { heap.space.free_run(rest, is_plain) };
             } else {
+                if let Some(later) = others.get(ahead) {
+                    later.prefetch();
+                }
                 first.decrement();
                 first.clear(Flags::MEMBER | Flags::MARKED);
                 // SAFETY: its value was dropped above.
