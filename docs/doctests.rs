@@ -1,0 +1,15 @@
+//! Runs the Rust blocks of the manual as doctests. Each page takes one line.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($(#[$only:meta])* $name:ident: $path:literal,)+) => {$(
+        $(#[$only])*
+        #[doc = include_str!($path)]
+        mod $name {}
+    )+};
+}
+
+pages! {
+    derive: "derive.md",
+}
