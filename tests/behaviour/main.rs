@@ -18,6 +18,7 @@ mod limits;
 mod panics;
 mod pointers;
 mod snapshot_files;
+mod soundness;
 mod support;
 mod unsized_values;
 mod weak_maps;

@@ -13,7 +13,7 @@ const STEPS_SHOWN: usize = 16;
 /// Why an object is alive. Made by [`why_alive`].
 ///
 /// `Display` gives the path on one line, and then what is known of its start.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Retention {
     /// What holds the first object of the path.
@@ -23,7 +23,7 @@ pub struct Retention {
 }
 
 /// The start of a [`Retention`] path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Holder {
     /// A [`Root`](crate::Root).
@@ -37,7 +37,7 @@ pub enum Holder {
 }
 
 /// One object on a [`Retention`] path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Step {
     /// Its id.
@@ -49,6 +49,10 @@ pub struct Step {
 }
 
 /// Finds a shortest path from a root to the object, without counting `handle` itself.
+///
+/// # Panics
+///
+/// As for [`snapshot`](super::snapshot()).
 ///
 /// # Examples
 ///

@@ -15,6 +15,10 @@ use std::panic::Location;
 /// What cannot be looked at now, such as a mutably borrowed cell, has no edges, and the handles in it
 /// count as roots.
 ///
+/// # Panics
+///
+/// If a hand-written `trace` does, or if there is no memory for an object's edges.
+///
 /// # Examples
 ///
 /// ```
@@ -75,7 +79,7 @@ pub enum Generation {
 }
 
 /// A [`Root`](crate::Root) that holds an object.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RootInfo {
     /// The name given to [`Root::named`](crate::Root::named).
@@ -100,7 +104,7 @@ impl RootInfo {
 }
 
 /// A handle inside an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Edge<'a> {
     /// The field that holds it, such as `layout.children`. `None` outside any derived type.
@@ -136,7 +140,9 @@ impl Snapshot {
     /// let five = gc::Gc::new(5);
     /// assert_eq!(gc::inspect::snapshot().objects().len(), 1);
     /// ```
-    pub fn objects(&self) -> impl ExactSizeIterator<Item = ObjectInfo<'_>> {
+    pub fn objects(
+        &self,
+    ) -> impl ExactSizeIterator<Item = ObjectInfo<'_>> + DoubleEndedIterator + Clone {
         (0..self.nodes.len()).map(|index| self.info(NodeIndex(index)))
     }
 
@@ -256,7 +262,9 @@ impl<'a> ObjectInfo<'a> {
 
     /// The handles in it, and an edge to each [`WeakMap`](crate::WeakMap) entry whose key it is.
     #[doc = example!("assert_eq!(object.edges().next().unwrap().target, Gc::id(&list[0]));")]
-    pub fn edges(&self) -> impl ExactSizeIterator<Item = Edge<'a>> + use<'a> {
+    pub fn edges(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Edge<'a>> + DoubleEndedIterator + Clone + use<'a> {
         let snapshot = self.snapshot;
         self.links().iter().map(|link| Edge {
             name: snapshot.labels.name(link.label),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 /// The objects of one type in a [`Snapshot`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TypeTotal {
     /// The type, as [`std::any::type_name`] gives it.
@@ -33,7 +33,7 @@ impl TypeTotal {
 }
 
 /// How one type differs between two snapshots.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TypeChange {
     /// The type, as [`std::any::type_name`] gives it.
@@ -45,7 +45,7 @@ pub struct TypeChange {
 }
 
 /// What changed between two snapshots. Made by [`Snapshot::since`]. `Display` gives a table.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diff {
     /// Each type that changed, the one that grew most first.

@@ -170,6 +170,7 @@ impl<C: Trace + 'static> Captures<C> {
 
 impl<F: ?Sized> Closure<F> {
     #[doc(hidden)]
+    #[must_use = "a closure does nothing until it is called"]
     pub fn __new(captures: Gc<dyn Trace>, function: Rc<F>) -> Self {
         Closure { captures, function }
     }

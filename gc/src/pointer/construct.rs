@@ -28,6 +28,7 @@ impl<T> AllocError<T> {
     /// gc::configure(|config| config.max_bytes = Some(0));
     /// assert_eq!(gc::Gc::try_new("kept").unwrap_err().into_inner(), "kept");
     /// ```
+    #[must_use]
     pub fn into_inner(self) -> T {
         self.value
     }

@@ -153,7 +153,8 @@ impl<T: Trace + 'static, const N: usize> TryFrom<Gc<[T]>> for Gc<[T; N]> {
 
 impl From<Gc<str>> for Gc<[u8]> {
     fn from(text: Gc<str>) -> Self {
-        // SAFETY: a `str` is its bytes. They can be changed only once no `Gc<str>` is left.
+        // SAFETY: a `str` is its bytes. They can be changed only once no handle to the `str` is
+        // left, and a finalizer checks them before it is given a new one.
         unsafe { Gc::from_raw(Gc::into_raw(text) as *const [u8]) }
     }
 }

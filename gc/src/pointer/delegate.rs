@@ -1,46 +1,66 @@
-//! The traits that a `Gc` has because its value does.
+//! The traits that a `Gc` or a `Root` has because its value does.
 
-use crate::Gc;
+use crate::{Gc, Root};
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-impl<T: PartialEq + ?Sized> PartialEq for Gc<T> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        **self == **other
-    }
+macro_rules! delegate {
+    ($($handle:ident)+) => {$(
+        impl<T: PartialEq + ?Sized> PartialEq for $handle<T> {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                **self == **other
+            }
+        }
+
+        impl<T: Eq + ?Sized> Eq for $handle<T> {}
+
+        impl<T: PartialOrd + ?Sized> PartialOrd for $handle<T> {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                T::partial_cmp(self, other)
+            }
+        }
+
+        impl<T: Ord + ?Sized> Ord for $handle<T> {
+            #[inline]
+            fn cmp(&self, other: &Self) -> Ordering {
+                T::cmp(self, other)
+            }
+        }
+
+        impl<T: Hash + ?Sized> Hash for $handle<T> {
+            #[inline]
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                T::hash(self, state);
+            }
+        }
+
+        impl<T: fmt::Display + ?Sized> fmt::Display for $handle<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                T::fmt(self, f)
+            }
+        }
+
+        impl<T: ?Sized> Borrow<T> for $handle<T> {
+            #[inline]
+            fn borrow(&self) -> &T {
+                self
+            }
+        }
+
+        impl<T: ?Sized> AsRef<T> for $handle<T> {
+            #[inline]
+            fn as_ref(&self) -> &T {
+                self
+            }
+        }
+    )+};
 }
 
-impl<T: Eq + ?Sized> Eq for Gc<T> {}
-
-impl<T: PartialOrd + ?Sized> PartialOrd for Gc<T> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        T::partial_cmp(self, other)
-    }
-}
-
-impl<T: Ord + ?Sized> Ord for Gc<T> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        T::cmp(self, other)
-    }
-}
-
-impl<T: Hash + ?Sized> Hash for Gc<T> {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        T::hash(self, state);
-    }
-}
-
-impl<T: fmt::Display + ?Sized> fmt::Display for Gc<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        T::fmt(self, f)
-    }
-}
+delegate!(Gc Root);
 
 impl<T: ?Sized> fmt::Pointer for Gc<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -48,17 +68,9 @@ impl<T: ?Sized> fmt::Pointer for Gc<T> {
     }
 }
 
-impl<T: ?Sized> Borrow<T> for Gc<T> {
-    #[inline]
-    fn borrow(&self) -> &T {
-        self
-    }
-}
-
-impl<T: ?Sized> AsRef<T> for Gc<T> {
-    #[inline]
-    fn as_ref(&self) -> &T {
-        self
+impl<T: ?Sized> fmt::Pointer for Root<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Pointer::fmt(Root::as_gc(self), f)
     }
 }
 

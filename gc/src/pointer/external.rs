@@ -89,6 +89,11 @@ impl ExternalBytes {
 
 impl Clone for ExternalBytes {
     /// Charges the same amount again.
+    ///
+    /// # Panics
+    ///
+    /// As for [`ExternalBytes::new`].
+    #[track_caller]
     fn clone(&self) -> Self {
         ExternalBytes::new(self.get())
     }

@@ -20,6 +20,11 @@ use std::ptr::NonNull;
 /// back to the object being dropped is *dead*. It may be cloned, stored and dropped, but `*` panics
 /// on it. Use [`Gc::try_deref`] there, or [`Gc::set_finalizer`], which sees the cycle intact.
 ///
+/// # Panics
+///
+/// Comparing, hashing, displaying or borrowing a dead handle panics, as `*` does. Every `From`,
+/// `Default` and `FromIterator` that makes an object panics when [`Gc::new`] would.
+///
 /// # Examples
 ///
 /// ```

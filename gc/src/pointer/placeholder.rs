@@ -30,8 +30,9 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         self.0
     }
 
+    /// # Safety
     /// `write` must initialise the whole value, and run no user code.
-    fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
+    unsafe fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
         assert!(
             Gc::try_deref(&self.0).is_none(),
             "a placeholder is filled once"
@@ -56,7 +57,7 @@ impl<T: Trace + 'static> Placeholder<T> {
 
     pub fn fill(&self, value: T) {
         // SAFETY: the place is for a `T`, and holds none yet.
-        self.fill_with(|place| unsafe { place.write(value) });
+        unsafe { self.fill_with(|place| place.write(value)) };
     }
 }
 
@@ -75,13 +76,13 @@ impl<T: Trace + 'static> Placeholder<[T]> {
     pub fn fill_slice(&self, mut items: Vec<T>) {
         assert_eq!(items.len(), self.length());
         // SAFETY: the place is for that many, and the vector forgets them once they have moved.
-        self.fill_with(|place| unsafe {
-            place
-                .cast::<T>()
-                .as_ptr()
-                .copy_from_nonoverlapping(items.as_ptr(), items.len());
-            items.set_len(0);
-        });
+        unsafe {
+            self.fill_with(|place| {
+                let first = place.cast::<T>().as_ptr();
+                first.copy_from_nonoverlapping(items.as_ptr(), items.len());
+                items.set_len(0);
+            });
+        }
     }
 }
 

@@ -42,6 +42,7 @@ impl<T: ?Sized> Root<T> {
     /// let five = gc::Root::new(gc::Gc::new(5));
     /// assert_eq!(*five, 5);
     /// ```
+    #[must_use = "the object is a root only until the guard is dropped"]
     #[track_caller]
     pub fn new(handle: Gc<T>) -> Root<T> {
         Root::at(
@@ -66,6 +67,7 @@ impl<T: ?Sized> Root<T> {
     /// let root = gc::Root::named(answer.clone(), "answer");
     /// assert!(gc::inspect::why_alive(&answer).to_string().starts_with("root \"answer\""));
     /// ```
+    #[must_use = "the object is a root only until the guard is dropped"]
     #[track_caller]
     pub fn named(handle: Gc<T>, name: impl Into<Cow<'static, str>>) -> Root<T> {
         Root::at(

@@ -12,6 +12,11 @@ impl<T> Gc<T> {
     ///
     /// Gives the handle back if there are others, or if it is [dead](Gc#dead-handles).
     ///
+    /// # Panics
+    ///
+    /// If the `Drop` of something that ends with the object does: a capture of its finalizer, or a
+    /// [`WeakMap`](crate::WeakMap) value whose key it is. The value is then dropped too.
+    ///
     /// # Examples
     ///
     /// ```
@@ -36,6 +41,10 @@ impl<T> Gc<T> {
 
     /// Moves the value out if this is the only `Gc` to it, and drops the handle otherwise.
     ///
+    /// # Panics
+    ///
+    /// As for [`Gc::try_unwrap`].
+    ///
     /// # Examples
     ///
     /// ```
@@ -54,7 +63,7 @@ impl<T> Gc<T> {
     ///
     /// # Panics
     ///
-    /// If the handle is [dead](Gc#dead-handles).
+    /// If the handle is [dead](Gc#dead-handles), and as for [`Gc::try_unwrap`].
     ///
     /// # Examples
     ///
@@ -133,7 +142,8 @@ impl<T: ?Sized> Gc<T> {
             if !is_only_handle(object) {
                 *this = Gc::from(T::to_owned(this));
             } else if object.weak_count() > 0 {
-                Gc::leave_weaks_behind(this);
+                // SAFETY: checked just above.
+                unsafe { Gc::leave_weaks_behind(this) };
             } else {
                 // SAFETY: checked above, after the last user code that could make a handle.
                 return unsafe { Gc::lend(this) };
@@ -141,9 +151,10 @@ impl<T: ?Sized> Gc<T> {
         }
     }
 
+    /// # Safety
     /// `this` must be the only `Gc` to a live object.
     #[track_caller]
-    fn leave_weaks_behind(this: &mut Self)
+    unsafe fn leave_weaks_behind(this: &mut Self)
     where
         T: Trace + 'static,
     {

@@ -5,6 +5,7 @@
 //! owns no handle either, and needs none.
 
 use crate::heap::{Block, Object, Visitor, Vtable};
+use crate::trace::Sealed;
 use crate::{Trace, Tracer};
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
@@ -85,7 +86,7 @@ pub(super) fn vtable<T: Trace + ?Sized + 'static>() -> &'static Vtable {
 unsafe fn trace<T: Trace + ?Sized>(object: Object, visitor: &mut Visitor) {
     // SAFETY: the vtable's contract.
     if let Some(value) = unsafe { borrow::<T>(object) } {
-        Tracer::wrap(visitor).__part(value);
+        Tracer::wrap(visitor).part(value);
     }
 }
 
@@ -103,5 +104,5 @@ unsafe fn drop_value<T: ?Sized>(object: Object) {
 
 unsafe fn type_id<T: Trace + ?Sized + 'static>(object: Object) -> TypeId {
     // SAFETY: the vtable's contract.
-    unsafe { borrow::<T>(object) }.map_or(TypeId::of::<T>(), T::__type_id)
+    unsafe { borrow::<T>(object) }.map_or(TypeId::of::<T>(), |value| T::__type_id(value, Sealed))
 }

@@ -48,5 +48,5 @@ mod write;
 /// assert!(Gc::ptr_eq(&copy, copy.0.borrow().as_ref().unwrap()));
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Graph<T>(pub T);

@@ -50,7 +50,7 @@ pub trait Pass {
 impl Pass for Tracer {
     #[inline(always)]
     fn field<T: Trace + ?Sized>(&mut self, _name: &'static str, field: &T) {
-        self.__part(field);
+        self.part(field);
     }
 }
 
@@ -59,7 +59,7 @@ pub struct Naming<'a>(&'a mut Tracer);
 impl Pass for Naming<'_> {
     #[inline(always)]
     fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T) {
-        self.0.__named_part(name, field);
+        self.0.named_part(name, field);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `Trace` trait, and its implementations for other crates' types.
 
 mod derive_support;
+mod own_types;
 mod std_types;
 mod third_party;
 mod tracer;
@@ -18,6 +19,14 @@ pub use tracer::Tracer;
 ///
 /// Report only handles that you own exclusively, each at most once, and the same ones on every
 /// call until you are mutated. Create, drop, move or change nothing.
+///
+/// - The rule covers all that runs inside `trace`. So call no code that a safe caller can supply,
+///   such as a type parameter's `Deref` or `Iterator`.
+/// - `trace` may panic. But the panic hook runs before unwinding starts, so it must then keep the
+///   rule too.
+/// - Any allocation may call `trace`. Do not look at, or report, contents that are mutably borrowed
+///   at that moment, as those of an `UnsafeCell` can be.
+/// - Implement `trace` alone, and none of the hidden methods.
 ///
 /// # Examples
 ///
@@ -68,15 +77,18 @@ pub unsafe trait Trace {
         true
     }
 
-    /// The type behind a trait object, for `Gc::downcast`. An impl must not override it.
+    /// The type behind a trait object, for `Gc::downcast`.
     #[doc(hidden)]
-    fn __type_id(&self) -> std::any::TypeId
+    fn __type_id(&self, _: Sealed) -> std::any::TypeId
     where
         Self: 'static,
     {
         std::any::TypeId::of::<Self>()
     }
 }
+
+/// No other crate can name it, so none can override a method that takes it.
+pub struct Sealed;
 
 /// Whether no value of `sample`'s type reports a handle or a buffer.
 ///

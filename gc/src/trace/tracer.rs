@@ -38,9 +38,8 @@ impl Tracer {
     }
 
     /// Traces one part of a value, and notes whether it may have a user's `Drop`.
-    #[doc(hidden)]
     #[inline]
-    pub fn __part<T: Trace + ?Sized>(&mut self, part: &T) {
+    pub(crate) fn part<T: Trace + ?Sized>(&mut self, part: &T) {
         if part.__has_user_drop() {
             self.user_drop();
         }
@@ -48,8 +47,7 @@ impl Tracer {
     }
 
     /// Traces one field for a snapshot, and labels the edges that it reports.
-    #[doc(hidden)]
-    pub fn __named_part<T: Trace + ?Sized>(&mut self, name: &'static str, part: &T) {
+    pub(crate) fn named_part<T: Trace + ?Sized>(&mut self, name: &'static str, part: &T) {
         let first = self.0.edges.len();
         part.__trace_named(self);
         let edges = first..self.0.edges.len();

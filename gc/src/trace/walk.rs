@@ -72,7 +72,7 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
         if NAMED {
             part.__trace_named(self.0);
         } else {
-            self.0.__part(part);
+            self.0.part(part);
         }
     }
 
