@@ -41,6 +41,8 @@ pub(super) struct Pass {
     /// Marked members that have yet to be traced.
     grey: Pile<Object>,
     components: Components,
+    /// Has room for the first few edges of an object, and only counts the rest.
+    scout: Visitor,
     /// The buffers of the members that were not marked.
     pub garbage_buffers: usize,
 }
@@ -61,6 +63,7 @@ impl Collector {
             tally: Tally::new(),
             grey: Pile::new(),
             components: Components::new(),
+            scout: Visitor::with_room_for(8),
             garbage_buffers: 0,
         });
     }
@@ -146,7 +149,7 @@ impl Pass {
         let buffers_before = region.visitor.owned_bytes;
         for index in next..end {
             if let Some(ahead) = self.members.get(index + BATCH) {
-                ahead.prefetch();
+                ahead.prefetch_value();
             }
             let Some(object) = self.members.get(index) else {
                 break;
@@ -202,6 +205,7 @@ impl Pass {
                 && !waits_for_key(target)
             {
                 target.change(Flags::LENT, Flags::MARKED);
+                target.prefetch_value();
                 self.grey.push(target)?;
             }
             Ok(())
@@ -254,9 +258,7 @@ impl Pass {
                 self.stage = Stage::Search;
                 break;
             };
-            if let Some(ahead) = self.members.peek(BATCH) {
-                ahead.prefetch();
-            }
+            self.prefetch_for_sift();
             region.effort.steps += 2;
             if Scope::UNSIFTED.admits(object) && object.is_traceable() {
                 let start = region.add_seeds(&[object], Scope::UNSIFTED, Flags::NONE, |_| {})?;
@@ -286,6 +288,21 @@ impl Pass {
         region.effort.steps += 2 * region.visitor.edges.len() as u64;
         region.sweep(heap);
         Ok(())
+    }
+
+    /// Loads the members that are soon to be sifted, and what the unmarked ones point at.
+    #[inline(always)]
+    fn prefetch_for_sift(&mut self) {
+        if let Some(far) = self.members.peek(BATCH) {
+            far.prefetch_value();
+        }
+        let near = self.members.peek(BATCH / 2);
+        if let Some(near) = near.filter(|&near| Scope::UNSIFTED.admits(near) && near.is_traceable())
+        {
+            // SAFETY: checked just above.
+            unsafe { near.trace_value(&mut self.scout) };
+            self.scout.edges.drain(..).for_each(Object::prefetch_value);
+        }
     }
 
     fn sweep(

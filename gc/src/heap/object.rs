@@ -263,14 +263,26 @@ impl Object {
         unsafe { (self.vtable().drop_value)(self) }
     }
 
-    /// Starts to load the header into the cache.
+    /// Starts to load the header, and the start of the value, into the cache.
+    #[inline(always)]
+    pub fn prefetch_value(self) {
+        self.prefetch();
+        self.prefetch_at(40);
+    }
+
+    /// Starts to load the count and the flags into the cache.
     #[inline(always)]
     pub fn prefetch(self) {
+        self.prefetch_at(8);
+    }
+
+    #[inline(always)]
+    fn prefetch_at(self, _offset: usize) {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
         // SAFETY: SSE is present, and a prefetch accesses nothing.
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast::<i8>().wrapping_add(8));
+            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast::<i8>().wrapping_add(_offset));
         }
     }
 }

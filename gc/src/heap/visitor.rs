@@ -34,7 +34,14 @@ impl Visitor {
         }
     }
 
-    /// Runs `trace` until all that it reports fits in `edges`. Every trace goes through here.
+    /// With less room, if memory is short.
+    pub fn with_room_for(edges: usize) -> Visitor {
+        let mut visitor = Visitor::new();
+        let _only_if_possible = visitor.edges.try_reserve(edges);
+        visitor
+    }
+
+    /// Runs `trace` until all that it reports fits in `edges`.
     #[inline(always)]
     pub fn gather(&mut self, mut trace: impl FnMut(&mut Visitor)) -> Result<(), OutOfMemory> {
         let (length, owned_bytes) = (self.edges.len(), self.owned_bytes);
@@ -76,7 +83,7 @@ impl Edges {
     pub fn report(&mut self, target: Object) {
         let length = self.list.len();
         if length == self.list.capacity() {
-            self.missed += 1;
+            self.missed = self.missed.wrapping_add(1);
         } else {
             // SAFETY: there is room for one more, which is written before the length covers it.
             unsafe {
