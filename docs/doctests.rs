@@ -11,5 +11,6 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "../README.md",
     derive: "derive.md",
 }
