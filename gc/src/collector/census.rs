@@ -41,9 +41,10 @@ impl Census {
             visitor.edges.clear();
             visitor.fields.clear();
             visitor.owned_bytes = 0;
-            // SAFETY: it is alive. If it was lent, a shared reference to its handle has been seen.
-            let trace =
-                |visitor: &mut Visitor| unsafe { (object.vtable().trace_named)(object, visitor) };
+            let trace = |visitor: &mut Visitor| {
+                // SAFETY: it is alive. If it was lent, a shared reference to its handle has been seen.
+                unsafe { (object.vtable().trace_named)(object, visitor) }
+            };
             assert!(
                 visitor.gather(trace).is_ok(),
                 "there is no memory for a heap snapshot"

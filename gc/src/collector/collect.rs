@@ -136,7 +136,8 @@ impl Collector {
             self.region.visitor.edges.len() - start,
             self.region.open.len(),
         );
-        if seeds > 0 && self.region.count_group(start, scope, most)? == Group::Open {
+        // SAFETY: the seeds have just been added.
+        if seeds > 0 && unsafe { self.region.count_group(start, scope, most) }? == Group::Open {
             self.seeds
                 .extend_from_slice(&self.region.open[opened..][..seeds]);
         }
@@ -145,7 +146,8 @@ impl Collector {
 
     /// Marks the region, hands each survivor to `age`, and leaves only garbage in it.
     fn mark(&mut self, heap: &Heap, age: impl Fn(Object)) -> Result<(), OutOfMemory> {
-        self.region.mark(heap)?;
+        // SAFETY: both collections come here straight from counting, which drops nothing.
+        unsafe { self.region.mark(heap) }?;
         self.region.open.retain(|&member| {
             let survives = member.has(Flags::MARKED);
             if survives {
@@ -181,7 +183,8 @@ impl Collector {
             doomed.take_while(|object| object.has(Flags::DEAD) && object.has(Flags::MEMBER));
         self.seeds.clear();
         self.region.abandon_all_but(doomed.count(), heap);
-        self.region.sweep(heap);
+        // SAFETY: all but the doomed have just left the edge list.
+        unsafe { self.region.sweep(heap) };
         self.abandon(heap);
     }
 

@@ -199,8 +199,9 @@ impl Components {
         } else {
             candidates
         };
-        // SAFETY: that list holds them, and the others have been dropped.
-        held.drain()
-            .for_each(|object| unsafe { heap.let_go(object) });
+        for object in held.drain() {
+            // SAFETY: that list holds them, and the others have been dropped.
+            unsafe { heap.let_go(object) };
+        }
     }
 }

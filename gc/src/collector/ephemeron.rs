@@ -8,8 +8,9 @@ use std::rc::Rc;
 
 /// Gives `entry` to its two owners, each with a count of its own.
 ///
-/// Both objects must be alive, and the table must have no entry for `key`.
-pub(crate) fn link_entry(entry: Object, key: Object, table: &Rc<RefCell<EntryTable>>) {
+/// # Safety
+/// Both objects must be alive, `entry` must be new, and the table must have no entry for `key`.
+pub(crate) unsafe fn link_entry(entry: Object, key: Object, table: &Rc<RefCell<EntryTable>>) {
     // Even plain data now has an edge, and so can be part of a cycle.
     if !key.has(Flags::LISTED) {
         key.clear(Flags::QUIET);

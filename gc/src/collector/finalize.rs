@@ -49,8 +49,11 @@ impl Finalizers {
 }
 
 impl Heap {
-    /// Gives a live object a finalizer. `run` takes over one count on the object when it is called.
-    pub fn set_finalizer(&self, object: Object, run: Box<dyn FnOnce()>) {
+    /// Gives an object a finalizer.
+    ///
+    /// # Safety
+    /// The object must be alive, and `run` must take over one count on it when it is called.
+    pub unsafe fn set_finalizer(&self, object: Object, run: Box<dyn FnOnce()>) {
         let running = self.finalizers.running.get();
         let origin = if running {
             Origin::Finalizer

@@ -13,7 +13,7 @@ use super::pile::Pile;
 use super::region::{BATCH, Region, Scope};
 use super::screen::{Screen, Verdict};
 use super::tally::{Tally, is_root, reach, trace};
-use crate::heap::{Flags, Object, OutOfMemory, Visitor};
+use crate::heap::{Flags, Object, OutOfMemory, Visitor, try_push};
 use std::mem;
 
 enum Stage {
@@ -154,7 +154,7 @@ impl Pass {
             let Some(object) = self.members.get(index) else {
                 break;
             };
-            report_hidden_entries(object, &mut region.visitor);
+            report_hidden_entries(object, &mut region.visitor)?;
             if object.is_traceable() {
                 // SAFETY: checked just above.
                 unsafe { trace(&[object], &mut region.visitor) }?;
@@ -191,7 +191,7 @@ impl Pass {
         let buffers_before = region.marked_bytes;
         for object in self.grey.drain().take(batch) {
             region.effort.steps += 1;
-            report_hidden_entries(object, &mut region.visitor);
+            report_hidden_entries(object, &mut region.visitor)?;
             if object.is_traceable() {
                 // SAFETY: checked just above.
                 unsafe { region.trace_survivor(heap, object) }?;
@@ -262,7 +262,8 @@ impl Pass {
             region.effort.steps += 2;
             if Scope::UNSIFTED.admits(object) && object.is_traceable() {
                 let start = region.add_seeds(&[object], Scope::UNSIFTED, Flags::NONE, |_| {})?;
-                region.count_group(start, Scope::UNSIFTED, most)?;
+                // SAFETY: the seed has just been added.
+                unsafe { region.count_group(start, Scope::UNSIFTED, most) }?;
                 region
                     .open
                     .iter()
@@ -286,7 +287,8 @@ impl Pass {
             }
         }
         region.effort.steps += 2 * region.visitor.edges.len() as u64;
-        region.sweep(heap);
+        // SAFETY: counting leaves only doomed groups in the edge list.
+        unsafe { region.sweep(heap) };
         Ok(())
     }
 
@@ -340,10 +342,10 @@ impl Pass {
         while let Some(suspect) = self.next_suspect() {
             heap.relist(suspect);
         }
-        // SAFETY: this list holds them, and ends here.
-        self.members
-            .drain()
-            .for_each(|member| unsafe { heap.let_go(member) });
+        for member in self.members.drain() {
+            // SAFETY: this list holds them, and ends here.
+            unsafe { heap.let_go(member) };
+        }
         self.components.abandon(heap);
     }
 }
@@ -353,13 +355,13 @@ impl Pass {
 /// That can change between the count and the marks. An edge that only marking saw would stand in for
 /// the entry's other owner, and keep a dead map.
 #[inline(always)]
-fn report_hidden_entries(key: Object, visitor: &mut Visitor) {
-    if let Some(rare) = key.rare() {
-        if !rare.roots.is_empty() || !key.is_traceable() {
-            rare.entries
-                .iter()
-                .for_each(|&entry| visitor.edges.push(entry));
+fn report_hidden_entries(key: Object, visitor: &mut Visitor) -> Result<(), OutOfMemory> {
+    match key.rare() {
+        Some(rare) if !rare.roots.is_empty() || !key.is_traceable() => {
+            let mut entries = rare.entries.iter();
+            entries.try_for_each(|&entry| try_push(&mut visitor.edges, entry))
         }
+        _ => Ok(()),
     }
 }
 

@@ -174,14 +174,17 @@ impl Heap {
             self.ledger
                 .husks
                 .set(self.ledger.husks.get() - Amount::one(object.bytes()));
-            // SAFETY: a dead object outside a sweep's batch has been buried.
+            // SAFETY: outside a sweep's batch, a dead object has been buried or never had a value.
             unsafe { self.space.free(object) };
         }
     }
 
     /// Turns a new object into a husk with one handle, for `fill_placeholder` to bring to life.
+    ///
+    /// # Safety
+    /// `object` must have no value, and no handle.
     #[cfg(feature = "serde")]
-    pub fn make_placeholder(&self, object: Object) {
+    pub unsafe fn make_placeholder(&self, object: Object) {
         object.set_count(1);
         object.set(Flags::DEAD | Flags::QUIET);
         self.ledger

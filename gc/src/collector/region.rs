@@ -139,8 +139,11 @@ impl Region {
     }
 
     /// Adds to the seeds from `start` on what they reach, up to `most` objects, and counts the edges.
+    ///
+    /// # Safety
+    /// `add_seeds` must have returned `start`, and no user code may have run since.
     #[inline(always)]
-    pub fn count_group(
+    pub unsafe fn count_group(
         &mut self,
         start: usize,
         scope: Scope,
@@ -294,7 +297,10 @@ impl Region {
     }
 
     /// Marks the open members that a root reaches.
-    pub fn mark(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    ///
+    /// # Safety
+    /// No user code but `trace` may have run since they were counted.
+    pub unsafe fn mark(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         let base = self.visitor.edges.len();
         for &object in &self.open {
             if is_root(object, self.checked_edges(object)) {

@@ -8,7 +8,10 @@ use crate::heap::{Flags, Object, OutOfMemory};
 
 impl Region {
     /// Drops every doomed value, and then frees the slots. It does not unwind.
-    pub fn sweep(&mut self, heap: &Heap) {
+    ///
+    /// # Safety
+    /// The edge list must hold doomed objects alone, each once.
+    pub unsafe fn sweep(&mut self, heap: &Heap) {
         let batch = &mut *self.visitor.edges;
         let ahead = if batch.len() > CACHED {
             BATCH / 2
@@ -58,7 +61,8 @@ impl Region {
         for &object in &self.open {
             object.change(Flags::MEMBER, Flags::HELD | Flags::TANGLED);
         }
-        self.sweep(heap);
+        // SAFETY: marking has ended, so only the doomed are left in the edge list.
+        unsafe { self.sweep(heap) };
         // An incremental pass may be holding objects too, but only old ones.
         let young_only = self.open.iter().all(|object| !object.has(Flags::OLD));
         components.begin(if young_only { Flags::OLD } else { Flags::NONE });
@@ -78,19 +82,21 @@ impl Region {
             .edges
             .try_reserve(self.open.len())
             .map_err(|_| OutOfMemory)?;
-        // SAFETY: marking reached none of them, and no user code has run since.
-        self.open
-            .iter()
-            .for_each(|&object| unsafe { doom(object, object.increment()) });
+        for &object in &self.open {
+            // SAFETY: marking reached none of them, and no user code has run since.
+            unsafe { doom(object, object.increment()) };
+        }
         self.visitor.edges.append(&mut self.open);
-        self.sweep(heap);
+        // SAFETY: marking left only the doomed in the list, and these have just joined them.
+        unsafe { self.sweep(heap) };
         Ok(())
     }
 
     /// Runs the routine on the held objects in `open`, and leaves only their garbage there.
     pub fn check_held(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         self.count_held(heap)?;
-        self.mark(heap)?;
+        // SAFETY: they have just been counted.
+        unsafe { self.mark(heap) }?;
         self.open.retain(|&object| {
             let survives = object.has(Flags::MARKED);
             if survives {

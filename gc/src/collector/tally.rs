@@ -76,11 +76,11 @@ pub(super) fn reach(target: Object) -> bool {
 /// Each value must be initialised, not dropped, and not mutably borrowed.
 #[inline(always)]
 pub(super) unsafe fn trace(objects: &[Object], visitor: &mut Visitor) -> Result<(), OutOfMemory> {
-    // SAFETY: the caller's promise.
     visitor.gather(|visitor| {
-        objects
-            .iter()
-            .for_each(|&object| unsafe { report(object, visitor) })
+        for &object in objects {
+            // SAFETY: the caller's promise.
+            unsafe { report(object, visitor) };
+        }
     })
 }
 
@@ -90,6 +90,8 @@ pub(super) unsafe fn trace(objects: &[Object], visitor: &mut Visitor) -> Result<
 /// As for `trace`.
 #[inline(always)]
 pub(super) unsafe fn report(object: Object, visitor: &mut Visitor) {
+    /// # Safety
+    /// As for `trace`.
     #[cold]
     unsafe fn report_with_side(object: Object, visitor: &mut Visitor) {
         if report_side(object, visitor) {

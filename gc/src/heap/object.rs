@@ -208,9 +208,10 @@ impl Object {
 
     #[inline(always)]
     pub fn side(&self) -> Option<&Side> {
-        // SAFETY: under this flag the link is a side record, which lasts as long as the slot.
-        self.has(Flags::SIDE)
-            .then(|| unsafe { &*self.header().link.get().cast() })
+        self.has(Flags::SIDE).then(|| {
+            // SAFETY: under this flag the link is a side record, which lasts as long as the slot.
+            unsafe { &*self.header().link.get().cast() }
+        })
     }
 
     /// The side record, made if need be. `None` if there is no memory for it.

@@ -92,9 +92,9 @@ impl Solos {
     }
 
     pub fn objects(&self) -> impl Iterator<Item = Object> {
-        // SAFETY: each node is a prefix, and a header follows it.
-        self.0
-            .iter()
-            .map(|node| Object(unsafe { node.cast::<Prefix>().add(1).cast() }))
+        self.0.iter().map(|node| {
+            // SAFETY: each node is a prefix, and a header follows it.
+            Object(unsafe { node.cast::<Prefix>().add(1).cast() })
+        })
     }
 }

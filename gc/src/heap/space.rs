@@ -346,10 +346,10 @@ impl Space {
             .iter()
             .map(|class| &class.partial)
             .chain([&self.full]);
-        // SAFETY: these chains hold pages.
-        let filed = chains
-            .flat_map(Chain::iter)
-            .map(|node| unsafe { Page::from_node(node) });
+        let filed = chains.flat_map(Chain::iter).map(|node| {
+            // SAFETY: these chains hold pages.
+            unsafe { Page::from_node(node) }
+        });
         let slots = current.chain(filed).flat_map(Page::slots);
         slots
             .chain(self.solos.objects())

@@ -255,7 +255,8 @@ impl<T: ?Sized> Gc<T> {
                 assert_still_text(&handle);
                 finalizer(handle);
             });
-            with_heap(|heap| heap.set_finalizer(object, run));
+            // SAFETY: it is alive, and `run` adopts the count.
+            with_heap(|heap| unsafe { heap.set_finalizer(object, run) });
         }
     }
 }

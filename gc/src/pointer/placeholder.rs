@@ -14,7 +14,9 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
     /// # Safety
     /// `unborn` must have been made for a `T`, and `value` must be the place for it.
     unsafe fn from_unborn(unborn: Unborn, value: NonNull<T>) -> Self {
-        with_heap(|heap| heap.make_placeholder(unborn.into_object()));
+        let object = unborn.into_object();
+        // SAFETY: an unborn object has neither a value nor a handle.
+        with_heap(|heap| unsafe { heap.make_placeholder(object) });
         // SAFETY: the caller's promise. A placeholder starts with one count, which is this handle's.
         unsafe {
             write_trailer(value);

@@ -100,7 +100,8 @@ impl<K: ?Sized, V> WeakMap<K, V> {
         if let Some(old) = &old {
             with_heap(|heap| heap.unlink_entry(Gc::object(old)));
         }
-        link_entry(Gc::object(&new), key, &self.table);
+        // SAFETY: the key is alive and borrowed, and its old entry has just been unlinked.
+        unsafe { link_entry(Gc::object(&new), key, &self.table) };
         // Its owners were both borrowed for this call, so it is no suspect.
         Gc::object(&std::mem::ManuallyDrop::new(new)).decrement();
     }
