@@ -13,4 +13,5 @@ macro_rules! pages {
 pages! {
     readme: "../README.md",
     derive: "derive.md",
+    guide: "guide.md",
 }
