@@ -14,4 +14,5 @@ pages! {
     readme: "../README.md",
     derive: "derive.md",
     guide: "guide.md",
+    lifecycle: "lifecycle.md",
 }
