@@ -47,12 +47,14 @@ impl Drop for Node {
     }
 }
 
+type List = Gc<[Value]>;
+
 /// Walks two graphs together, and asserts that they have the same values and the same sharing.
 #[derive(Default)]
 struct Comparison {
     twins: HashMap<gc::ObjectId, gc::ObjectId>,
     nodes: Vec<(Gc<Node>, Gc<Node>)>,
-    lists: Vec<(Gc<[Value]>, Gc<[Value]>)>,
+    lists: Vec<(List, List)>,
 }
 
 impl Comparison {
@@ -144,7 +146,7 @@ libfuzzer_sys::fuzz_target!(|document: &[u8]| {
     gc::configure(|config| {
         config.max_bytes = Some(MAX_BYTES);
         // So that some reads have collections in the middle.
-        config.stress = document.len() % 4 == 0;
+        config.stress = document.len().is_multiple_of(4);
     });
     if let Ok(Graph(value)) = serde_json::from_slice::<Graph<Value>>(document) {
         gc::configure(|config| config.max_bytes = None);

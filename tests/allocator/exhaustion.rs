@@ -9,10 +9,10 @@ use std::time::Duration;
 #[test]
 fn try_new_gives_the_value_back_and_the_heap_works_afterwards() {
     let left = bytes_left_by(|| {
-        let (refused, _) = failing_after(0, || Gc::try_new([7_u8; 100]));
+        let (refused, _) = failing_after(0, || Gc::try_new([7_u8; 64]));
         let refused = refused.unwrap_err();
         assert!(refused.to_string().contains("the system has no memory"));
-        assert_eq!(*Gc::new(refused.into_inner()), [7; 100]);
+        assert_eq!(*Gc::new(refused.into_inner()), [7; 64]);
     });
     assert_eq!(left, 0);
 }

@@ -182,7 +182,8 @@ fn a_dead_handle_is_an_error() {
 fn a_graph_inside_a_graph_has_ids_of_its_own() {
     let node = chain(1, true);
     let text = json(&Graph((&node, Graph(&node), &node)));
-    let Graph((before, Graph(inner), after)): Graph<(Gc<Node>, Graph<Gc<Node>>, Gc<Node>)> =
+    type Inner = Graph<Gc<Node>>;
+    let Graph((before, Graph(inner), after)): Graph<(Gc<Node>, Inner, Gc<Node>)> =
         serde_json::from_str(&text).unwrap();
     assert!(Gc::ptr_eq(&before, &after) && !Gc::ptr_eq(&before, &inner));
 }

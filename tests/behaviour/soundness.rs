@@ -34,7 +34,6 @@ fn ids_and_reports_can_be_traced_fields() {
 }
 
 #[test]
-#[expect(clippy::mutable_key_type, reason = "the text never changes")]
 fn a_root_stands_for_its_value_as_a_handle_does() {
     let root = |text: &str| Root::<str>::new(Gc::from(text));
     let (a, b) = (root("a"), Root::named(Gc::from("b"), "second"));

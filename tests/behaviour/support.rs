@@ -116,8 +116,10 @@ impl Counter {
     }
 }
 
+type Shared<T> = Rc<RefCell<Vec<T>>>;
+
 /// A list that closures can share, outside the heap.
-pub fn shared<T>() -> (Rc<RefCell<Vec<T>>>, Rc<RefCell<Vec<T>>>) {
+pub fn shared<T>() -> (Shared<T>, Shared<T>) {
     let list = Rc::new(RefCell::new(Vec::new()));
     (list.clone(), list)
 }

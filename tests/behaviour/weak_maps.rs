@@ -4,9 +4,11 @@ use crate::support::*;
 use gc::{Gc, Trace, WeakMap};
 use std::rc::Rc;
 
+type Held = (Option<Gc<Node>>, Option<Gc<Owner>>);
+
 #[derive(Trace, Default)]
 struct Owner {
-    map: WeakMap<Node, (Option<Gc<Node>>, Option<Gc<Owner>>)>,
+    map: WeakMap<Node, Held>,
 }
 
 #[test]
