@@ -15,4 +15,5 @@ pages! {
     derive: "derive.md",
     guide: "guide.md",
     lifecycle: "lifecycle.md",
+    migration: "migration.md",
 }
