@@ -16,4 +16,5 @@ pages! {
     guide: "guide.md",
     lifecycle: "lifecycle.md",
     migration: "migration.md",
+    tuning: "tuning.md",
 }
