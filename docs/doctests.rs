@@ -17,4 +17,6 @@ pages! {
     lifecycle: "lifecycle.md",
     migration: "migration.md",
     tuning: "tuning.md",
+    #[cfg(feature = "serde")]
+    serde: "serde.md",
 }
