@@ -19,4 +19,6 @@ pages! {
     tuning: "tuning.md",
     #[cfg(feature = "serde")]
     serde: "serde.md",
+    #[cfg(feature = "heapsnapshot")]
+    inspect: "inspect.md",
 }
