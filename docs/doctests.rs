@@ -12,6 +12,7 @@ macro_rules! pages {
 
 pages! {
     readme: "../README.md",
+    contract: "contract.md",
     derive: "derive.md",
     guide: "guide.md",
     lifecycle: "lifecycle.md",
