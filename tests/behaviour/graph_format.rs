@@ -1,11 +1,11 @@
 //! serde: plain handles, and graphs.
 
-use crate::support::{assert_mentions, live, on_small_stack};
+use crate::support::{assert_mentions, live, on_small_stack, panic_message};
 use gc::serde::Graph;
 use gc::{Gc, Trace, Weak};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Trace, Serialize, Deserialize, Debug)]
 struct Node(u32, RefCell<Option<Gc<Node>>>);
@@ -186,4 +186,12 @@ fn a_graph_inside_a_graph_has_ids_of_its_own() {
     let Graph((before, Graph(inner), after)): Graph<(Gc<Node>, Inner, Gc<Node>)> =
         serde_json::from_str(&text).unwrap();
     assert!(Gc::ptr_eq(&before, &after) && !Gc::ptr_eq(&before, &inner));
+}
+
+#[test]
+fn a_set_keyed_by_handles_says_why_it_cannot_be_read() {
+    let text = json(&Graph([Gc::new(1), Gc::new(2)]));
+    let message = panic_message(|| serde_json::from_str::<Graph<BTreeSet<Gc<u8>>>>(&text));
+    assert_mentions(&message, &["Gc<u8>", "`Graph` is being read", "key"]);
+    assert_eq!(live(), 0);
 }

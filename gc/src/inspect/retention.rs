@@ -50,6 +50,8 @@ pub struct Step {
 
 /// Finds a shortest path from a root to the object, without counting `handle` itself.
 ///
+/// If `handle` is a field of another object, that edge is left out. Pass a clone to keep it.
+///
 /// # Panics
 ///
 /// As for [`snapshot`](super::snapshot()).

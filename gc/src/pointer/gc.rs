@@ -226,8 +226,9 @@ impl<T: ?Sized> Gc<T> {
 
     /// Has `finalizer` called once, when the object is about to die and before any `Drop`.
     ///
-    /// The object, its whole cycle and all that they reach are then intact. The finalizer may store
-    /// the handle that it is given, which keeps the object alive.
+    /// The object, its whole cycle and all that they reach are then intact, unless another
+    /// finalizer has broken the cycle. The finalizer may store the handle that it is given, which
+    /// keeps the object alive.
     ///
     /// A second call replaces the finalizer, and moving the value out cancels it. The handles that it
     /// captures are roots, so it must not capture its own object, which would then never die. On a
@@ -302,9 +303,14 @@ impl<T: ?Sized> Deref for Gc<T> {
 #[inline(never)]
 #[track_caller]
 fn used_dead<T: ?Sized>() -> ! {
+    let other_cause = match cfg!(feature = "serde") {
+        true => ". Or a `Graph` is being read and has not reached it, so it cannot be a key",
+        false => "",
+    };
     panic!(
         "used a dead Gc<{}>: its cycle is being collected, or has been. In a `Drop`, use \
-         `Gc::try_deref`; to see a whole cycle before it dies, use a finalizer (`Gc::set_finalizer`)",
+         `Gc::try_deref`; to see a whole cycle before it dies, use a finalizer \
+         (`Gc::set_finalizer`){other_cause}",
         type_name::<T>()
     )
 }
