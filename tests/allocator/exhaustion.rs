@@ -77,3 +77,23 @@ fn a_collection_that_runs_out_of_memory_at_any_point_forgets_nothing() {
         assert!((10..80).contains(&failures), "{failures}");
     }
 }
+
+#[test]
+fn a_deep_structure_drops_with_no_memory_and_no_recursion() {
+    // The leaves of a comb wait in the queue, and outgrow the room that it has.
+    for is_comb in [false, true] {
+        let program = move || {
+            let link = |next, _| {
+                Gc::new(Node {
+                    next: is_comb.then(Gc::default).into(),
+                    other: Some(next).into(),
+                })
+            };
+            let head = (0..100_000).fold(Gc::default(), link);
+            failing_after(0, || drop(head));
+            assert_eq!(gc::stats().live_objects, 0);
+        };
+        let small_stack = std::thread::Builder::new().stack_size(256 * 1024);
+        small_stack.spawn(program).unwrap().join().unwrap();
+    }
+}

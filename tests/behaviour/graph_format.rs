@@ -195,3 +195,15 @@ fn a_set_keyed_by_handles_says_why_it_cannot_be_read() {
     assert_mentions(&message, &["Gc<u8>", "`Graph` is being read", "key"]);
     assert_eq!(live(), 0);
 }
+
+#[test]
+fn reading_stops_at_the_heap_limit() {
+    let text = json(&Graph(Vec::from_iter((0..5000_u64).map(Gc::new))));
+    let read = || serde_json::from_str::<Graph<Vec<Gc<u64>>>>(&text);
+    gc::configure(|config| config.max_bytes = Some(10_000));
+    assert_mentions(&read().unwrap_err().to_string(), &["at its limit"]);
+    assert_eq!((live(), gc::stats().external_bytes), (0, 0));
+
+    gc::configure(|config| config.max_bytes = Some(5000 * 24));
+    assert_eq!(read().unwrap().0.len(), 5000);
+}

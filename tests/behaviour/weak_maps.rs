@@ -152,3 +152,21 @@ fn a_revived_key_keeps_its_entry() {
     assert_eq!(gc::collect().objects_freed, 0);
     assert_eq!(map.get(&revived.borrow()[0]).unwrap().value, 2);
 }
+
+#[test]
+fn pacing_does_not_depend_on_the_hashes_of_keys() {
+    let pauses_after_each_map = || {
+        let keys = Vec::from_iter((0..220).map(Gc::new));
+        let mut maps = Vec::new();
+        Vec::from_iter((0..300).map(|_| {
+            let map = WeakMap::new();
+            keys.iter().for_each(|key| map.insert(key, 0_u8));
+            keys[10..].iter().for_each(|key| _ = map.remove(key));
+            maps.push(Gc::clone(&Gc::new(map)));
+            gc::stats().pauses
+        }))
+    };
+    let run = || std::thread::spawn(pauses_after_each_map).join().unwrap();
+    let first = run();
+    assert!(first[299] > 0 && (0..4).all(|_| run() == first));
+}

@@ -83,7 +83,7 @@ impl Heap {
                 self.collector
                     .try_borrow_mut()
                     .iter_mut()
-                    .for_each(|idle| idle.reserve());
+                    .for_each(|idle| idle.reserve(self));
             }
             self.arm_exit_guard();
             let allowance = self.pace();

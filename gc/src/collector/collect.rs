@@ -188,8 +188,9 @@ impl Collector {
         self.abandon(heap);
     }
 
-    /// Takes a little working memory while there is some, for a collection when there is none.
-    pub fn reserve(&mut self) {
+    /// Takes a little working memory while there is some, for the time when there is none.
+    pub fn reserve(&mut self, heap: &Heap) {
+        heap.releases.queue.borrow_mut().reserve(RESERVED_CAPACITY);
         let Region { visitor, open, .. } = &mut self.region;
         for list in [&mut *visitor.edges, open, &mut self.seeds, &mut self.due] {
             let _only_a_precaution = list.try_reserve(RESERVED_CAPACITY);

@@ -100,7 +100,7 @@ impl Components {
         })?;
         if object.is_traceable() {
             // SAFETY: checked just above.
-            unsafe { trace(&[object], &mut region.visitor) }?;
+            unsafe { trace(object, &mut region.visitor) }?;
             region.effort.traced += 1;
             region.effort.steps += region.visitor.edges.len() as u64;
         }

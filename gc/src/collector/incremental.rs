@@ -157,7 +157,7 @@ impl Pass {
             report_hidden_entries(object, &mut region.visitor)?;
             if object.is_traceable() {
                 // SAFETY: checked just above.
-                unsafe { trace(&[object], &mut region.visitor) }?;
+                unsafe { trace(object, &mut region.visitor) }?;
             }
         }
         let buffers = region.visitor.owned_bytes.wrapping_sub(buffers_before);

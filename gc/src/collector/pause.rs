@@ -140,6 +140,7 @@ impl Heap {
             collector.pacer.end_full(self, reclaimed.garbage_buffers);
             collector.pacer.end_round(self);
             self.update_totals(|totals| totals.full_collections += 1);
+            // The lists go first, so that the system gets their memory back too.
             collector.trim();
             self.space.shrink();
             Ok(())

@@ -22,6 +22,11 @@ impl<T: Copy> Pile<T> {
         }
     }
 
+    /// Takes room for a few items, if there is memory for it.
+    pub fn reserve(&mut self, items: usize) {
+        let _only_a_precaution = self.top.try_reserve(items);
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.full.len() * SEGMENT + self.top.len()

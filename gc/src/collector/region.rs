@@ -223,7 +223,7 @@ impl Region {
         while together && next < end {
             let member = visitor.edges[next];
             // SAFETY: a member is traceable.
-            unsafe { trace(&[member], visitor) }?;
+            unsafe { trace(member, visitor) }?;
             let mut edges_out = 0;
             while visitor.edges.len() > end {
                 edges_out += usize::from(
@@ -273,7 +273,7 @@ impl Region {
         });
         for &object in &self.open {
             // SAFETY: it was traceable above, and only `trace` has run since.
-            unsafe { trace(&[object], &mut self.visitor) }?;
+            unsafe { trace(object, &mut self.visitor) }?;
             self.effort.steps += self.visitor.edges.len() as u64;
             while let Some(target) = self.visitor.edges.pop() {
                 if target.has(Flags::MEMBER) {
@@ -342,7 +342,7 @@ impl Region {
     ) -> Result<(), OutOfMemory> {
         let counted = self.visitor.owned_bytes;
         // SAFETY: the caller's promise.
-        unsafe { trace(&[object], &mut self.visitor) }?;
+        unsafe { trace(object, &mut self.visitor) }?;
         let owned = std::mem::replace(&mut self.visitor.owned_bytes, counted).wrapping_sub(counted);
         self.effort.traced += 1;
         self.effort.marked += 1;
@@ -362,7 +362,7 @@ impl Region {
         for &member in members.filter(|member| member.has(Flags::MEMBER)) {
             let mut visitor = Visitor::new();
             // SAFETY: no member has been dropped yet.
-            let _only_for_the_message = unsafe { trace(&[member], &mut visitor) };
+            let _only_for_the_message = unsafe { trace(member, &mut visitor) };
             let name = (member.vtable().type_name)();
             if visitor.edges.contains(&target) && !holders.contains(&name) {
                 holders.push(name);

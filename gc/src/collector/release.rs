@@ -29,6 +29,8 @@ pub(super) struct Releases {
     pub unfinished: Cell<bool>,
     /// Objects at count zero that were too deep to drop.
     pub queue: RefCell<Pile<Object>>,
+    /// Whether any object is flagged `STRANDED`.
+    any_stranded: Cell<bool>,
     /// Objects at count zero that a pause had no work left for.
     pub backlog: RefCell<Pile<Object>>,
     /// How many more values the current pause may release. `None` if there is no bound.
@@ -43,6 +45,7 @@ impl Releases {
             fast_depth: Cell::new(MAX_DEPTH),
             unfinished: Cell::new(false),
             queue: RefCell::new(Pile::new()),
+            any_stranded: Cell::new(false),
             backlog: RefCell::new(Pile::new()),
             quota: Cell::new(None),
             first_panic: Cell::new(None),
@@ -126,18 +129,23 @@ pub(crate) unsafe fn release_erased(object: Object) {
 }
 
 impl Heap {
-    /// Queues a release that may not happen now. With no memory for that, it must happen anyway.
+    /// Queues a release that may not happen now, and says whether it did.
     #[inline]
     fn put_off(&self, object: Object) -> bool {
         let releases = &self.releases;
-        if object.has(Flags::DEFERRABLE) && releases.is_over_quota() {
-            return releases.backlog.borrow_mut().push(object).is_ok();
+        let may_wait = object.has(Flags::DEFERRABLE) && releases.is_over_quota();
+        if may_wait && releases.backlog.borrow_mut().push(object).is_ok() {
+            return true;
         }
         if releases.depth.get() < MAX_DEPTH {
             return false;
         }
         releases.unfinished.set(true);
-        releases.queue.borrow_mut().push(object).is_ok()
+        if releases.queue.borrow_mut().push(object).is_err() {
+            object.set(Flags::STRANDED);
+            releases.any_stranded.set(true);
+        }
+        true
     }
 
     /// Runs `work`, which must not unwind, as one release: what it queues is dropped, and the first
@@ -172,10 +180,25 @@ impl Heap {
 
     pub(super) fn drain_queue(&self) {
         let next = || self.releases.queue.borrow_mut().pop();
-        while let Some(object) = next() {
-            // SAFETY: it was queued at count zero, where no handle can be made.
+        let stranded = || self.releases.any_stranded.get().then(|| self.rescue())?;
+        while let Some(object) = next().or_else(stranded) {
+            // SAFETY: it was put off at count zero, where no handle can be made.
             unsafe { self.destroy(object) };
         }
+    }
+
+    /// Searches the heap for stranded objects. It queues those that fit, and returns one more.
+    #[cold]
+    fn rescue(&self) -> Option<Object> {
+        let mut queue = self.releases.queue.borrow_mut();
+        for object in self.space.slots().filter(|slot| slot.has(Flags::STRANDED)) {
+            object.clear(Flags::STRANDED);
+            if queue.push(object).is_err() {
+                return Some(object);
+            }
+        }
+        self.releases.any_stranded.set(false);
+        queue.pop()
     }
 
     /// Releases what earlier pauses left, as far as the quota allows, and says whether that was all.
@@ -198,9 +221,7 @@ impl Heap {
             // SAFETY: the caller's promise.
             return unsafe { self.finalize_unreferenced(object) };
         }
-        if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
-            self.suspects.young.unlist(object);
-        }
+        self.suspects.unlist_if_young(object);
         match self.releases.quota.get() {
             None => {}
             Some(_) if object.has(Flags::PROMPT) => {}
@@ -254,9 +275,7 @@ impl Heap {
             let finalizer = object.take_finalizer();
             self.guarded(|| drop(finalizer));
             self.sever_entries(object);
-            if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
-                self.suspects.young.unlist(object);
-            }
+            self.suspects.unlist_if_young(object);
             // SAFETY: the value is gone, and at count zero nothing else ends the object.
             unsafe { self.bury(object) };
         });

@@ -79,7 +79,7 @@ impl Screen {
     fn count(&mut self, object: Object, region: &mut Region) -> Result<(), OutOfMemory> {
         if object.is_traceable() {
             // SAFETY: checked just above.
-            unsafe { trace(&[object], &mut region.visitor) }?;
+            unsafe { trace(object, &mut region.visitor) }?;
             region.effort.traced += 1;
         }
         while let Some(target) = region.visitor.edges.pop() {

@@ -62,6 +62,14 @@ impl Suspects {
         }
     }
 
+    /// Lets the slot of a dying object be reused before the next collection.
+    #[inline]
+    pub fn unlist_if_young(&self, object: Object) {
+        if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
+            self.young.unlist(object);
+        }
+    }
+
     #[inline]
     fn list(&self, object: Object) {
         if object.has(Flags::LISTED) {

@@ -68,23 +68,19 @@ pub(super) fn reach(target: Object) -> bool {
     unmarked_owners == 0
 }
 
-/// Adds the objects' edges to the visitor's: their values' handles, and the entries whose keys they are.
+/// Adds the object's edges to the visitor's: its value's handles, and the entries whose key it is.
 ///
 /// An object that a `Root` holds reports none. All that it reaches is alive, and looks like a root.
 ///
 /// # Safety
-/// Each value must be initialised, not dropped, and not mutably borrowed.
+/// The value must be initialised, not dropped, and not mutably borrowed.
 #[inline(always)]
-pub(super) unsafe fn trace(objects: &[Object], visitor: &mut Visitor) -> Result<(), OutOfMemory> {
-    visitor.gather(|visitor| {
-        for &object in objects {
-            // SAFETY: the caller's promise.
-            unsafe { report(object, visitor) };
-        }
-    })
+pub(super) unsafe fn trace(object: Object, visitor: &mut Visitor) -> Result<(), OutOfMemory> {
+    // SAFETY: the caller's promise.
+    visitor.gather(|visitor| unsafe { report(object, visitor) })
 }
 
-/// One object's part of `trace`, for use inside `Visitor::gather`.
+/// Like `trace`, for use inside `Visitor::gather`.
 ///
 /// # Safety
 /// As for `trace`.

@@ -340,6 +340,11 @@ impl Space {
 
     /// Every object that is alive. Nothing may be allocated or freed while the iterator is in use.
     pub fn live_objects(&self) -> impl Iterator<Item = Object> {
+        self.slots().filter(|object| object.is_alive())
+    }
+
+    /// Like `live_objects`, but with free slots too. Only their flags and counts may be read.
+    pub fn slots(&self) -> impl Iterator<Item = Object> {
         let current = self.classes.iter().filter_map(|class| class.current.get());
         let chains = self
             .classes
@@ -351,9 +356,7 @@ impl Space {
             unsafe { Page::from_node(node) }
         });
         let slots = current.chain(filed).flat_map(Page::slots);
-        slots
-            .chain(self.solos.objects())
-            .filter(|object| object.is_alive())
+        slots.chain(self.solos.objects())
     }
 }
 

@@ -1,8 +1,8 @@
 //! The header word that holds an object's flags and its scratch number.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use std::ops::{BitAnd, BitOr};
 
-const FLAG_BITS: u32 = 14;
+const FLAG_BITS: u32 = 15;
 const FLAG_MASK: u32 = (1 << FLAG_BITS) - 1;
 
 /// Scratch numbers wrap at this value.
@@ -42,6 +42,8 @@ impl Flags {
     pub const TANGLED: Flags = Flags(1 << 12);
     /// A `Drop` or finalizer made it during a short pause, so its fields are never deferred.
     pub const PROMPT: Flags = Flags(1 << 13);
+    /// It is at count zero and too deep to drop, and there was no memory to queue it.
+    pub const STRANDED: Flags = Flags(1 << 14);
 
     /// The flags that keep a slot from being reused.
     pub const PINS: Flags = Flags::LISTED.with(Flags::HELD).with(Flags::MEMBER);
@@ -62,13 +64,6 @@ impl BitOr for Flags {
     #[inline(always)]
     fn bitor(self, other: Flags) -> Flags {
         self.with(other)
-    }
-}
-
-impl BitOrAssign for Flags {
-    #[inline(always)]
-    fn bitor_assign(&mut self, other: Flags) {
-        self.0 |= other.0;
     }
 }
 

@@ -3,12 +3,16 @@
 use super::construct::Unborn;
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
-use crate::{Gc, Trace};
+use crate::{ExternalBytes, Gc, Trace};
 use std::alloc::Layout;
 use std::ptr::NonNull;
 
 /// Its handles are dead until it is filled. It is a root, so nothing else can make them dead.
-pub(crate) struct Placeholder<T: ?Sized>(Gc<T>);
+pub(crate) struct Placeholder<T: ?Sized> {
+    handle: Gc<T>,
+    /// It is not live until it is filled, but the heap's limit must count it.
+    charge: ExternalBytes,
+}
 
 impl<T: Trace + ?Sized + 'static> Placeholder<T> {
     /// # Safety
@@ -18,33 +22,36 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         // SAFETY: an unborn object has neither a value nor a handle.
         with_heap(|heap| unsafe { heap.make_placeholder(object) });
         // SAFETY: the caller's promise. A placeholder starts with one count, which is this handle's.
-        unsafe {
+        let handle = unsafe {
             write_trailer(value);
-            Placeholder(Gc::adopt(value))
-        }
+            Gc::adopt(value)
+        };
+        let charge = ExternalBytes::new(object.bytes());
+        Placeholder { handle, charge }
     }
 
     pub fn handle(&self) -> Gc<T> {
-        self.0.clone()
+        self.handle.clone()
     }
 
     pub fn into_handle(self) -> Gc<T> {
-        self.0
+        self.handle
     }
 
     /// # Safety
     /// `write` must initialise the whole value, and run no user code.
     unsafe fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
         assert!(
-            Gc::try_deref(&self.0).is_none(),
+            Gc::try_deref(&self.handle).is_none(),
             "a placeholder is filled once"
         );
-        write(Gc::pointer(&self.0));
-        let object = Gc::object(&self.0);
+        write(Gc::pointer(&self.handle));
+        self.charge.set(0);
+        let object = Gc::object(&self.handle);
         with_heap(|heap| {
             // SAFETY: the value has just been written.
             unsafe { heap.fill_placeholder(object) };
-            heap.record_buffers(object, T::__owned_bytes(&self.0));
+            heap.record_buffers(object, T::__owned_bytes(&self.handle));
         });
     }
 }
@@ -72,7 +79,7 @@ impl<T: Trace + 'static> Placeholder<[T]> {
     }
 
     pub fn length(&self) -> usize {
-        Gc::pointer(&self.0).len()
+        Gc::pointer(&self.handle).len()
     }
 
     pub fn fill_slice(&self, mut items: Vec<T>) {

@@ -58,11 +58,16 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     fn entry(&self, key: &Gc<K>) -> Option<Gc<WeakMapEntry<V>>> {
         let key = Gc::object(key);
         let entry = *self.table.borrow().by_key.get(&key)?;
-        (key.is_alive() && entry.is_alive()).then(|| {
-            entry.increment();
-            // SAFETY: `insert` made it with this type, and the count was just made.
-            unsafe { Gc::adopt(entry.value()) }
-        })
+        // SAFETY: it is in this map's table.
+        (key.is_alive() && entry.is_alive()).then(|| unsafe { Self::handle_to(entry) })
+    }
+
+    /// # Safety
+    /// `entry` must be in the table of a map of this type.
+    unsafe fn handle_to(entry: Object) -> Gc<WeakMapEntry<V>> {
+        entry.increment();
+        // SAFETY: `insert` made it with this type, and the count was just made.
+        unsafe { Gc::adopt(entry.value()) }
     }
 
     /// Sets the value for `key`, and drops any that it had.
@@ -92,11 +97,9 @@ impl<K: ?Sized, V> WeakMap<K, V> {
         }
         let new = Gc::new(WeakMapEntry { value });
         // The old value's `Drop` may use the map, so it waits until the new one is in place.
-        let old = self.table.borrow().by_key.get(&key).copied().map(|old| {
-            old.increment();
-            // SAFETY: `insert` made it with this type, and the count was just made.
-            unsafe { Gc::<WeakMapEntry<V>>::adopt(old.value()) }
-        });
+        let old = self.table.borrow().by_key.get(&key).copied();
+        // SAFETY: it is in this map's table.
+        let old = old.map(|old| unsafe { Self::handle_to(old) });
         if let Some(old) = &old {
             with_heap(|heap| heap.unlink_entry(Gc::object(old)));
         }
@@ -229,8 +232,8 @@ unsafe impl<K: ?Sized, V> Trace for WeakMap<K, V> {
     }
 
     fn __owned_bytes(&self) -> usize {
-        let table = self.table.borrow();
-        (table.entries.capacity() + 2 * table.by_key.capacity()) * size_of::<Object>()
+        // The index's own capacity depends on hashes, and pacing must not.
+        3 * self.table.borrow().entries.capacity() * size_of::<Object>()
     }
 
     #[inline]
