@@ -3,6 +3,7 @@
 use super::Heap;
 use super::components::Components;
 use super::incremental::Pass;
+use super::nursery::MOST_SPARED;
 use super::pacing::Pacer;
 use super::region::{BATCH, Group, Region, Scope};
 use crate::heap::{Flags, Object, OutOfMemory};
@@ -46,6 +47,15 @@ impl Collector {
         }
     }
 
+    /// Leaves the newest `count` due suspects for the next round. No others may be listed yet.
+    pub fn spare_newest(&mut self, heap: &Heap, count: usize) {
+        let mut spared = heap.suspects.young.replace(Vec::new());
+        if spared.try_reserve(count).is_ok() {
+            spared.extend(self.due.drain(self.due.len() - count..));
+        }
+        heap.suspects.young.replace(spared);
+    }
+
     /// Ends any round that is under way, and starts one with every young suspect.
     pub fn restart_round(&mut self, heap: &Heap) {
         if heap.suspects.any_young() {
@@ -61,6 +71,7 @@ impl Collector {
         while !self.due.is_empty() && self.region.effort.work() < limit {
             self.count_from_due(heap, Scope::YOUNG, budget)?;
         }
+        self.unlist_doomed(heap);
         self.mark(heap, |survivor| match survivor.has(Flags::AGED) {
             true => heap.promote(survivor),
             false => survivor.set(Flags::AGED),
@@ -68,6 +79,26 @@ impl Collector {
         // An old object may be all that holds a survivor, so it stays a suspect.
         self.dismiss_seeds(|survivor| heap.suspects.add(survivor));
         self.region.sweep_in_order(heap, &mut self.components)
+    }
+
+    /// The other suspects of a doomed group would keep their slots. They were listed at about the same
+    /// time as its seeds, so most are the newest that are due, or the oldest that were spared.
+    #[inline(never)]
+    fn unlist_doomed(&mut self, heap: &Heap) {
+        let unlist = |suspect: &&Object| {
+            let doomed = is_doomed(**suspect);
+            if doomed {
+                suspect.clear(Flags::LISTED);
+            }
+            doomed
+        };
+        let unlisted = self.due.iter().rev().take_while(unlist).count();
+        self.due.truncate(self.due.len() - unlisted);
+        if heap.suspects.young.len() <= MOST_SPARED {
+            let mut spared = heap.suspects.young.replace(Vec::new());
+            spared.drain(..spared.iter().take_while(unlist).count());
+            heap.suspects.young.replace(spared);
+        }
     }
 
     /// Leaves up to `budget` due suspects to the next full collection, without tracing them.
@@ -179,8 +210,7 @@ impl Collector {
     /// Gives up for want of memory, but sweeps the groups that are already known to be garbage.
     pub fn salvage(&mut self, heap: &Heap) {
         let doomed = self.region.visitor.edges.iter();
-        let doomed =
-            doomed.take_while(|object| object.has(Flags::DEAD) && object.has(Flags::MEMBER));
+        let doomed = doomed.take_while(|&&object| is_doomed(object));
         self.seeds.clear();
         self.region.abandon_all_but(doomed.count(), heap);
         // SAFETY: all but the doomed have just left the edge list.
@@ -207,4 +237,9 @@ impl Collector {
             }
         }
     }
+}
+
+#[inline]
+fn is_doomed(object: Object) -> bool {
+    object.has(Flags::DEAD) && object.has(Flags::MEMBER)
 }

@@ -9,6 +9,8 @@ use super::Config;
 const MOST_STRETCH: f64 = 64.0;
 /// While nearly all survives even then, up to this many rounds in a row are promoted untraced.
 const MOST_SKIPPED_ROUNDS: u32 = 16;
+/// Sparing a suspect copies it, and a pause must stay short.
+pub(super) const MOST_SPARED: usize = 16 * 1024;
 /// Fewer survivors than this cost too little to matter.
 const FEW: f64 = 128.0;
 
@@ -44,6 +46,14 @@ impl Nursery {
         self.is_skipping
     }
 
+    /// How many of a round's newest suspects are to wait for the next: they may still be in use.
+    pub fn spared(&self, suspects: usize) -> usize {
+        match self.stretch > 1.0 && !self.is_skipping {
+            true => (suspects / 2).min(MOST_SPARED),
+            false => 0,
+        }
+    }
+
     pub fn start_round(&mut self, may_skip: bool) {
         self.is_skipping = may_skip && self.rounds_to_skip > 0;
         if self.is_skipping {
@@ -52,10 +62,9 @@ impl Nursery {
         }
         let change = match self.survived / (self.survived + self.died + 16.0 * FEW) {
             0.4.. => 2.0,
-            0.16.. => 1.25,
-            0.08.. => 1.0,
-            0.02.. => 0.9,
-            _ => 0.5,
+            0.08.. => 1.25,
+            // Slowly, since a little less distance can mean many more survivors.
+            _ => 1.0 - self.stretch / 256.0,
         };
         self.stretch = (self.stretch * change).clamp(1.0, MOST_STRETCH);
         self.survived *= 0.75;

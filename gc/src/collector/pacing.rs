@@ -297,8 +297,12 @@ impl Collector {
             }
             // Skipping is cheap only while the growth is mostly objects, not their buffers.
             let are_objects = level.less(pacer.young.floor).objects as f64 >= nursery / 4.0;
-            pacer.nursery.start_round(are_objects && !hides_much);
+            let may_wait = are_objects && !hides_much;
+            pacer.nursery.start_round(may_wait);
             self.start_round(heap);
+            if may_wait {
+                self.spare_newest(heap, self.pacer.nursery.spared(self.due.len()));
+            }
         } else if pacer.young_credit < config.young_work() as f64 * BYTES_PER_YOUNG_WORK {
             return None;
         }

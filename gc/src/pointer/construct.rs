@@ -205,9 +205,22 @@ impl<T: Trace + 'static> Gc<T> {
     #[inline]
     #[track_caller]
     pub fn new(value: T) -> Gc<T> {
-        let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), flags_for(&value));
-        // SAFETY: it was made for a `T`.
-        unsafe { unborn.fill(value) }
+        #[cold]
+        #[inline(never)]
+        #[track_caller]
+        fn slow<T: Trace + 'static>(value: [T; 1], flags: Flags) -> Gc<T> {
+            let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), flags);
+            let [value] = value;
+            // SAFETY: it was made for a `T`.
+            unsafe { unborn.fill(value) }
+        }
+
+        let flags = flags_for(&value);
+        match with_heap(|heap| heap.allocate_fast(Block::of::<T>(), vtable::<T>(), flags)) {
+            // SAFETY: it was made for a `T`.
+            Some(object) => unsafe { Unborn(object).fill(value) },
+            None => slow([value], flags),
+        }
     }
 
     /// Like [`Gc::new`], but gives the value back if there is no room for it.
