@@ -64,7 +64,7 @@ impl Nursery {
             0.4.. => 2.0,
             0.08.. => 1.25,
             // Slowly, since a little less distance can mean many more survivors.
-            _ => 1.0 - self.stretch / 256.0,
+            _ => 1.0 - self.stretch / 128.0,
         };
         self.stretch = (self.stretch * change).clamp(1.0, MOST_STRETCH);
         self.survived *= 0.75;

@@ -9,6 +9,8 @@ use super::{CollectionKind, Config, Heap};
 const TICK: usize = 4096;
 /// A smaller heap than this needs no full collection.
 const LEAST_GROWTH: f64 = 1024.0 * 1024.0;
+/// This much memory is worth less than the sparser slices that it buys.
+const CHEAP_GROWTH: f64 = 16.0 * LEAST_GROWTH;
 /// What a pass costs for each object in the heap, at most, in units of work.
 const WORK_PER_OBJECT: f64 = 6.0;
 /// The pauses of one round of young suspects are this far apart, which still outruns allocation.
@@ -189,13 +191,13 @@ impl Pacer {
     }
 
     pub fn start_full(&mut self, heap: &Heap) {
-        // The pass is to end within half the growth that started it, however high that is set.
+        // The pass is to end within half the growth that started it, and within half the heap's size.
         let level_at_start = Level::of(heap);
         let (config, level) = (heap.config.get(), level_at_start.bytes(0.0));
         let growth = self
             .full_growth(&config)
             .max(level - level / config.growth_factor);
-        let runway = growth.min(level).max(LEAST_GROWTH) / 2.0;
+        let runway = growth.max(CHEAP_GROWTH).min(level).max(LEAST_GROWTH) / 2.0;
         let work_per_byte = WORK_PER_OBJECT * heap.used().objects as f64 / runway;
         self.account = FullAccount {
             level_at_start,

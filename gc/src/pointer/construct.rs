@@ -205,6 +205,8 @@ impl<T: Trace + 'static> Gc<T> {
     #[inline]
     #[track_caller]
     pub fn new(value: T) -> Gc<T> {
+        // The slow path may unwind, so it needs the value in memory. The array makes that a copy of
+        // its own, and the fast path can write the value straight from registers.
         #[cold]
         #[inline(never)]
         #[track_caller]
