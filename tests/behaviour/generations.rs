@@ -120,3 +120,18 @@ fn pages_go_back_to_the_system() {
     assert_eq!(gc::collect().objects_freed, 5_000_000);
     assert!(gc::stats().reserved_bytes < peak / 20);
 }
+
+#[test]
+fn an_old_suspect_that_dies_gives_its_slot_back_at_once() {
+    manual();
+    let nodes = Vec::from_iter((0..10_000).map(node));
+    let suspect_all = || nodes.iter().for_each(|node| drop(node.clone()));
+    suspect_all();
+    gc::collect();
+    suspect_all();
+    assert_eq!(gc::stats().old_objects, 10_000);
+    let reserved = gc::stats().reserved_bytes;
+    drop(nodes);
+    let _others = Vec::from_iter((0..10_000).map(node));
+    assert_eq!(gc::stats().reserved_bytes, reserved);
+}

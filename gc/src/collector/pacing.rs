@@ -225,7 +225,9 @@ impl Pacer {
         self.full.floor = survived.combine(Level::of(heap), usize::min);
         self.full
             .learn(garbage_buffers, account.freed, account.died_bytes);
-        let freed = account.freed.bytes(0.0) + garbage_buffers as f64;
+        // The slots of suspects that had died by themselves are no reason to have traced the rest.
+        let freed =
+            account.died_bytes as f64 + account.freed.buffers as f64 + garbage_buffers as f64;
         self.patience = match freed < LEAST_GROWTH / 16.0 {
             true => (self.patience * 2.0).min(MOST_PATIENCE),
             false => 1.0,

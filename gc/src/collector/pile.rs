@@ -72,6 +72,19 @@ impl<T: Copy> Pile<T> {
         }
     }
 
+    /// Puts the top item in the place of the one at `index`, and returns it, unless they are the same.
+    #[inline]
+    pub fn swap_remove(&mut self, index: usize) -> Option<T> {
+        let top = self.pop()?;
+        let below_top = self.full.len() * SEGMENT;
+        let place = match self.full.get_mut(index / SEGMENT) {
+            Some(segment) => segment.get_mut(index % SEGMENT),
+            None => self.top.get_mut(index - below_top),
+        };
+        *place? = top;
+        Some(top)
+    }
+
     /// The item that has `depth` others above it.
     #[inline]
     pub fn peek(&self, depth: usize) -> Option<T> {

@@ -221,7 +221,7 @@ impl Heap {
             // SAFETY: the caller's promise.
             return unsafe { self.finalize_unreferenced(object) };
         }
-        self.suspects.unlist_if_young(object);
+        self.suspects.unlist(object);
         match self.releases.quota.get() {
             None => {}
             Some(_) if object.has(Flags::PROMPT) => {}
@@ -275,7 +275,7 @@ impl Heap {
             let finalizer = object.take_finalizer();
             self.guarded(|| drop(finalizer));
             self.sever_entries(object);
-            self.suspects.unlist_if_young(object);
+            self.suspects.unlist(object);
             // SAFETY: the value is gone, and at count zero nothing else ends the object.
             unsafe { self.bury(object) };
         });

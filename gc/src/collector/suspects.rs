@@ -3,7 +3,7 @@
 use super::pile::Pile;
 use super::roster::Roster;
 use super::{Heap, with_heap};
-use crate::heap::{Flags, Object};
+use crate::heap::{Flags, Object, SCRATCH_LIMIT};
 use std::cell::{Cell, RefCell};
 
 /// Each listed object is in exactly one list, here or in the collector.
@@ -37,6 +37,14 @@ fn handle_dropped_slow(object: Object) {
     });
 }
 
+/// Notes where an old suspect is in its list, unless a collection is using its scratch number.
+#[inline]
+fn hint_index(suspect: Object, index: usize) {
+    if !suspect.has(Flags::HELD | Flags::MEMBER) {
+        suspect.set_scratch(index as u32);
+    }
+}
+
 impl Suspects {
     pub const fn new() -> Suspects {
         Suspects {
@@ -64,9 +72,24 @@ impl Suspects {
 
     /// Lets the slot of a dying object be reused before the next collection.
     #[inline]
-    pub fn unlist_if_young(&self, object: Object) {
-        if object.flags() & (Flags::LISTED | Flags::OLD) == Flags::LISTED {
-            self.young.unlist(object);
+    pub fn unlist(&self, object: Object) {
+        match (object.has(Flags::LISTED), object.has(Flags::OLD)) {
+            (true, false) => _ = self.young.unlist(object),
+            (true, true) => self.unlist_old(object),
+            (false, _) => {}
+        }
+    }
+
+    /// Its scratch number is a hint of its index, which is checked. Only the newest are looked for.
+    fn unlist_old(&self, object: Object) {
+        let mut old = self.old.borrow_mut();
+        let top = old.len().wrapping_sub(1);
+        let depth = top.wrapping_sub(object.scratch() as usize) % SCRATCH_LIMIT as usize;
+        if old.peek(depth) == Some(object) {
+            if let Some(moved) = old.swap_remove(top - depth) {
+                hint_index(moved, top - depth);
+            }
+            object.clear(Flags::LISTED);
         }
     }
 
@@ -76,7 +99,9 @@ impl Suspects {
             return object.set(Flags::QUIET);
         }
         let pushed = if object.has(Flags::OLD) {
-            self.old.borrow_mut().push(object)
+            let mut old = self.old.borrow_mut();
+            hint_index(object, old.len());
+            old.push(object)
         } else {
             self.young.push(object)
         };
