@@ -49,7 +49,7 @@ pub struct Options {
     #[arg(short, long, default_value = "5")]
     pub runs: NonZeroUsize,
     /// Seconds after which a run is stopped, and not tried again.
-    #[arg(short, long, default_value = "60")]
+    #[arg(short, long, default_value = "120")]
     pub timeout: u64,
     /// Where to write results.md, results.json and chart.svg.
     #[arg(short, long, global = true, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/target/report"))]
