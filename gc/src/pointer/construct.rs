@@ -12,6 +12,9 @@ use std::pin::Pin;
 use std::ptr::NonNull;
 use std::{fmt, mem};
 
+/// A larger value is built in memory anyway, and another copy would only take stack.
+const LARGEST_IN_REGISTERS: usize = 256;
+
 /// The error of [`Gc::try_new`]: the heap is at its limit, or the system has no memory.
 #[derive(Clone, PartialEq, Eq)]
 pub struct AllocError<T> {
@@ -217,12 +220,18 @@ impl<T: Trace + 'static> Gc<T> {
             unsafe { unborn.fill(value) }
         }
 
-        let flags = flags_for(&value);
-        match with_heap(|heap| heap.allocate_fast(Block::of::<T>(), vtable::<T>(), flags)) {
-            // SAFETY: it was made for a `T`.
-            Some(object) => unsafe { Unborn(object).fill(value) },
-            None => slow([value], flags),
-        }
+        let (block, flags) = (Block::of::<T>(), flags_for(&value));
+        let unborn = if const { size_of::<T>() > LARGEST_IN_REGISTERS } {
+            Unborn::new(block, vtable::<T>(), flags)
+        } else if let Some(object) =
+            with_heap(|heap| heap.allocate_fast(block, vtable::<T>(), flags))
+        {
+            Unborn(object)
+        } else {
+            return slow([value], flags);
+        };
+        // SAFETY: it was made for a `T`.
+        unsafe { unborn.fill(value) }
     }
 
     /// Like [`Gc::new`], but gives the value back if there is no room for it.
