@@ -1,6 +1,7 @@
 //! The prompt, the flags, and files that cannot be read or written.
 
 use crate::runner::{RUNTIME_ERROR, finish, lox, prompt, script};
+use std::process::Stdio;
 
 const USAGE_ERROR: i32 = 64;
 const IO_ERROR: i32 = 74;
@@ -45,8 +46,15 @@ fn bad_arguments_are_a_usage_error() {
 fn a_closed_output_stops_the_script() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "while (true) print 1;").unwrap();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
+    // A pipe whose reader has exited.
+    let mut reader = lox()
+        .arg("--help")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    let writer = reader.stdin.take().unwrap();
+    reader.wait().unwrap();
     let run = finish(lox().arg(file.path()).stdout(writer));
     assert_eq!(run.code, IO_ERROR);
     assert!(run.stderr.starts_with("Could not write the output: "));
