@@ -62,7 +62,8 @@ impl<'a> Compiler<'a> {
     pub(super) fn end_scope(&mut self) {
         self.unit.scope_depth -= 1;
         let depth = Some(self.unit.scope_depth);
-        while let Some(local) = self.unit.locals.pop_if(|local| local.depth > depth) {
+        while (self.unit.locals.last()).is_some_and(|local| local.depth > depth) {
+            let local = self.unit.locals.pop().expect("there is a last one");
             self.emit(if local.captured {
                 Op::CloseUpvalue
             } else {

@@ -72,7 +72,8 @@ impl Stack {
     /// Pops down to `length` values. The captured ones move into their upvalues.
     #[inline]
     pub fn unwind(&mut self, length: usize) {
-        while let Some((index, upvalue)) = self.open_upvalues.pop_if(|open| open.0 >= length) {
+        while (self.open_upvalues.last()).is_some_and(|open| open.0 >= length) {
+            let (index, upvalue) = self.open_upvalues.pop().expect("there is a last one");
             // A function that captures itself has no value yet if its closure could not be made.
             let value = self
                 .values
