@@ -135,3 +135,23 @@ fn an_old_suspect_that_dies_gives_its_slot_back_at_once() {
     let _others = Vec::from_iter((0..10_000).map(node));
     assert_eq!(gc::stats().reserved_bytes, reserved);
 }
+
+#[test]
+fn structures_that_are_still_being_built_are_seldom_traced() {
+    const RING: usize = 1000;
+    const RINGS: usize = 500;
+    for _ in 0..RINGS {
+        let first = node(0);
+        let last = (1..RING).fold(first.clone(), |previous, value| {
+            let next = node(value);
+            link(&previous.next, &next);
+            next
+        });
+        link(&last.next, &first);
+    }
+    let traced = gc::stats().objects_traced as usize;
+    assert!(
+        (RING * RINGS / 2..RING * RINGS * 11 / 10).contains(&traced),
+        "{traced}"
+    );
+}
