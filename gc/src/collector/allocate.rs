@@ -96,17 +96,16 @@ impl Heap {
             true => self.space.allocate_solo(block, vtable, flags),
             false => self.space.allocate(block, vtable, flags),
         };
-        let place_again = || {
-            place().or_else(|| {
-                self.space.release_empty_pages();
-                place()
-            })
-        };
-        let object = place().or_else(|| {
+        let mut object = place();
+        if object.is_none() {
             self.space.release_empty_pages();
             self.collect_for_room();
-            place_again()
-        });
+            object = place();
+        }
+        if object.is_none() {
+            self.space.release_empty_pages();
+            object = place();
+        }
         let object = object.ok_or(Refusal::System { requested })?;
         self.ledger.count_allocation(requested);
         Ok(object)

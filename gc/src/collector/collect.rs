@@ -86,7 +86,7 @@ impl Collector {
     #[inline(never)]
     fn unlist_doomed(&mut self, heap: &Heap) {
         let unlist = |suspect: &&Object| {
-            let doomed = is_doomed(**suspect);
+            let doomed = suspect.is_doomed();
             if doomed {
                 suspect.clear(Flags::LISTED);
             }
@@ -210,7 +210,7 @@ impl Collector {
     /// Gives up for want of memory, but sweeps the groups that are already known to be garbage.
     pub fn salvage(&mut self, heap: &Heap) {
         let doomed = self.region.visitor.edges.iter();
-        let doomed = doomed.take_while(|&&object| is_doomed(object));
+        let doomed = doomed.take_while(|object| object.is_doomed());
         self.seeds.clear();
         self.region.abandon_all_but(doomed.count(), heap);
         // SAFETY: all but the doomed have just left the edge list.
@@ -237,9 +237,4 @@ impl Collector {
             }
         }
     }
-}
-
-#[inline]
-fn is_doomed(object: Object) -> bool {
-    object.has(Flags::DEAD) && object.has(Flags::MEMBER)
 }

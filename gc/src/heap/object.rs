@@ -95,8 +95,13 @@ impl Object {
     /// The number of handles, without the count that a sweep holds on its batch.
     #[inline]
     pub fn handles(self) -> u32 {
-        let in_sweep = Flags::DEAD | Flags::MEMBER;
-        self.count() - u32::from(self.flags() & in_sweep == in_sweep)
+        self.count() - u32::from(self.is_doomed())
+    }
+
+    /// Whether it is in the batch that a sweep is dropping, or is about to.
+    #[inline]
+    pub fn is_doomed(self) -> bool {
+        self.has(Flags::DEAD) && self.has(Flags::MEMBER)
     }
 
     #[inline(always)]

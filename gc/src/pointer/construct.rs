@@ -55,12 +55,18 @@ impl<T> std::error::Error for AllocError<T> {}
 pub(crate) struct Unborn(Object);
 
 impl Unborn {
+    /// Takes a slot that is at hand. It neither collects nor unwinds.
+    #[inline(always)]
+    fn at_hand(block: Block, vtable: &'static Vtable, flags: Flags) -> Option<Unborn> {
+        with_heap(|heap| heap.allocate_fast(block, vtable, flags)).map(Unborn)
+    }
+
     #[inline(always)]
     fn try_new(block: Block, vtable: &'static Vtable, flags: Flags) -> Result<Unborn, Refusal> {
-        with_heap(|heap| match heap.allocate_fast(block, vtable, flags) {
-            Some(object) => Ok(Unborn(object)),
-            None => heap.allocate(block, vtable, flags).map(Unborn),
-        })
+        match Unborn::at_hand(block, vtable, flags) {
+            Some(unborn) => Ok(unborn),
+            None => with_heap(|heap| heap.allocate(block, vtable, flags)).map(Unborn),
+        }
     }
 
     #[inline(always)]
@@ -76,8 +82,8 @@ impl Unborn {
             }
         }
 
-        match with_heap(|heap| heap.allocate_fast(block, vtable, flags)) {
-            Some(object) => Unborn(object),
+        match Unborn::at_hand(block, vtable, flags) {
+            Some(unborn) => unborn,
             None => slow(block, vtable, flags),
         }
     }
@@ -223,10 +229,8 @@ impl<T: Trace + 'static> Gc<T> {
         let (block, flags) = (Block::of::<T>(), flags_for(&value));
         let unborn = if const { size_of::<T>() > LARGEST_IN_REGISTERS } {
             Unborn::new(block, vtable::<T>(), flags)
-        } else if let Some(object) =
-            with_heap(|heap| heap.allocate_fast(block, vtable::<T>(), flags))
-        {
-            Unborn(object)
+        } else if let Some(unborn) = Unborn::at_hand(block, vtable::<T>(), flags) {
+            unborn
         } else {
             return slow([value], flags);
         };
