@@ -47,3 +47,24 @@ fn a_dead_map_is_freed_though_its_key_was_rooted_during_the_count() {
         assert_eq!(dead.strong_count(), 0, "after {slices} slices");
     }
 }
+
+#[test]
+fn a_dead_map_is_freed_though_it_shares_a_guessed_component_with_its_live_key() {
+    gc::configure(|config| config.pause_work = 1);
+    for slices in 0..32 {
+        let (owner, key) = (Gc::new(Node::default()), Gc::new(Node::default()));
+        owner.map.borrow().insert(&key, owner.clone());
+        owner.map.borrow().insert(&owner, key.clone());
+        let holder = Gc::new(RefCell::new(Some(key)));
+        drop(holder.clone());
+        let dead = Gc::downgrade(&owner);
+        drop(owner);
+        let has_ended = (0..slices).any(|_| !gc::step(Duration::ZERO));
+        // Moving the key between the count and the marks makes the pass take it for garbage.
+        let key = holder.take();
+        while !has_ended && gc::step(Duration::ZERO) {}
+        assert_eq!(dead.strong_count(), 0, "after {slices} slices");
+        drop((key, holder));
+        gc::collect();
+    }
+}

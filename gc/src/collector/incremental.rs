@@ -327,7 +327,7 @@ impl Pass {
                         *screen = None;
                         return Ok(());
                     }
-                    Verdict::LikelyGarbage => *screen = None,
+                    Verdict::NeedsCheck => *screen = None,
                 }
             }
         }

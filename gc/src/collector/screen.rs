@@ -13,7 +13,8 @@ pub(super) enum Verdict {
     Undecided,
     /// The component has a root. Its objects have been handed back as suspects.
     Spared,
-    LikelyGarbage,
+    /// Some or all of it may be garbage.
+    NeedsCheck,
 }
 
 /// Each is one walk over the component.
@@ -51,6 +52,8 @@ impl Screen {
         region.effort.steps += 1;
         match (self.walk, components.peek(self.index)) {
             (Walk::Spare, _) => return spare_one(heap, components),
+            // One root keeps a whole component alive only if no edge in it needs a second owner.
+            (Walk::Reset, Some(object)) if object.is_entry() => return Ok(Verdict::NeedsCheck),
             (Walk::Reset, Some(object)) => {
                 object.clear(Flags::MARKED);
                 object.set_scratch(0);
@@ -61,7 +64,7 @@ impl Screen {
                     self.walk = Walk::Spare;
                 }
             }
-            (Walk::FindRoot, None) => return Ok(Verdict::LikelyGarbage),
+            (Walk::FindRoot, None) => return Ok(Verdict::NeedsCheck),
             (finished, None) => {
                 self.walk = if finished == Walk::Reset {
                     Walk::Count
