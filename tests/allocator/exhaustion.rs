@@ -1,9 +1,10 @@
 //! The system allocator fails.
 
-use crate::watched::{bytes_left_by, failing_after};
+use crate::watched::{bytes_left_by, failing_after, refuse_next};
 use crate::{Node, ring};
 use gc::{Gc, Trace};
 use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Duration;
 
 #[test]
@@ -31,6 +32,22 @@ fn garbage_is_collected_to_make_room() {
         assert!(kept.len() >= 1000, "{}", kept.len());
     });
     assert_eq!(left, 0);
+}
+
+#[test]
+fn the_limit_holds_though_the_collection_after_a_refusal_fills_the_heap() {
+    const LIMIT: usize = 20_000;
+    gc::configure(|config| (config.automatic, config.max_bytes) = (false, Some(LIMIT)));
+    let kept = Rc::new(RefCell::new(Vec::new()));
+    let filling = Rc::clone(&kept);
+    Gc::set_finalizer(&ring(2), move |_| {
+        filling.replace(std::iter::from_fn(|| Gc::try_new([0_u8; 2000]).ok()).collect());
+    });
+    refuse_next();
+    let refused = Gc::try_new([0_u8; 5000]).map(drop).unwrap_err();
+    assert!(refused.to_string().contains("at its limit"), "{refused}");
+    assert_eq!(kept.borrow().len(), 9);
+    assert!(gc::stats().live_bytes <= LIMIT);
 }
 
 /// Its `Drop` makes the collector look for components.

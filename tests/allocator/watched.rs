@@ -9,6 +9,7 @@ thread_local! {
     static ACCOUNT: Cell<*const AtomicUsize> = const { Cell::new(ptr::null()) };
     /// How many more allocations succeed.
     static GRANTS: Cell<usize> = const { Cell::new(usize::MAX) };
+    static REFUSES_NEXT: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Watched;
@@ -24,7 +25,7 @@ fn with_account(layout: Layout) -> (Layout, usize) {
 // SAFETY: it hands out the start of a larger allocation of the system's.
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
+        if REFUSES_NEXT.take() || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
             return ptr::null_mut();
         }
         let (whole, offset) = with_account(layout);
@@ -83,4 +84,9 @@ pub fn failing_after<R>(grants: usize, action: impl FnOnce() -> R) -> (R, bool) 
     GRANTS.set(grants);
     let result = action();
     (result, GRANTS.replace(usize::MAX) == 0)
+}
+
+/// Makes this thread's next allocation fail, and no other.
+pub fn refuse_next() {
+    REFUSES_NEXT.set(true);
 }

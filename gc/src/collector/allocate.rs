@@ -100,6 +100,8 @@ impl Heap {
         if object.is_none() {
             self.space.release_empty_pages();
             self.collect_for_room();
+            // Its `Drop`s and finalizers may have taken the room.
+            self.make_room(requested)?;
             object = place();
         }
         if object.is_none() {
