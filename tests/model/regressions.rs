@@ -1,4 +1,4 @@
-//! Faults that the model found, as plain programs.
+//! Faults that the model's rules forbid, as plain programs.
 
 use gc::{Gc, Root, Trace, WeakMap};
 use std::cell::RefCell;
@@ -7,6 +7,7 @@ use std::time::Duration;
 #[derive(Default, Trace)]
 struct Node {
     map: RefCell<WeakMap<Node, Gc<Node>>>,
+    edges: RefCell<Vec<Gc<Node>>>,
 }
 
 /// A node that the next pass will look at, though it stays alive.
@@ -16,12 +17,13 @@ fn live_suspect() -> Gc<Node> {
     node
 }
 
-/// Runs a pass in the smallest slices, and drops `guard` after `slices` of them.
-fn run_pass<Guard>(slices: usize, guard: Guard) {
+/// Runs a pass in the smallest slices, and calls `interrupt` after `slices` of them.
+fn run_pass<R>(slices: usize, interrupt: impl FnOnce() -> R) -> R {
     gc::configure(|config| config.pause_work = 1);
     let has_ended = (0..slices).any(|_| !gc::step(Duration::ZERO));
-    drop(guard);
+    let result = interrupt();
     while !has_ended && gc::step(Duration::ZERO) {}
+    result
 }
 
 #[test]
@@ -31,7 +33,8 @@ fn a_dead_key_is_freed_though_its_map_was_borrowed_during_the_count() {
         owner.map.borrow().insert(&key, key.clone());
         let dead = Gc::downgrade(&key);
         drop(key);
-        run_pass(slices, owner.map.borrow_mut());
+        let borrow = owner.map.borrow_mut();
+        run_pass(slices, || drop(borrow));
         assert_eq!(dead.strong_count(), 0, "after {slices} slices");
     }
 }
@@ -43,28 +46,48 @@ fn a_dead_map_is_freed_though_its_key_was_rooted_during_the_count() {
         owner.map.borrow().insert(&key, owner.clone());
         let dead = Gc::downgrade(&owner);
         drop(owner);
-        run_pass(slices, Root::new(key.clone()));
+        let root = Root::new(key.clone());
+        run_pass(slices, || drop(root));
         assert_eq!(dead.strong_count(), 0, "after {slices} slices");
     }
 }
 
+/// Runs a pass that takes `live` for garbage, if `slices` falls between its count and its marks.
+fn run_pass_moving(slices: usize, live: Gc<Node>) -> Option<Gc<Node>> {
+    let holder = Gc::new(RefCell::new(Some(live)));
+    drop(holder.clone());
+    run_pass(slices, || holder.take())
+}
+
 #[test]
 fn a_dead_map_is_freed_though_it_shares_a_guessed_component_with_its_live_key() {
-    gc::configure(|config| config.pause_work = 1);
     for slices in 0..32 {
         let (owner, key) = (Gc::new(Node::default()), Gc::new(Node::default()));
         owner.map.borrow().insert(&key, owner.clone());
         owner.map.borrow().insert(&owner, key.clone());
-        let holder = Gc::new(RefCell::new(Some(key)));
-        drop(holder.clone());
         let dead = Gc::downgrade(&owner);
         drop(owner);
-        let has_ended = (0..slices).any(|_| !gc::step(Duration::ZERO));
-        // Moving the key between the count and the marks makes the pass take it for garbage.
-        let key = holder.take();
-        while !has_ended && gc::step(Duration::ZERO) {}
+        let key = run_pass_moving(slices, key);
         assert_eq!(dead.strong_count(), 0, "after {slices} slices");
-        drop((key, holder));
+        drop(key);
+        gc::collect();
+    }
+}
+
+#[test]
+fn a_value_is_freed_though_its_entry_died_after_the_search_for_components() {
+    for slices in 0..32 {
+        let [owner, partner, key, value] = [(); 4].map(|()| Gc::new(Node::default()));
+        // Too large to be freed while sifting, so the entry dies only once components are known.
+        owner.edges.borrow_mut().push(partner.clone());
+        partner.edges.borrow_mut().push(owner.clone());
+        value.edges.replace(vec![value.clone(), key.clone()]);
+        let dead = Gc::downgrade(&value);
+        owner.map.borrow().insert(&key, value);
+        drop((owner, partner));
+        let key = run_pass_moving(slices, key);
+        assert_eq!(dead.strong_count(), 0, "after {slices} slices");
+        drop(key);
         gc::collect();
     }
 }

@@ -17,7 +17,9 @@ pub(crate) unsafe fn link_entry(entry: Object, key: Object, table: &Rc<RefCell<E
     }
     let keyed = &mut key.make_side().make_rare().entries;
     let mut mapped = table.borrow_mut();
-    entry.make_side().make_rare().link = Some(EntryLink {
+    let mut rare = entry.make_side().make_rare();
+    rare.made_as_entry = true;
+    rare.link = Some(EntryLink {
         key,
         index_in_key: keyed.len(),
         table: Rc::clone(table),

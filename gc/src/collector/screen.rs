@@ -53,7 +53,10 @@ impl Screen {
         match (self.walk, components.peek(self.index)) {
             (Walk::Spare, _) => return spare_one(heap, components),
             // One root keeps a whole component alive only if no edge in it needs a second owner.
-            (Walk::Reset, Some(object)) if object.is_entry() => return Ok(Verdict::NeedsCheck),
+            // An entry that has died since the search still stands for such an edge.
+            (Walk::Reset, Some(object)) if object.was_made_as_entry() => {
+                return Ok(Verdict::NeedsCheck);
+            }
             (Walk::Reset, Some(object)) => {
                 object.clear(Flags::MARKED);
                 object.set_scratch(0);

@@ -26,6 +26,8 @@ pub(crate) struct Rare {
     pub entries: Vec<Object>,
     /// Present while the object is an entry in a `WeakMap`.
     pub link: Option<EntryLink>,
+    /// Outlasts `link`.
+    pub made_as_entry: bool,
 }
 
 /// A `Root`'s name, and the place where it was made.
@@ -114,6 +116,12 @@ impl Object {
     #[inline]
     pub fn is_entry(self) -> bool {
         self.rare().is_some_and(|rare| rare.link.is_some())
+    }
+
+    /// Whether this is a `WeakMap` entry, even one that its owners have given up.
+    #[inline]
+    pub fn was_made_as_entry(self) -> bool {
+        self.rare().is_some_and(|rare| rare.made_as_entry)
     }
 
     #[inline]
