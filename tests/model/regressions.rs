@@ -8,6 +8,7 @@ use std::time::Duration;
 struct Node {
     map: RefCell<WeakMap<Node, Gc<Node>>>,
     edges: RefCell<Vec<Gc<Node>>>,
+    ordered: RefCell<Option<Ordered>>,
 }
 
 /// A node that the next pass will look at, though it stays alive.
@@ -89,5 +90,41 @@ fn a_value_is_freed_though_its_entry_died_after_the_search_for_components() {
         assert_eq!(dead.strong_count(), 0, "after {slices} slices");
         drop(key);
         gc::collect();
+    }
+}
+
+#[derive(Trace)]
+struct Ordered;
+
+impl Drop for Ordered {
+    fn drop(&mut self) {}
+}
+
+#[test]
+fn a_component_is_freed_whole_though_the_pause_may_release_no_more() {
+    for pause_work in 1..64 {
+        gc::configure(|config| config.pause_work = pause_work);
+        let [owner, key, last] = [(); 3].map(|()| Gc::new(Node::default()));
+        let dead = Gc::downgrade(&last);
+        // Once the entry is gone, this is a cycle, a chain that dies at count zero, and a cycle.
+        let first = Gc::new(Node::default());
+        let link = |next, _| {
+            let node = Gc::new(Node::default());
+            node.edges.borrow_mut().push(next);
+            node
+        };
+        last.edges.replace(vec![last.clone(), key.clone()]);
+        last.ordered.replace(Some(Ordered));
+        first
+            .edges
+            .replace(vec![first.clone(), (0..40).fold(last, link)]);
+        owner.map.borrow().insert(&key, first);
+        owner
+            .edges
+            .borrow_mut()
+            .push((0..80).fold(owner.clone(), link));
+        drop((owner, key));
+        while gc::step(Duration::ZERO) {}
+        assert_eq!(dead.strong_count(), 0, "with pause_work = {pause_work}");
     }
 }

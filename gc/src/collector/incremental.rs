@@ -333,7 +333,11 @@ impl Pass {
         }
         self.components.take_next(&mut region.open)?;
         region.check_held(heap)?;
-        // The program may have changed it since, so that it is one component no longer.
+        // An entry's death, or the program, may have split it since. One part that waited for its
+        // release would look like a root of the next.
+        for object in &region.open {
+            object.change(Flags::DEFERRABLE, Flags::PROMPT);
+        }
         region.sweep_in_order(heap, exact)
     }
 

@@ -141,7 +141,7 @@ impl Heap {
     /// The caller's list must be the one that holds it, and must not use it again.
     #[inline]
     pub(super) unsafe fn let_go(&self, object: Object) {
-        object.clear(Flags::HELD | Flags::MEMBER | Flags::MARKED | Flags::TANGLED);
+        object.clear(Flags::HELD | Flags::MEMBER | Flags::MARKED | Flags::TANGLED | Flags::PROMPT);
         self.suspects.add(object);
         // SAFETY: the caller's promise.
         unsafe { self.free_if_husk(object) };

@@ -40,7 +40,8 @@ impl Flags {
     pub const DEFERRABLE: Flags = Flags(1 << 11);
     /// The incremental pass could not free it without a component search.
     pub const TANGLED: Flags = Flags(1 << 12);
-    /// A `Drop` or finalizer made it during a short pause, so its fields are never deferred.
+    /// Its fields are never deferred: a `Drop` or finalizer made it during a short pause, or the
+    /// incremental pass is sweeping its component.
     pub const PROMPT: Flags = Flags(1 << 13);
     /// It is at count zero and too deep to drop, and there was no memory to queue it.
     pub const STRANDED: Flags = Flags(1 << 14);
