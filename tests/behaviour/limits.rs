@@ -88,3 +88,14 @@ fn make_mut_at_the_limit_keeps_the_value() {
     );
     assert_eq!(*weak.upgrade().unwrap(), "kept");
 }
+
+#[test]
+fn a_limit_that_changes_during_its_collection_applies_at_once() {
+    for (new_limit, fit) in [(Some(10 * NODE), 10), (Some(0), 0), (None, 200)] {
+        limit_to(100);
+        let change = move |_| gc::configure(|config| config.max_bytes = new_limit);
+        Gc::set_finalizer(&ring(100), change);
+        let attempts = std::iter::from_fn(|| Gc::try_new(Node::default()).ok());
+        assert_eq!(attempts.take(200).collect::<Vec<_>>().len(), fit);
+    }
+}

@@ -115,14 +115,13 @@ impl Heap {
 
     /// Returns the room under the limit, which is at least `requested`.
     fn make_room(&self, requested: usize) -> Result<usize, Refusal> {
-        let Some(limit) = self.config.get().max_bytes else {
-            return Ok(usize::MAX);
-        };
+        // The collection runs user code, which can change the limit too.
+        let limit = || self.config.get().max_bytes;
         let in_use = || self.live().bytes.saturating_add(self.ledger.external.get());
-        let room = || limit.saturating_sub(in_use());
+        let room = || limit().map_or(usize::MAX, |limit| limit.saturating_sub(in_use()));
         if room() < requested {
             self.collect_for_room();
-            if room() < requested.max(limit / HEADROOM) {
+            if let Some(limit) = limit().filter(|limit| room() < requested.max(limit / HEADROOM)) {
                 self.ledger.set_allowance(0);
                 return Err(Refusal::Limit {
                     requested,
