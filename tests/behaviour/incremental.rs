@@ -243,3 +243,25 @@ fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
     }
     assert!(most_at_once < 10, "{most_at_once}");
 }
+
+#[test]
+fn a_component_that_outlived_its_sweep_is_later_released_in_short_pauses() {
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, 256));
+    let head = ring(5000);
+    Gc::set_finalizer(&head, |head| Gc::set_finalizer(&head, drop));
+    let weak = Gc::downgrade(&head);
+    drop(head);
+    collect_in_slices();
+
+    let list = weak.upgrade().unwrap().next.take();
+    // With no suspects left in it, the list can only be released from its head.
+    gc::collect();
+    ring(1).other.replace(list);
+    let mut has_work = true;
+    while has_work {
+        let before = live();
+        has_work = gc::step(Duration::ZERO);
+        assert!(before - live() <= 256, "{before} fell to {}", live());
+    }
+    assert_eq!(live(), 0);
+}

@@ -395,13 +395,13 @@ impl Region {
                 object.decrement();
                 object.clear(Flags::DEAD | Flags::QUIET);
             }
-            object.clear(Flags::MEMBER | Flags::MARKED);
+            object.clear(Flags::MEMBER | Flags::MARKED | Flags::PROMPT);
             heap.suspects.add(object);
         }
         for object in self.open.drain(..) {
             if object.has(Flags::MEMBER) {
                 // If it is held too, that is by the incremental pass, which lets go of it itself.
-                object.clear(Flags::MEMBER | Flags::MARKED);
+                object.clear(Flags::MEMBER | Flags::MARKED | Flags::PROMPT);
                 heap.suspects.add(object);
             } else {
                 // SAFETY: this list holds it, and drops it here.
