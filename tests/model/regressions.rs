@@ -2,6 +2,7 @@
 
 use gc::{Gc, Root, Trace, WeakMap};
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Duration;
 
 #[derive(Default, Trace)]
@@ -126,5 +127,26 @@ fn a_component_is_freed_whole_though_the_pause_may_release_no_more() {
         drop((owner, key));
         while gc::step(Duration::ZERO) {}
         assert_eq!(dead.strong_count(), 0, "with pause_work = {pause_work}");
+    }
+}
+
+#[test]
+fn thread_exit_outlasts_finalizers_that_put_off_a_cycle_again_and_again() {
+    fn put_off(node: &Gc<Node>, times: u32, witness: Arc<()>) {
+        Gc::set_finalizer(node, move |node| match times {
+            0 => drop(witness),
+            _ => put_off(&node, times - 1, witness),
+        });
+    }
+    for times in 0..24 {
+        let witness = Arc::new(());
+        let held = Arc::clone(&witness);
+        let program = move || {
+            let node = Gc::new(Node::default());
+            node.edges.borrow_mut().push(node.clone());
+            put_off(&node, times, held);
+        };
+        std::thread::spawn(program).join().unwrap();
+        assert_eq!(Arc::strong_count(&witness), 1, "put off {times} times");
     }
 }

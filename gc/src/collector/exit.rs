@@ -10,8 +10,12 @@ use std::thread::LocalKey;
 
 /// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
 const SURE_ROUNDS: u32 = 4;
-/// …and up to this many while the heap shrinks.
+/// …and up to this many,
 const MOST_ROUNDS: u32 = 256;
+/// unless this many in a row do not shrink the heap,
+const MOST_STALLED_ROUNDS: u32 = 32;
+/// or it grows to twice its objects and this many more.
+const GROWTH_ALLOWED: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Life {
@@ -109,13 +113,17 @@ impl Heap {
     }
 
     fn collect_until_settled(&self) {
+        let most_objects = 2 * self.live().objects + GROWTH_ALLOWED;
+        let mut stalled = 0;
         for round in 1..=MOST_ROUNDS {
             if !self.has_work() {
                 break;
             }
-            let live = self.live().objects;
+            let before = self.live().objects;
             self.collect_all().resume();
-            if round >= SURE_ROUNDS && self.live().objects >= live {
+            let after = self.live().objects;
+            stalled = if after < before { 0 } else { stalled + 1 };
+            if stalled == MOST_STALLED_ROUNDS || round >= SURE_ROUNDS && after > most_objects {
                 break;
             }
         }
