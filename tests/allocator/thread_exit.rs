@@ -151,3 +151,25 @@ fn a_leaked_reference_outlives_its_thread() {
     );
     assert_eq!(LEAKED.get(), Some(&&42));
 }
+
+// It leaks on purpose, which the sanitizer would report.
+#[cfg(not(gc_no_pages))]
+#[test]
+fn exit_gives_up_on_finalizers_that_make_garbage_for_ever() {
+    static RUNS: AtomicU64 = AtomicU64::new(0);
+
+    fn sow(offspring: usize) {
+        Gc::set_finalizer(&ring(1), move |_| {
+            // The ceiling turns an exit that would never end into a failure.
+            if RUNS.fetch_add(1, Ordering::Relaxed) < 100_000 {
+                (0..offspring).for_each(|_| sow(offspring));
+            }
+        });
+    }
+
+    for (offspring, expected) in [(1, 32..=32), (2, 1024..=4096)] {
+        bytes_left_by(move || sow(offspring));
+        let runs = RUNS.swap(0, Ordering::Relaxed);
+        assert!(expected.contains(&runs), "{runs} with {offspring} each");
+    }
+}
