@@ -2,12 +2,12 @@
 
 use crate::contenders::{Allocator, Contender};
 use crate::probes::Probe;
-use crate::workloads::{Divisor, WorkloadName};
 use crate::{report, suite};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use workloads::{Divisor, WorkloadName};
 
 /// Compares unknot-gc with Rc and five other collectors.
 #[derive(Parser)]

@@ -1,13 +1,13 @@
 //! Measurements of this library alone.
 
 use crate::memory::{self, MIB};
-use crate::workloads::Divisor;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 use unknot::{Gc, Trace};
+use workloads::Divisor;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -1,10 +1,9 @@
 //! Runs every measurement in a process of its own, interleaved.
 
 use crate::cli::{Options, name};
+use crate::contenders::Run;
 use crate::contenders::{Allocator, Contender};
-use crate::measure::Measurement;
 use crate::probes::{Figure, Probe};
-use crate::workloads::{Divisor, WorkloadName};
 use anyhow::{Context, Result, ensure};
 use procfs::{CpuInfo, Current};
 use rlimit::Resource;
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use wait_timeout::ChildExt;
+use workloads::{Divisor, WorkloadName};
 
 /// Several peers recurse over the graph. They get the stack that they need, and it counts as memory.
 const STACK_BYTES: u64 = 4 << 30;
@@ -32,7 +32,7 @@ pub struct Results {
 pub struct Entry {
     pub workload: WorkloadName,
     pub contender: Contender,
-    pub runs: Runs<Measurement>,
+    pub runs: Runs<Run>,
 }
 
 /// Every run's result, or the first failure, after which there are no more runs.
@@ -151,9 +151,10 @@ fn compare_checksums(entries: &[Entry]) -> Result<()> {
                 continue;
             };
             for run in runs {
-                let (contender, checksum) = *first.get_or_insert((entry.contender, run.checksum));
+                let (contender, checksum) =
+                    *first.get_or_insert((entry.contender, run.measurement.checksum));
                 ensure!(
-                    run.checksum == checksum,
+                    run.measurement.checksum == checksum,
                     "on {}, the checksums of {} and {} differ",
                     name(entry.workload),
                     name(contender),

@@ -1,8 +1,8 @@
 //! boa_gc. Its derive forbids `Drop`, and offers `Finalize`.
 
-use super::handles::handle_contender;
-use crate::heap::count_destructor;
 use boa_gc::{Finalize, Gc, GcRefCell, Trace};
+use workloads::handle_contender;
+use workloads::heap::count_destructor;
 
 handle_contender! {
     pointer: Gc,

@@ -1,10 +1,10 @@
 //! dumpster's thread-local collector.
 
-use super::handles::handle_contender;
-use crate::heap::count_destructor;
 use dumpster::Trace;
 use dumpster::unsync::Gc;
 use std::cell::RefCell;
+use workloads::handle_contender;
+use workloads::heap::count_destructor;
 
 handle_contender! {
     pointer: Gc,

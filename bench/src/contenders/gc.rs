@@ -2,9 +2,9 @@
 
 #![allow(non_local_definitions, reason = "its derives expand to them")]
 
-use super::handles::handle_contender;
-use crate::heap::count_destructor;
 use gc::{Finalize, Gc, GcCell, Trace};
+use workloads::handle_contender;
+use workloads::heap::count_destructor;
 
 handle_contender! {
     pointer: Gc,

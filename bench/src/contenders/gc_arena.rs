@@ -1,10 +1,10 @@
 //! gc-arena: each batch is one `mutate`, followed by `collect_debt`.
 
-use crate::heap::{BUFFER_SLOTS, Batch, Heap, Mutator, Shelf, count_destructor};
 use gc_arena::barrier::unlock;
 use gc_arena::lock::{GcLock, GcRefLock, Lock, RefLock};
 use gc_arena::{Arena, Collect, Gc, Mutation, Rootable};
 use std::cell::RefCell;
+use workloads::heap::{BUFFER_SLOTS, Batch, Heap, Mutator, Shelf, count_destructor};
 
 #[derive(Collect)]
 #[collect(no_drop)]

@@ -4,15 +4,13 @@ mod boa_gc;
 mod dumpster;
 mod gc;
 mod gc_arena;
-mod handles;
-mod rc;
 mod rust_cc;
-mod unknot;
 
-use crate::measure::Measurement;
-use crate::workloads::{Divisor, WorkloadName};
+use crate::memory;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use workloads::pointers::{rc, unknot};
+use workloads::{Divisor, Measurement, WorkloadName};
 
 /// The global allocator of a binary.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,19 +51,31 @@ pub enum Contender {
     GcArenaMimalloc,
 }
 
+/// What one process reports.
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    #[serde(flatten)]
+    pub measurement: Measurement,
+    pub peak_resident_bytes: u64,
+}
+
 impl Contender {
-    pub fn measure(self, workload: WorkloadName, divisor: Divisor) -> anyhow::Result<Measurement> {
-        match self {
-            Self::Unknot | Self::UnknotMimalloc => workload.measure::<unknot::Roots>(divisor),
-            Self::Rc | Self::RcMimalloc => workload.measure::<rc::Roots>(divisor),
+    pub fn measure(self, workload: WorkloadName, divisor: Divisor) -> anyhow::Result<Run> {
+        let measurement = match self {
+            Self::Unknot | Self::UnknotMimalloc => unknot::measure(workload, divisor),
+            Self::Rc | Self::RcMimalloc => rc::measure(workload, divisor),
             Self::GcArena | Self::GcArenaMimalloc => {
                 workload.measure::<gc_arena::ArenaHeap>(divisor)
             }
-            Self::BoaGc => workload.measure::<boa_gc::Roots>(divisor),
-            Self::Gc => workload.measure::<gc::Roots>(divisor),
-            Self::RustCc => workload.measure::<rust_cc::Roots>(divisor),
-            Self::Dumpster => workload.measure::<dumpster::Roots>(divisor),
-        }
+            Self::BoaGc => boa_gc::measure(workload, divisor),
+            Self::Gc => gc::measure(workload, divisor),
+            Self::RustCc => rust_cc::measure(workload, divisor),
+            Self::Dumpster => dumpster::measure(workload, divisor),
+        }?;
+        Ok(Run {
+            measurement,
+            peak_resident_bytes: memory::peak_resident_bytes()?,
+        })
     }
 
     pub fn allocator(self) -> Allocator {

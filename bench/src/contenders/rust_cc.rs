@@ -1,9 +1,9 @@
 //! rust-cc. Its derive forbids `Drop`, and offers `Finalize`.
 
-use super::handles::handle_contender;
-use crate::heap::count_destructor;
 use rust_cc::{Cc, Finalize, Trace};
 use std::cell::RefCell;
+use workloads::handle_contender;
+use workloads::heap::count_destructor;
 
 handle_contender! {
     pointer: Cc,

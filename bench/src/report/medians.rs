@@ -1,10 +1,10 @@
 //! Looks figures up in the results.
 
+use crate::contenders::Run;
 use crate::contenders::{Allocator, Contender};
-use crate::measure::Measurement;
 use crate::memory::MIB;
 use crate::suite::{Entry, Results, Runs};
-use crate::workloads::WorkloadName;
+use workloads::WorkloadName;
 
 #[derive(Clone, Copy)]
 pub enum Metric {
@@ -16,13 +16,13 @@ pub enum Metric {
 }
 
 impl Metric {
-    fn of(self, run: &Measurement) -> f64 {
+    fn of(self, run: &Run) -> f64 {
         match self {
-            Self::Milliseconds => run.seconds * 1e3,
-            Self::NanosecondsPerOperation => run.seconds_per_operation * 1e9,
-            Self::PauseMilliseconds => run.worst_pause_seconds * 1e3,
+            Self::Milliseconds => run.measurement.seconds * 1e3,
+            Self::NanosecondsPerOperation => run.measurement.seconds_per_operation * 1e9,
+            Self::PauseMilliseconds => run.measurement.worst_pause_seconds * 1e3,
             Self::PeakMebibytes => run.peak_resident_bytes as f64 / MIB,
-            Self::LiveMebibytes => run.live_bytes as f64 / MIB,
+            Self::LiveMebibytes => run.measurement.live_bytes as f64 / MIB,
         }
     }
 }

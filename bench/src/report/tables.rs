@@ -6,9 +6,9 @@ use crate::cli::name;
 use crate::contenders::Allocator;
 use crate::probes::Figure;
 use crate::suite::{Entry, Results, Runs};
-use crate::workloads::WorkloadName::{self, Scale1m, Scale10m, Scale100k};
 use tabled::builder::Builder;
 use tabled::settings::Style;
+use workloads::WorkloadName::{self, Scale1m, Scale10m, Scale100k};
 
 type Row = Vec<String>;
 

@@ -5,7 +5,7 @@ use crate::cli::name;
 use crate::contenders::{Allocator, Contender};
 use crate::probes::Figure;
 use crate::suite::Results;
-use crate::workloads::WorkloadName::{self, *};
+use workloads::WorkloadName::{self, *};
 
 /// Our time over the rival's: the most that it may be, and what tuning aims at.
 pub fn time_target_and_aim(workload: WorkloadName) -> Option<(f64, f64)> {

@@ -1,7 +1,6 @@
 //! Runs one workload on one heap, and times it from outside.
 
 use crate::heap::{Batch, Heap, Mutator, destructors_run};
-use crate::memory;
 use crate::workloads::Workload;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -18,7 +17,6 @@ pub struct Measurement {
     pub seconds_per_operation: f64,
     /// The longest batch of the steady phase, its own work included.
     pub worst_pause_seconds: f64,
-    pub peak_resident_bytes: u64,
     /// This library's count of its objects' bytes after set-up, and the `Vec`s that hold the roots.
     pub live_bytes: u64,
 }
@@ -87,7 +85,6 @@ pub fn measure<H: Heap, W: Workload>(mut workload: W) -> Result<Measurement> {
         seconds: total.as_secs_f64(),
         seconds_per_operation: steady.as_secs_f64() / operations as f64,
         worst_pause_seconds: worst_pause.as_secs_f64(),
-        peak_resident_bytes: memory::peak_resident_bytes()?,
         live_bytes: live_bytes as u64,
     })
 }

@@ -1,6 +1,6 @@
 //! This library.
 
-use super::handles::handle_contender;
+use crate::handle_contender;
 use crate::heap::count_destructor;
 use std::cell::RefCell;
 use unknot::{Gc, Trace};

@@ -1,10 +1,11 @@
 //! The code shared by every contender whose pointer is used like an `Rc`.
 
-/// Defines the object types, and `Roots`, which is both their `Heap` and their `Mutator`.
+/// Defines the object types, `Roots`, which is both their `Heap` and their `Mutator`, and `measure`.
 ///
 /// The caller gives `Mortal` a destructor that calls `count_destructor`. The `bytes` attributes
 /// spare a collector from visiting each byte of a buffer. `derive(Trace)` is written here, as
 /// dumpster's derive must share a hygiene context with the fields.
+#[macro_export]
 macro_rules! handle_contender {
     (
         pointer: $Pointer:ident,
@@ -15,7 +16,7 @@ macro_rules! handle_contender {
         mortal: { $(#[$mortal:meta])* },
         bytes: { $(#[$bytes:meta])* },
     ) => {
-        use crate::heap::{BUFFER_SLOTS, Batch, Heap, Mutator, Shelf};
+        use $crate::heap::{BUFFER_SLOTS, Batch, Heap, Mutator, Shelf};
 
         #[cfg_attr($traced, derive(Trace))]
         $(#[$object])*
@@ -61,6 +62,13 @@ macro_rules! handle_contender {
             tree: Option<$Pointer<Tree>>,
             shelves: [Vec<$Pointer<Node>>; 2],
             buffers: [Option<$Pointer<Buffer>>; BUFFER_SLOTS],
+        }
+
+        pub fn measure(
+            workload: $crate::WorkloadName,
+            divisor: $crate::Divisor,
+        ) -> anyhow::Result<$crate::Measurement> {
+            workload.measure::<Roots>(divisor)
         }
 
         const COLLECT: Option<fn()> = $collect;
@@ -206,5 +214,3 @@ macro_rules! handle_contender {
         }
     };
 }
-
-pub(super) use handle_contender;

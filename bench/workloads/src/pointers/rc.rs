@@ -1,6 +1,6 @@
 //! `std::rc::Rc`, which leaks every cycle.
 
-use super::handles::handle_contender;
+use crate::handle_contender;
 use crate::heap::count_destructor;
 use std::cell::RefCell;
 use std::rc::Rc;

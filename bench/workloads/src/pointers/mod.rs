@@ -1,0 +1,5 @@
+//! The two contenders that every benchmark needs.
+
+mod handles;
+pub mod rc;
+pub mod unknot;
