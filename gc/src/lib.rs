@@ -54,7 +54,7 @@ pub use collector::{
     configure, remove_collection_hook, set_collection_hook, stats, step, suspend,
 };
 pub use heap::ObjectId;
-pub use pointer::{AllocError, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
+pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
 pub use trace::{Trace, Tracer};
 pub use unknot_gc_derive::Trace;
 

@@ -26,6 +26,8 @@ enum Op {
     MakeMut,
     ThroughRaw,
     Compare,
+    CompareValues,
+    CompareFloats,
     Collect,
 }
 
@@ -54,6 +56,9 @@ const OPS: &[Op] = {
         MakeMut,
         ThroughRaw,
         Compare,
+        CompareValues,
+        CompareValues,
+        CompareFloats,
         Collect,
     ]
 };
@@ -63,6 +68,7 @@ macro_rules! interpreter {
         mod $module {
             use super::{Op, Picks};
             use std::cell::RefCell;
+            use std::cmp::Ordering;
             use {$Strong as Strong, $Weak as Weak};
 
             thread_local!(static LOG: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) });
@@ -85,6 +91,39 @@ macro_rules! interpreter {
                     log(("clone", self.rank));
                     Item { this: self.this.clone(), children: self.children.clone(), ..*self }
                 }
+            }
+
+            // Each comparison is logged, so that one which `Rc` skips or makes must be skipped or made.
+            impl PartialEq for Item {
+                fn eq(&self, other: &Item) -> bool {
+                    log(("eq", self.rank, other.rank));
+                    self.edits == other.edits && self.children == other.children
+                }
+            }
+
+            impl Eq for Item {}
+
+            impl PartialOrd for Item {
+                fn partial_cmp(&self, other: &Item) -> Option<Ordering> {
+                    Some(self.cmp(other))
+                }
+
+                fn lt(&self, other: &Item) -> bool {
+                    log("lt");
+                    self.cmp(other).is_lt()
+                }
+            }
+
+            impl Ord for Item {
+                fn cmp(&self, other: &Item) -> Ordering {
+                    log(("cmp", self.rank, other.rank));
+                    self.edits.cmp(&other.edits).then_with(|| self.children.cmp(&other.children))
+                }
+            }
+
+            fn compare<T: PartialOrd + ?Sized>(a: &Strong<T>, b: &Strong<T>) {
+                log([a == b, a != b, a < b, a <= b, a > b, a >= b]);
+                log(a.partial_cmp(b));
             }
 
             impl Drop for Item {
@@ -133,6 +172,16 @@ macro_rules! interpreter {
                             Strong::decrement_strong_count(raw);
                             weak.push(Weak::from_raw(Strong::downgrade(&strong[0]).into_raw()));
                         }
+                    }
+                    Op::CompareValues => {
+                        compare(&strong[first?], &strong[second?]);
+                        log(strong[first?].cmp(&strong[second?]));
+                    }
+                    Op::CompareFloats => {
+                        let floats = [f64::NAN, 0.0, -0.0, 1.0].map(Strong::new);
+                        compare(&floats[a % 4], &floats[b % 4]);
+                        let slices = floats.map(|float| Strong::<[f64]>::from([*float]));
+                        compare(&slices[a % 4], &slices[b % 4]);
                     }
                     Op::Compare => {
                         log(Strong::ptr_eq(&strong[first?], &strong[second?]));

@@ -3,6 +3,7 @@
 mod buffers;
 mod closures;
 mod collection;
+mod conversions;
 mod deep_graphs;
 mod differential;
 mod drop_order;
@@ -12,6 +13,7 @@ mod formatting;
 mod generations;
 #[cfg(feature = "serde")]
 mod graph_format;
+mod identity;
 mod incremental;
 mod inspection;
 mod limits;

@@ -6,12 +6,54 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+/// It takes the values, so that a dead handle panics even beside itself.
+#[inline]
+fn is_surely_equal<T: ?Sized>(left: &T, right: &T) -> bool {
+    is_eq::<T>() && std::ptr::addr_eq(left, right)
+}
+
+/// `Iterator::fuse` does nothing for a `FusedIterator`, so the probe resumes only if `T` is `Eq`.
+#[inline(always)]
+fn is_eq<T: ?Sized>() -> bool {
+    struct Probe<T: ?Sized>(Option<()>, std::marker::PhantomData<T>);
+
+    impl<T: ?Sized> Iterator for Probe<T> {
+        type Item = ();
+
+        fn next(&mut self) -> Option<()> {
+            self.0.replace(())
+        }
+    }
+
+    impl<T: Eq + ?Sized> std::iter::FusedIterator for Probe<T> {}
+
+    let mut probe = Probe::<T>(None, std::marker::PhantomData).fuse();
+    probe.next().or_else(|| probe.next()).is_some()
+}
+
+macro_rules! operators {
+    ($($operator:ident)+) => {$(
+        #[inline]
+        fn $operator(&self, other: &Self) -> bool {
+            T::$operator(self, other)
+        }
+    )+};
+}
+
 macro_rules! delegate {
     ($($handle:ident)+) => {$(
+        /// Compares the values. As with `Rc`, two handles to one object are equal at once if `T` is
+        /// `Eq`.
         impl<T: PartialEq + ?Sized> PartialEq for $handle<T> {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                **self == **other
+                is_surely_equal::<T>(self, other) || **self == **other
+            }
+
+            #[inline]
+            #[allow(clippy::partialeq_ne_impl, reason = "`Rc` calls the value's own `ne`")]
+            fn ne(&self, other: &Self) -> bool {
+                !is_surely_equal::<T>(self, other) && **self != **other
             }
         }
 
@@ -22,6 +64,8 @@ macro_rules! delegate {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 T::partial_cmp(self, other)
             }
+
+            operators!(lt le gt ge);
         }
 
         impl<T: Ord + ?Sized> Ord for $handle<T> {

@@ -7,6 +7,7 @@ mod debug;
 mod delegate;
 mod external;
 mod gc;
+mod identity;
 #[cfg(feature = "serde")]
 mod placeholder;
 mod raw;
@@ -21,6 +22,7 @@ pub use closure::{Captures, Closure};
 pub use construct::AllocError;
 pub use external::ExternalBytes;
 pub use gc::Gc;
+pub use identity::ById;
 #[cfg(feature = "serde")]
 pub(crate) use placeholder::Placeholder;
 pub use root::Root;

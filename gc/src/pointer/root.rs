@@ -100,6 +100,21 @@ impl<T: ?Sized> Root<T> {
     pub fn as_gc(this: &Self) -> &Gc<T> {
         &this.handle
     }
+
+    /// Ends the root, and gives back an ordinary handle.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::{Gc, Root};
+    /// let five = Root::into_gc(Root::new(Gc::new(5)));
+    /// assert_eq!(Gc::try_unwrap(five), Ok(5));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn into_gc(this: Self) -> Gc<T> {
+        this.handle.clone()
+    }
 }
 
 impl<T: ?Sized> Clone for Root<T> {
