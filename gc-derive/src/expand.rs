@@ -4,8 +4,8 @@
 //! which the signature of `trace` forces to be the real one, and they bind fields with `ref`, which
 //! cannot be read as a constant and involves no `Deref`.
 
-use crate::bounds;
 use crate::parse::{Field, Item, Variant};
+use crate::{bounds, contents};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -17,7 +17,8 @@ pub fn implementation(item: &Item) -> TokenStream {
     } else {
         tracing_methods(item)
     };
-    impl_block(item, &bounds::generics(item), &methods)
+    let contents = contents::methods(item);
+    impl_block(item, &bounds::generics(item), &quote!(#methods #contents))
 }
 
 /// The impl that goes with an error.

@@ -1,6 +1,7 @@
 //! `#[derive(Trace)]` for `unknot-gc`. Use it through that crate, as `gc::Trace`.
 
 mod bounds;
+mod contents;
 mod expand;
 mod parse;
 mod validate;
@@ -40,6 +41,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// - `#[trace(skip)]`, on a field or a whole type: do not look inside. What is skipped need not be
 ///   `Trace`. A handle in it is a root while its owner lives, so a cycle through it is never
 ///   collected. A union or a `repr(packed)` struct can only be skipped whole.
+/// - `#[trace(acyclic)]`, on the type: its objects are in no cycle, so dropping a handle to one
+///   never gives the collector work. They are still traced. If one is in a cycle, the cycle may leak.
 /// - `#[trace(bound = "T: Trace")]`, on the type: use these where-predicates in place of the
 ///   inferred ones.
 /// - `#[trace(crate = path)]`, on the type: find `Trace` and `Tracer` in `path`, and not in `::gc`.

@@ -14,6 +14,8 @@ pub struct Item<'a> {
     pub library: Path,
     /// Whether the whole type is skipped.
     pub skip: bool,
+    /// Whether the user promises that its objects are in no cycle.
+    pub acyclic: bool,
     /// The user's replacement for the inferred bounds.
     pub bound: Option<Bound>,
     /// A struct or a union has exactly one.
@@ -70,6 +72,7 @@ pub fn item<'a>(input: &'a DeriveInput, errors: &mut Vec<Error>) -> Item<'a> {
         input,
         library: options.library.unwrap_or_else(|| parse_quote!(::gc)),
         skip: options.skip,
+        acyclic: options.acyclic,
         bound: options.bound,
         variants,
     }
@@ -101,11 +104,12 @@ enum Place {
 #[derive(Default)]
 struct Options {
     skip: bool,
+    acyclic: bool,
     bound: Option<Bound>,
     library: Option<Path>,
 }
 
-const EXPECTED: &str = "expected `skip`, `bound = \"…\"` or `crate = path`";
+const EXPECTED: &str = "expected `skip`, `acyclic`, `bound = \"…\"` or `crate = path`";
 
 impl Options {
     fn parse(attributes: &[Attribute], place: Place, errors: &mut Vec<Error>) -> Self {
@@ -133,13 +137,14 @@ impl Options {
             "skip" if place == Place::Variant => {
                 return fail("`skip` goes on a field or on the whole type, not on a variant");
             }
-            "skip" if !meta.input.is_empty() && !meta.input.peek(Token![,]) => {
-                return fail("`skip` takes no value: write `#[trace(skip)]`");
+            "skip" | "acyclic" if !meta.input.is_empty() && !meta.input.peek(Token![,]) => {
+                return fail(&format!("`{key}` takes no value: write `#[trace({key})]`"));
             }
-            "bound" | "crate" if place != Place::Type => {
+            "acyclic" | "bound" | "crate" if place != Place::Type => {
                 return fail(&format!("`{key}` goes on the struct or enum itself"));
             }
             "skip" => std::mem::replace(&mut self.skip, true),
+            "acyclic" => std::mem::replace(&mut self.acyclic, true),
             "bound" => self.bound.replace(bound(meta)?).is_some(),
             "crate" => self.library.replace(library(meta)?).is_some(),
             _ => return fail(&format!("unknown `trace` option: {EXPECTED}")),

@@ -75,7 +75,8 @@ fn abandon<T: Trace + 'static>(build: impl FnOnce(&dyn Fn() -> Link) -> T) -> (W
             downstream,
         }
     });
-    owner.value.replace(Some(Box::new(value)));
+    // A `Vec` is walked only if the type of its elements says that they may hold a handle.
+    owner.value.replace(Some(Box::new(vec![value])));
     let links = owner.links_made.get();
     assert!(links > 0, "the value is in no cycle");
 

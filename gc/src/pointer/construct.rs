@@ -3,7 +3,7 @@
 use super::vtables::{block_for, vtable, write_trailer};
 use crate::collector::{LARGE_BUFFER, Refusal, with_heap};
 use crate::heap::{Block, Flags, Object, Vtable};
-use crate::trace::is_plain_data;
+use crate::trace::is_never_candidate;
 use crate::{Gc, Trace, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
@@ -175,10 +175,10 @@ pub(super) fn too_large<T: ?Sized>() -> String {
     )
 }
 
-/// Plain data cannot be in a cycle, so it never becomes a suspect.
+/// A value that cannot be in a cycle never becomes a candidate.
 #[inline(always)]
 fn flags_for<T: Trace + ?Sized>(value: &T) -> Flags {
-    if is_plain_data(value) {
+    if is_never_candidate(value) {
         Flags::QUIET
     } else {
         Flags::NONE

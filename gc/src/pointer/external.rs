@@ -125,4 +125,6 @@ unsafe impl Trace for ExternalBytes {
     fn __has_user_drop(&self) -> bool {
         false
     }
+
+    crate::trace::holds_nothing!();
 }

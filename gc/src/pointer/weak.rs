@@ -246,6 +246,8 @@ unsafe impl<T: ?Sized> Trace for Weak<T> {
     fn __has_user_drop(&self) -> bool {
         false
     }
+
+    crate::trace::holds_nothing!();
 }
 
 impl<T: ?Sized> Unpin for Weak<T> {}

@@ -1,12 +1,18 @@
 //! The `Trace` trait, and its implementations for other crates' types.
 
+mod contents;
 mod derive_support;
+mod estimate;
+mod field_search;
+mod macros;
 mod own_types;
 mod std_types;
 mod third_party;
 mod tracer;
+mod type_tests;
 mod walk;
 
+pub(crate) use contents::{holds_nothing, is_never_candidate};
 pub use tracer::Tracer;
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
@@ -75,6 +81,25 @@ pub unsafe trait Trace {
     #[inline]
     fn __has_user_drop(&self) -> bool {
         true
+    }
+
+    /// Whether any value of this type may hold what is sought. `Parent` is the nearest derived type
+    /// that the search came through.
+    #[doc(hidden)]
+    #[inline]
+    fn __may_hold<Parent: ?Sized, const FUEL: u8>(sought: contents::Sought) -> bool
+    where
+        Self: Sized,
+    {
+        contents::opaque_may_hold::<Self>(sought)
+    }
+
+    /// `__may_hold`, for callers that do not know that the type is sized. It answers for every value
+    /// that could take the place of `self`.
+    #[doc(hidden)]
+    #[inline]
+    fn __value_may_hold(&self, sought: contents::Sought) -> bool {
+        contents::opaque_may_hold::<Self>(sought)
     }
 
     /// The type behind a trait object, for `Gc::downcast`.

@@ -1,6 +1,6 @@
 //! `Trace` for this crate's plain data.
 
-use super::walk::impl_trace;
+use super::macros::impl_trace;
 use crate::collector::{CollectionKind, Config, Report, Stats};
 use crate::heap::ObjectId;
 

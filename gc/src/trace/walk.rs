@@ -1,8 +1,13 @@
 //! How this crate implements `Trace`: a type describes what it owns once, to a [`Walk`], and
-//! [`impl_trace!`] makes each method of the trait from that description.
+//! [`impl_trace!`](super::macros::impl_trace) makes each method of the trait from that description.
 
+use super::contents::{HANDLE, USER_DROP, is_handle_free, may_hold, pointee_may_hold};
+use super::estimate::{self, SAMPLES};
 use super::{Trace, Tracer, is_plain_data};
 use std::mem::needs_drop;
+
+/// The empty slots that an estimate may pass over to find one sample.
+const LONGEST_SEARCH: usize = 256;
 
 /// Takes the description of what one value owns.
 pub(super) trait Walk {
@@ -15,8 +20,32 @@ pub(super) trait Walk {
     /// Contents that will drop with the value, but cannot be looked at now.
     fn unseen<T: ?Sized>(&mut self);
 
-    /// Parts that may lead arbitrarily far, which a shallow walk leaves out.
-    fn deep(&mut self, parts: impl FnOnce(&mut Self));
+    /// What an owning pointer points at. Every such pointer goes through here.
+    fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T);
+
+    /// The elements of a collection. Every loop over one is here or in `entries`.
+    fn elements<'a, T: Trace + 'a>(
+        &mut self,
+        elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
+    );
+
+    /// The entries of a map.
+    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
+        &mut self,
+        entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
+    );
+
+    /// Elements that lie side by side.
+    #[inline]
+    fn slice<T: Trace>(&mut self, elements: &[T]) {
+        self.elements(elements);
+    }
+
+    /// Elements of type `T`, with about `gap` empty slots before each. `describe` gives them.
+    #[inline]
+    fn scattered<T: Trace>(&mut self, _gap: usize, describe: impl FnOnce(&mut Self)) {
+        describe(self);
+    }
 
     /// A field that may be absent.
     #[inline]
@@ -31,40 +60,72 @@ pub(super) trait Walk {
     fn buffer_of<T>(&mut self, capacity: usize) {
         self.buffer(capacity.wrapping_mul(size_of::<T>()));
     }
+}
 
-    /// The elements of a collection. Plain data is not iterated.
+/// Reports to a tracer. For the collector, parts that can hold no handle are only estimated. With
+/// `NAMED`, for a snapshot, they are measured, and derived parts give their field names too.
+pub(super) struct Tracing<'a, const NAMED: bool>(pub &'a mut Tracer);
+
+impl<const NAMED: bool> Tracing<'_, NAMED> {
+    /// Stands in for tracing `count` handle-free values, which `samples` draws from.
     #[inline]
-    fn elements<'a, T: Trace + 'a>(&mut self, elements: impl IntoIterator<Item = &'a T>) {
-        self.deep(|walk| {
-            for element in elements {
-                if is_plain_data(element) {
-                    break;
-                }
-                walk.field(element);
+    fn estimate<S: Sample>(&mut self, count: usize, mut samples: impl Iterator<Item = S>) {
+        if count == 0 || S::IS_EMPTY {
+            return;
+        }
+        let mut user_drop = None;
+        let bytes = estimate::buffers(count, &mut |tracer| {
+            if let Some(sample) = samples.next() {
+                user_drop.get_or_insert_with(|| sample.may_run_user_drop());
+                sample.trace(tracer);
             }
         });
-    }
-
-    /// The entries of a map. Plain data is not iterated.
-    #[inline]
-    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
-        &mut self,
-        entries: impl IntoIterator<Item = (&'a K, &'a V)>,
-    ) {
-        self.deep(|walk| {
-            for (key, value) in entries {
-                if is_plain_data(key) && is_plain_data(value) {
-                    break;
-                }
-                walk.field(key);
-                walk.field(value);
-            }
-        });
+        self.0.buffer(bytes);
+        if user_drop.unwrap_or(true) {
+            self.0.user_drop();
+        }
     }
 }
 
-/// Reports everything to a tracer; with `NAMED`, derived parts give their field names too.
-pub(super) struct Tracing<'a, const NAMED: bool>(pub &'a mut Tracer);
+/// One element or entry of a collection.
+trait Sample {
+    /// Whether the type can own nothing.
+    const IS_EMPTY: bool;
+
+    fn trace(&self, tracer: &mut Tracer);
+
+    /// It answers for every value of its type.
+    fn may_run_user_drop(&self) -> bool;
+}
+
+impl<T: Trace + ?Sized> Sample for &T {
+    const IS_EMPTY: bool = !needs_drop::<T>();
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        T::trace(self, tracer);
+    }
+
+    #[inline]
+    fn may_run_user_drop(&self) -> bool {
+        T::__value_may_hold(self, USER_DROP)
+    }
+}
+
+impl<K: Sample, V: Sample> Sample for (K, V) {
+    const IS_EMPTY: bool = K::IS_EMPTY && V::IS_EMPTY;
+
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+
+    #[inline]
+    fn may_run_user_drop(&self) -> bool {
+        self.0.may_run_user_drop() || self.1.may_run_user_drop()
+    }
+}
 
 impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     #[inline]
@@ -89,12 +150,69 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     }
 
     #[inline]
-    fn deep(&mut self, parts: impl FnOnce(&mut Self)) {
-        parts(self);
+    fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T) {
+        if !NAMED && !pointee_may_hold(pointee, HANDLE) {
+            return self.estimate(1, std::iter::once(pointee));
+        }
+        self.field(pointee);
+    }
+
+    #[inline]
+    fn elements<'a, T: Trace + 'a>(
+        &mut self,
+        elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
+    ) {
+        let elements = elements.into_iter();
+        if !NAMED && is_handle_free::<T>() {
+            return self.estimate(elements.len(), elements);
+        }
+        for element in elements {
+            if is_plain_data(element) {
+                break;
+            }
+            self.field(element);
+        }
+    }
+
+    #[inline]
+    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
+        &mut self,
+        entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
+    ) {
+        let entries = entries.into_iter();
+        if !NAMED && is_handle_free::<K>() && is_handle_free::<V>() {
+            return self.estimate(entries.len(), entries);
+        }
+        for (key, value) in entries {
+            if is_plain_data(key) && is_plain_data(value) {
+                break;
+            }
+            self.field(key);
+            self.field(value);
+        }
+    }
+
+    #[inline]
+    fn slice<T: Trace>(&mut self, elements: &[T]) {
+        if !NAMED && is_handle_free::<T>() {
+            let stride = (elements.len() / SAMPLES).max(1);
+            let spread = (0..SAMPLES).filter_map(|each| elements.get(stride / 2 + each * stride));
+            return self.estimate(elements.len(), spread);
+        }
+        self.elements(elements);
+    }
+
+    #[inline]
+    fn scattered<T: Trace>(&mut self, gap: usize, describe: impl FnOnce(&mut Self)) {
+        if NAMED || !is_handle_free::<T>() || gap <= LONGEST_SEARCH {
+            describe(self);
+        } else if may_hold::<T>(USER_DROP) {
+            self.0.user_drop();
+        }
     }
 }
 
-/// Adds up the buffers that can be found in constant time.
+/// Adds up the buffers that can be found in a few instructions.
 pub(super) struct ShallowBytes(pub usize);
 
 impl Walk for ShallowBytes {
@@ -112,93 +230,15 @@ impl Walk for ShallowBytes {
     fn unseen<T: ?Sized>(&mut self) {}
 
     #[inline]
-    fn deep(&mut self, _parts: impl FnOnce(&mut Self)) {}
+    fn pointee<T: Trace + ?Sized>(&mut self, _: &T) {}
+
+    #[inline]
+    fn elements<'a, T: Trace + 'a>(&mut self, _: impl IntoIterator<Item = &'a T>) {}
+
+    #[inline]
+    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
+        &mut self,
+        _: impl IntoIterator<Item = (&'a K, &'a V)>,
+    ) {
+    }
 }
-
-/// Implements `Trace`, in one of two forms.
-///
-/// ```text
-/// impl[T: Trace] for Vec<T> => |vec, walk| { … }    describes what the value owns
-/// impl[T] for Rc<T>;                                reports nothing
-/// ```
-///
-/// `, user_drop = condition` after the type says when its drop may run a user's code that the
-/// description does not cover.
-///
-/// A description must keep the rule of `Trace`, and must call no code that a user can supply.
-macro_rules! impl_trace {
-    (
-        impl[$($generics:tt)*] for $ty:ty $(, user_drop = $user_drop:expr)?
-        => |$this:ident, $walk:ident| $description:expr
-    ) => {
-        // SAFETY: a description names each exclusively owned part once, and only reads.
-        unsafe impl<$($generics)*> $crate::Trace for $ty {
-            #[inline]
-            fn trace(&self, tracer: &mut $crate::Tracer) {
-                let walk = &mut $crate::trace::walk::Tracing::<false>(tracer);
-                impl_trace!(@describe self, walk, |$this, $walk| $description);
-            }
-
-            #[inline]
-            fn __trace_named(&self, tracer: &mut $crate::Tracer) {
-                let walk = &mut $crate::trace::walk::Tracing::<true>(tracer);
-                impl_trace!(@describe self, walk, |$this, $walk| $description);
-            }
-
-            #[inline]
-            fn __owned_bytes(&self) -> usize {
-                let walk = &mut $crate::trace::walk::ShallowBytes(0);
-                impl_trace!(@describe self, walk, |$this, $walk| $description);
-                walk.0
-            }
-
-            #[inline]
-            fn __has_user_drop(&self) -> bool {
-                false $(|| $user_drop)?
-            }
-        }
-    };
-    ($(impl[$($generics:tt)*] for $ty:ty $(, user_drop = $user_drop:expr)?;)+) => {$(
-        #[diagnostic::do_not_recommend]
-        // SAFETY: it reports nothing.
-        unsafe impl<$($generics)*> $crate::Trace for $ty {
-            #[inline]
-            fn trace(&self, _: &mut $crate::Tracer) {}
-
-            #[inline]
-            fn __has_user_drop(&self) -> bool {
-                false $(|| $user_drop)?
-            }
-        }
-    )+};
-    (@describe $value:expr, $to:ident, |$this:ident, $walk:ident| $description:expr) => {
-        if !$crate::trace::is_plain_data($value) {
-            let ($this, $walk) = ($value, &mut *$to);
-            $description;
-        }
-    };
-}
-
-/// Implements `Trace` for a hash map and a hash set. `index` is what they store beside each entry.
-macro_rules! impl_trace_for_hashed {
-    ($map:ident, $set:ident, index = $index:ty) => {
-        impl_trace!(
-            impl[K: Trace, V: Trace, S] for $map<K, V, S>, user_drop = std::mem::needs_drop::<S>()
-            => |map, walk| {
-                walk.buffer_of::<(K, V)>(map.capacity());
-                walk.buffer_of::<$index>(map.capacity());
-                walk.entries(map);
-            }
-        );
-        impl_trace!(
-            impl[T: Trace, S] for $set<T, S>, user_drop = std::mem::needs_drop::<S>()
-            => |set, walk| {
-                walk.buffer_of::<T>(set.capacity());
-                walk.buffer_of::<$index>(set.capacity());
-                walk.elements(set);
-            }
-        );
-    };
-}
-
-pub(super) use {impl_trace, impl_trace_for_hashed};

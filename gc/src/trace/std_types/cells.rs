@@ -2,34 +2,49 @@
 //! handles roots. A shared borrow does not matter: its holder cannot run while a trace does.
 
 use crate::Trace;
-use crate::trace::walk::{Walk, impl_trace};
+use crate::trace::macros::impl_trace;
+use crate::trace::walk::Walk;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::needs_drop;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
-impl_trace!(impl[T: Trace + ?Sized] for Cell<T> => |cell, walk| {
+impl_trace!(impl[T: Trace + ?Sized] for Cell<T>, holds[?T],
+    ask = |cell, sought| peek(cell).__value_may_hold(sought)
+    => |cell, walk| walk.field(peek(cell))
+);
+
+/// Only for tracing.
+#[inline]
+pub(in crate::trace) fn peek<T: ?Sized>(cell: &Cell<T>) -> &T {
     // SAFETY: a `Cell` is confined to this thread, and tracing changes nothing, so nothing writes
     // to it while this reference lasts.
-    walk.field(unsafe { &*cell.as_ptr() })
-});
+    unsafe { &*cell.as_ptr() }
+}
 
-impl_trace!(impl[T: Trace + ?Sized] for RefCell<T> => |cell, walk| {
-    // SAFETY: tracing changes nothing, so no mutable borrow starts while this reference lasts.
-    match unsafe { cell.try_borrow_unguarded() } {
-        Ok(contents) => walk.field(contents),
-        Err(_) => walk.unseen::<T>(),
+impl_trace!(impl[T: Trace + ?Sized] for RefCell<T>, holds[?T],
+    ask = |cell, sought| try_peek(cell).is_none_or(|contents| contents.__value_may_hold(sought))
+    => |cell, walk| match try_peek(cell) {
+        Some(contents) => walk.field(contents),
+        None => walk.unseen::<T>(),
     }
-});
+);
 
-impl_trace!(impl[T: Trace] for OnceCell<T> => |cell, walk| walk.optional(cell.get()));
-impl_trace!(impl[T: Trace] for OnceLock<T> => |cell, walk| walk.optional(cell.get()));
+/// Only for tracing. `None` while the cell is mutably borrowed.
+#[inline]
+pub(in crate::trace) fn try_peek<T: ?Sized>(cell: &RefCell<T>) -> Option<&T> {
+    // SAFETY: tracing changes nothing, so no mutable borrow starts while this reference lasts.
+    unsafe { cell.try_borrow_unguarded() }.ok()
+}
 
-impl_trace!(impl[T: Trace + ?Sized] for Mutex<T> => |lock, walk| {
+impl_trace!(impl[T: Trace] for OnceCell<T>, holds[T] => |cell, walk| walk.optional(cell.get()));
+impl_trace!(impl[T: Trace] for OnceLock<T>, holds[T] => |cell, walk| walk.optional(cell.get()));
+
+impl_trace!(impl[T: Trace + ?Sized] for Mutex<T>, holds[?T] => |lock, walk| {
     locked(walk, || lock.try_lock())
 });
-impl_trace!(impl[T: Trace + ?Sized] for RwLock<T> => |lock, walk| {
+impl_trace!(impl[T: Trace + ?Sized] for RwLock<T>, holds[?T] => |lock, walk| {
     locked(walk, || lock.try_read())
 });
 

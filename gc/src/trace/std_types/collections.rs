@@ -1,46 +1,52 @@
 //! Slices, arrays and collections. Iterating over them calls no `Hash`, `Eq` or `Ord`.
 
 use crate::Trace;
-use crate::trace::walk::{Walk, impl_trace, impl_trace_for_hashed};
+use crate::trace::macros::{even_gap, impl_trace, impl_trace_for_hashed};
+use crate::trace::walk::Walk;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
 /// An array up to this long is measured at allocation, as a tuple is.
 const SHORT_ARRAY: usize = 12;
 
-impl_trace!(impl[T: Trace] for [T] => |slice, walk| walk.elements(slice));
+impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| walk.slice(slice));
 
-impl_trace!(impl[T: Trace, const N: usize] for [T; N] => |array, walk| {
+impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk| {
     if N <= SHORT_ARRAY {
         array.iter().for_each(|element| walk.field(element));
     } else {
-        walk.elements(array);
+        walk.slice(array);
     }
 });
 
 macro_rules! contiguous {
     ($($collection:ident),+) => {$(
-        impl_trace!(impl[T: Trace] for $collection<T> => |collection, walk| {
+        impl_trace!(impl[T: Trace] for $collection<T>, holds[T] => |collection, walk| {
             walk.buffer_of::<T>(collection.capacity());
             walk.elements(collection);
         });
     )+};
 }
 
-contiguous!(Vec, VecDeque, BinaryHeap);
+contiguous!(VecDeque, BinaryHeap);
 
-impl_trace!(impl[T: Trace] for LinkedList<T> => |list, walk| {
+impl_trace!(impl[T: Trace] for Vec<T>, holds[T] => |vec, walk| {
+    walk.buffer_of::<T>(vec.capacity());
+    walk.slice(vec);
+});
+
+impl_trace!(impl[T: Trace] for LinkedList<T>, holds[T] => |list, walk| {
     walk.buffer_of::<(T, [usize; 2])>(list.len());
     walk.elements(list);
 });
 
-impl_trace!(impl[T: Trace] for BTreeSet<T> => |set, walk| {
+impl_trace!(impl[T: Trace] for BTreeSet<T>, holds[T] => |set, walk| {
     walk.buffer_of::<T>(set.len());
     walk.elements(set);
 });
 
-impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V> => |map, walk| {
+impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V>, holds[K, V] => |map, walk| {
     walk.buffer_of::<(K, V)>(map.len());
     walk.entries(map);
 });
 
-impl_trace_for_hashed!(HashMap, HashSet, index = u8);
+impl_trace_for_hashed!(HashMap, HashSet, index = u8, gap = even_gap);

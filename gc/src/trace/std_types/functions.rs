@@ -3,7 +3,7 @@
 // `fn(A)` and `for<'a> fn(&'a A)` are different types, and the compiler accepts an impl for each.
 #![allow(coherence_leak_check)]
 
-use crate::trace::walk::impl_trace;
+use crate::trace::macros::impl_trace;
 
 /// Each number of arguments up to the list's length, taken by value.
 macro_rules! by_value {

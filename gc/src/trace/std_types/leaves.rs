@@ -1,6 +1,7 @@
 //! Types that report no handle.
 
-use crate::trace::walk::{Walk, impl_trace};
+use crate::trace::macros::impl_trace;
+use crate::trace::walk::Walk;
 use std::mem::needs_drop;
 use std::sync::{atomic, mpsc};
 use std::{
@@ -95,7 +96,7 @@ impl_trace! {
     impl[] for std::task::Waker, user_drop = true;
 }
 
-impl_trace!(impl[] for String => |text, walk| walk.buffer(text.capacity()));
-impl_trace!(impl[] for ffi::OsString => |text, walk| walk.buffer(text.capacity()));
-impl_trace!(impl[] for path::PathBuf => |path, walk| walk.buffer(path.capacity()));
-impl_trace!(impl[] for ffi::CString => |text, walk| walk.buffer(text.as_bytes_with_nul().len()));
+impl_trace!(impl[] for String, holds[] => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for ffi::OsString, holds[] => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for path::PathBuf, holds[] => |path, walk| walk.buffer(path.capacity()));
+impl_trace!(impl[] for ffi::CString, holds[] => |text, walk| walk.buffer(text.as_bytes_with_nul().len()));

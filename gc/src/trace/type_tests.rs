@@ -1,0 +1,78 @@
+//! Questions about a type that generic code cannot put as a bound. Each folds to a constant.
+
+use std::any::TypeId;
+use std::iter::FusedIterator;
+use std::marker::PhantomData;
+
+/// Defines a function that tells whether its type argument meets a bound.
+///
+/// `Iterator::fuse` is specialised to do nothing for a `FusedIterator`, so the probe is seen to
+/// resume only if it meets the bound. Were std to stop specialising, every answer would be `false`,
+/// which costs speed and nothing else.
+macro_rules! bound_test {
+    ($(#[$doc:meta])* $name:ident, $probe:ident: $bound:path) => {
+        struct $probe<T: ?Sized>(Option<()>, PhantomData<T>);
+
+        impl<T: ?Sized> Iterator for $probe<T> {
+            type Item = ();
+
+            #[inline(always)]
+            fn next(&mut self) -> Option<()> {
+                self.0.replace(())
+            }
+        }
+
+        impl<T: $bound + ?Sized> FusedIterator for $probe<T> {}
+
+        $(#[$doc])*
+        #[inline(always)]
+        pub(super) fn $name<T: ?Sized>() -> bool {
+            let mut probe = $probe::<T>(None, PhantomData).fuse();
+            probe.next();
+            probe.next().is_some()
+        }
+    };
+}
+
+bound_test! {
+    /// No handle is `Send`, so a type that is holds none.
+    is_send, SendProbe: Send
+}
+
+bound_test! {
+    /// Whether a pointer to `T` always points at one type, as one to a trait object does not.
+    is_concrete, ConcreteProbe: Concrete
+}
+
+trait Concrete {}
+impl<T> Concrete for T {}
+impl<T> Concrete for [T] {}
+
+/// Whether `A` and `B` differ in nothing but lifetimes.
+#[inline(always)]
+pub(super) fn is_same<A: ?Sized, B: ?Sized>() -> bool {
+    erased_id::<A>() == erased_id::<B>()
+}
+
+#[inline(always)]
+fn erased_id<T: ?Sized>() -> TypeId {
+    trait Identify {
+        fn id(&self) -> TypeId
+        where
+            Self: 'static;
+    }
+
+    impl<T: ?Sized> Identify for PhantomData<T> {
+        #[inline(always)]
+        fn id(&self) -> TypeId
+        where
+            Self: 'static,
+        {
+            TypeId::of::<T>()
+        }
+    }
+
+    let marker: &dyn Identify = &PhantomData::<T>;
+    // SAFETY: only a lifetime changes, and the marker holds no data that it could outlive.
+    unsafe { std::mem::transmute::<&dyn Identify, &(dyn Identify + 'static)>(marker) }.id()
+}

@@ -1,0 +1,4 @@
+//! What tracing walks, weighs and leaves alone. Some of it can be seen only from an impl by hand.
+
+mod candidates;
+mod estimates;
