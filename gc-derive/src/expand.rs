@@ -40,9 +40,15 @@ fn impl_block(item: &Item, generics: &Generics, methods: &TokenStream) -> TokenS
 
 fn skipping_methods(item: &Item) -> TokenStream {
     let library = &item.library;
+    let pass = pass();
     quote! {
         #[inline]
         fn trace(&self, _: &mut #library::Tracer) {}
+
+        #[inline]
+        fn __trace_named(&self, #pass: &mut #library::Tracer) {
+            <#library::Tracer>::__skipped_type::<Self>(#pass);
+        }
 
         #[inline]
         fn __has_user_drop(&self) -> ::core::primitive::bool {
@@ -54,7 +60,9 @@ fn skipping_methods(item: &Item) -> TokenStream {
 fn tracing_methods(item: &Item) -> TokenStream {
     let library = &item.library;
     let tracer = quote!(<#library::Tracer>);
-    let pass = format_ident!("__gc_pass", span = Span::mixed_site());
+    let pass = pass();
+    let acyclic = item.acyclic;
+    let skipped_places = item.variants.iter().map(|each| skipped_places(item, each));
     let arms = item.variants.iter().map(|each| arm(item, each, &pass));
     let each_field = quote!(match *self { #(#arms)* });
     let skipped = item.fields().filter(|field| field.skip).map(|f| f.ty);
@@ -79,10 +87,9 @@ fn tracing_methods(item: &Item) -> TokenStream {
 
         #[inline]
         fn __trace_named(&self, #pass: &mut #library::Tracer) {
-            if !#tracer::__is_plain_data(self) {
-                let #pass = &mut #tracer::__naming(#pass);
-                #each_field
-            }
+            let #pass = &mut #tracer::__naming(#pass, self, #acyclic);
+            #(#skipped_places)*
+            #each_field
         }
 
         #[inline]
@@ -106,14 +113,11 @@ fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
         if !field.is_traced() {
             continue;
         }
-        let (member, name) = match &field.member {
-            Member::Named(name) => (generated(name).to_token_stream(), name.unraw().to_string()),
-            position => (position.to_token_stream(), index.to_string()),
+        let member = match &field.member {
+            Member::Named(name) => generated(name).to_token_stream(),
+            position => position.to_token_stream(),
         };
-        let label = match variant.name {
-            Some(variant) => format!("{}.{name}", variant.unraw()),
-            None => name,
-        };
+        let label = label(variant, field);
         // The call and its last argument cover the field's type, so that an error underlines it.
         let (start, end) = ends(field.ty);
         let binding = format_ident!("__gc_field_{index}", span = end);
@@ -125,6 +129,41 @@ fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
     }
     let name = variant.name.map(generated).into_iter();
     quote!(Self #(::#name)* { #(#patterns,)* .. } => { #(#calls)* })
+}
+
+/// A statement that names the skipped fields of `variant`, if `self` is one.
+fn skipped_places(item: &Item, variant: &Variant) -> Option<TokenStream> {
+    let (library, pass) = (&item.library, pass());
+    let calls: Vec<_> = (variant.fields.iter().filter(|field| field.skip))
+        .map(|field| {
+            let (ty, label) = (field.ty, label(variant, field));
+            quote!(<#library::Tracer>::__skipped_field::<#ty>(#pass, #label);)
+        })
+        .collect();
+    let name = variant.name.map(generated).into_iter();
+    (!calls.is_empty()).then(|| {
+        quote!(match *self {
+            Self #(::#name)* { .. } => { #(#calls)* }
+            _ => {}
+        })
+    })
+}
+
+/// What snapshots call a field.
+fn label(variant: &Variant, field: &Field) -> String {
+    let name = match &field.member {
+        Member::Named(name) => name.unraw().to_string(),
+        Member::Unnamed(position) => position.index.to_string(),
+    };
+    match variant.name {
+        Some(variant) => format!("{}.{name}", variant.unraw()),
+        None => name,
+    }
+}
+
+/// The argument that each method gives its fields to.
+fn pass() -> Ident {
+    format_ident!("__gc_pass", span = Span::mixed_site())
 }
 
 /// The places of the first and last token, marked as generated so that lints pass over them.

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::ffi::{CString, OsString};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 pub const MIB: usize = 1 << 20;
 
@@ -73,4 +75,39 @@ fn buffers_inside_other_values() {
     let buffer = || Vec::<u8>::with_capacity(MIB);
     assert_paced(|| (1, [Some(RefCell::new(buffer()))]));
     assert_paced(|| Mutex::new(buffer()));
+}
+
+#[test]
+fn shared_payloads() {
+    assert_paced(|| Rc::<[u8]>::from(vec![0; MIB]));
+    assert_paced(|| Arc::<str>::from(" ".repeat(MIB)));
+    assert_paced(|| Rc::new(String::with_capacity(MIB)));
+    assert_paced(|| Arc::new(Vec::<u8>::with_capacity(MIB)));
+}
+
+fn size_in_snapshot<T: Trace + 'static>(value: T) -> usize {
+    let object = Gc::new(value);
+    let snapshot = gc::inspect::snapshot();
+    snapshot.object(Gc::id(&object)).unwrap().owned_bytes()
+}
+
+#[test]
+fn each_owner_counts_its_part_of_a_shared_payload() {
+    let payload = Rc::<[u8]>::from([0; 40]);
+    assert_eq!(size_in_snapshot(payload.clone()), 20);
+    assert_eq!(size_in_snapshot(payload), 40);
+}
+
+#[test]
+fn dead_cycles_keep_few_files_open() {
+    #[derive(Trace)]
+    struct Owner(RefCell<Option<Gc<Self>>>, File);
+
+    let open = || File::open(std::env::current_exe().unwrap()).unwrap();
+    for _ in 0..2000 {
+        let owner = Gc::new(Owner(RefCell::new(None), open()));
+        owner.0.replace(Some(owner.clone()));
+        assert!(gc::stats().live_objects < 200, "the files went unseen");
+    }
+    assert_eq!(size_in_snapshot(open()), 0);
 }

@@ -78,6 +78,43 @@ fn slotmap() {
     assert_paced(|| SlotMap::<_, u64>::with_capacity(MIB / 8));
 }
 
+#[cfg(feature = "slotmap")]
+#[test]
+fn slotmap_makes_no_key_of_a_users_type() {
+    use slotmap::{DenseSlotMap, KeyData, SecondaryMap, SlotMap, SparseSecondaryMap};
+    use std::cell::Cell;
+
+    thread_local! {
+        static KEYS_MADE: Cell<usize> = const { Cell::new(0) };
+    }
+
+    // The impl of `Key` stays, and calls the items below.
+    slotmap::new_key_type! {
+        #[cfg(any())]
+        struct Forged;
+    }
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    struct Wrapper(KeyData);
+    type Forged = Wrapper;
+    #[allow(non_snake_case)]
+    fn Forged(data: KeyData) -> Forged {
+        KEYS_MADE.set(KEYS_MADE.get() + 1);
+        Wrapper(data)
+    }
+
+    crate::cycle::assert_traced(|link| {
+        let mut map = SlotMap::<Forged, _>::with_key();
+        let key = map.insert(link());
+        let mut dense = DenseSlotMap::<Forged, _>::with_key();
+        dense.insert(link());
+        let secondary = SecondaryMap::from_iter([(key, link())]);
+        let sparse = SparseSecondaryMap::<_, _>::from_iter([(key, link())]);
+        assert_ne!(KEYS_MADE.take(), 0);
+        (map, dense, secondary, sparse)
+    });
+    assert_eq!(KEYS_MADE.get(), 0);
+}
+
 #[cfg(feature = "smallvec")]
 #[test]
 fn smallvec() {

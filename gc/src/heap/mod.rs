@@ -18,7 +18,7 @@ pub(crate) use object::Object;
 pub(crate) use side::{EntryLink, EntryTable, Finalizer, Origin, RootSite, Side};
 pub(crate) use space::{Amount, Space};
 pub(crate) use state::{Flags, SCRATCH_LIMIT};
-pub(crate) use visitor::{FieldSpan, Visitor};
+pub(crate) use visitor::{FieldName, FieldSpan, Hiding, Visitor};
 pub(crate) use vtable::Vtable;
 
 /// The system allocator refused a request.

@@ -2,6 +2,7 @@
 
 use super::{Object, OutOfMemory};
 use std::ops::{Deref, DerefMut, Range};
+use std::panic::Location;
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
 pub(crate) struct Visitor {
@@ -15,6 +16,8 @@ pub(crate) struct Visitor {
     pub saw_finalizer: bool,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
+    /// Filled by named tracing only, with each place once.
+    pub hidings: Vec<Hiding>,
     /// The address of a handle that named tracing leaves out.
     pub ignored_handle: Option<usize>,
 }
@@ -30,6 +33,7 @@ impl Visitor {
             saw_user_drop: false,
             saw_finalizer: false,
             fields: Vec::new(),
+            hidings: Vec::new(),
             ignored_handle: None,
         }
     }
@@ -69,6 +73,33 @@ impl Visitor {
 pub(crate) struct FieldSpan {
     pub name: &'static str,
     pub edges: Range<usize>,
+}
+
+/// A reason why a cycle through a value might not be collected. Types are named by `type_name`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Hiding {
+    /// A skipped field that is not `Send`.
+    SkippedField(FieldName),
+    /// A type that is skipped whole, and is not `Send`.
+    SkippedType(&'static str),
+    /// An `Untraced`, an `Rc`, a `dyn Any` or the like, whose contents are not `Send`.
+    Opaque {
+        type_name: &'static str,
+        /// The nearest field of a derived type that holds it.
+        holder: Option<FieldName>,
+    },
+    /// A type that is marked `acyclic`, and can hold a handle.
+    Acyclic(&'static str),
+    /// What the closure written here captures without listing it.
+    #[allow(dead_code, reason = "closures do not keep their location yet")]
+    Closure(&'static Location<'static>),
+}
+
+/// A field of a derived type. In an enum, `field` starts with the variant, as in `Pair.0`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FieldName {
+    pub owner: &'static str,
+    pub field: &'static str,
 }
 
 /// A list that only counts what it has no room for. With no call to grow it, most `trace`s are leaf

@@ -1,7 +1,11 @@
 //! What the derive's expansion calls. It all hangs off `Tracer`, the one name that a user cannot
 //! replace with an item of their own.
 
+use super::contents::HANDLE;
+use super::type_tests::is_send;
 use super::{Trace, Tracer, is_plain_data};
+use crate::heap::{FieldName, Hiding};
+use std::any::type_name;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -15,8 +19,29 @@ impl Tracer {
     }
 
     #[inline(always)]
-    pub fn __naming(&mut self) -> Naming<'_> {
-        Naming(self)
+    pub fn __naming<'a, T: Trace + ?Sized>(&'a mut self, value: &T, acyclic: bool) -> Naming<'a> {
+        let owner = type_name::<T>();
+        if acyclic && !is_send::<T>() && value.__value_may_hold(HANDLE) {
+            self.may_hide(Hiding::Acyclic(owner));
+        }
+        Naming {
+            tracer: self,
+            owner,
+            is_plain: is_plain_data(value),
+        }
+    }
+
+    pub fn __skipped_field<T: ?Sized>(naming: &mut Naming<'_>, field: &'static str) {
+        if !is_send::<T>() {
+            let owner = naming.owner;
+            (naming.tracer).may_hide(Hiding::SkippedField(FieldName { owner, field }));
+        }
+    }
+
+    pub fn __skipped_type<T: ?Sized>(&mut self) {
+        if !is_send::<T>() {
+            self.may_hide(Hiding::SkippedType(type_name::<T>()));
+        }
     }
 
     #[inline(always)]
@@ -54,12 +79,23 @@ impl Pass for Tracer {
     }
 }
 
-pub struct Naming<'a>(&'a mut Tracer);
+pub struct Naming<'a> {
+    tracer: &'a mut Tracer,
+    owner: &'static str,
+    /// Plain data reports no handle to a snapshot, since it reports none to the collector.
+    is_plain: bool,
+}
 
 impl Pass for Naming<'_> {
     #[inline(always)]
     fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T) {
-        self.0.named_part(name, field);
+        let holder = FieldName {
+            owner: self.owner,
+            field: name,
+        };
+        if !self.is_plain {
+            (self.tracer).held_by(holder, |tracer| tracer.named_part(name, field));
+        }
     }
 }
 

@@ -4,6 +4,8 @@ mod contents;
 mod derive_support;
 mod estimate;
 mod field_search;
+#[cfg(test)]
+mod hiding_tests;
 mod macros;
 mod own_types;
 mod std_types;

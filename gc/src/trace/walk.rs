@@ -3,14 +3,26 @@
 
 use super::contents::{HANDLE, USER_DROP, is_handle_free, may_hold, pointee_may_hold};
 use super::estimate::{self, SAMPLES};
+use super::type_tests::is_send;
 use super::{Trace, Tracer, is_plain_data};
+use crate::heap::Hiding;
+use std::any::type_name;
 use std::mem::needs_drop;
 
 /// The empty slots that an estimate may pass over to find one sample.
 const LONGEST_SEARCH: usize = 256;
 
+/// What a file, socket or child process weighs in pacing, so that dead cycles hold few of them.
+const DESCRIPTOR_WEIGHT: usize = 64 << 10;
+
+/// A shared payload below this size is not worth the read of its count, and a division.
+const SMALL_PAYLOAD: usize = 64;
+
 /// Takes the description of what one value owns.
 pub(super) trait Walk {
+    /// Whether this is for a snapshot, which wants true sizes and no weights.
+    const EXACT: bool;
+
     /// A part stored in the value itself.
     fn field<T: Trace + ?Sized>(&mut self, part: &T);
 
@@ -34,6 +46,26 @@ pub(super) trait Walk {
         &mut self,
         entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
     );
+
+    /// A resource of the operating system, which is scarcer than memory.
+    #[inline]
+    fn descriptor(&mut self) {
+        if !Self::EXACT {
+            self.buffer(DESCRIPTOR_WEIGHT);
+        }
+    }
+
+    /// An allocation of which each of its owners counts an equal part.
+    #[inline]
+    fn shared_buffer(&mut self, bytes: usize, owners: impl FnOnce() -> usize) {
+        if Self::EXACT || bytes >= SMALL_PAYLOAD {
+            self.buffer(bytes / owners().max(1));
+        }
+    }
+
+    /// Contents of type `T`, which their `Owner` never reports.
+    #[inline]
+    fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {}
 
     /// Elements that lie side by side.
     #[inline]
@@ -128,6 +160,8 @@ impl<K: Sample, V: Sample> Sample for (K, V) {
 }
 
 impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
+    const EXACT: bool = NAMED;
+
     #[inline]
     fn field<T: Trace + ?Sized>(&mut self, part: &T) {
         if NAMED {
@@ -193,6 +227,16 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     }
 
     #[inline]
+    fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {
+        if NAMED && !is_send::<T>() {
+            self.0.may_hide(Hiding::Opaque {
+                type_name: type_name::<Owner>(),
+                holder: None,
+            });
+        }
+    }
+
+    #[inline]
     fn slice<T: Trace>(&mut self, elements: &[T]) {
         if !NAMED && is_handle_free::<T>() {
             let stride = (elements.len() / SAMPLES).max(1);
@@ -216,6 +260,8 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
 pub(super) struct ShallowBytes(pub usize);
 
 impl Walk for ShallowBytes {
+    const EXACT: bool = false;
+
     #[inline]
     fn field<T: Trace + ?Sized>(&mut self, part: &T) {
         self.buffer(part.__owned_bytes());

@@ -2,8 +2,7 @@
 
 use crate::trace::macros::impl_trace;
 use crate::trace::walk::Walk;
-use std::mem::needs_drop;
-use std::sync::{atomic, mpsc};
+use std::sync::atomic;
 use std::{
     any, cmp, convert, ffi, fmt, fs, hash, io, marker, mem, net, num, ops, path, process, rc, sync,
     thread, time,
@@ -35,28 +34,39 @@ leaves! {
 leaves! { time::Duration, time::Instant, time::SystemTime, time::SystemTimeError }
 leaves! {
     net::IpAddr, net::Ipv4Addr, net::Ipv6Addr, net::SocketAddr, net::SocketAddrV4,
-    net::SocketAddrV6, net::Shutdown, net::TcpListener, net::TcpStream, net::UdpSocket,
-    net::AddrParseError,
+    net::SocketAddrV6, net::Shutdown, net::AddrParseError,
 }
 leaves! {
     io::Empty, io::ErrorKind, io::Repeat, io::SeekFrom, io::Sink, io::Stderr, io::Stdin, io::Stdout,
 }
 leaves! {
-    fs::DirBuilder, fs::DirEntry, fs::File, fs::FileTimes, fs::FileType, fs::Metadata,
-    fs::OpenOptions, fs::Permissions, fs::ReadDir,
+    fs::DirBuilder, fs::DirEntry, fs::FileTimes, fs::FileType, fs::Metadata,
+    fs::OpenOptions, fs::Permissions,
 }
 leaves! {
-    process::Child, process::ChildStderr, process::ChildStdin, process::ChildStdout,
     process::ExitCode, process::ExitStatus, process::Output, process::Stdio,
 }
 leaves! { sync::Barrier, sync::Condvar, sync::Once, thread::Thread, thread::ThreadId }
 leaves! { atomic::Ordering }
 
+macro_rules! descriptors {
+    ($($ty:ty),+ $(,)?) => {
+        $(impl_trace!(impl[] for $ty, holds[] => |_owner, walk| walk.descriptor());)+
+    };
+}
+
+descriptors! {
+    fs::File, fs::ReadDir, net::TcpListener, net::TcpStream, net::UdpSocket,
+    process::Child, process::ChildStderr, process::ChildStdin, process::ChildStdout,
+}
+#[cfg(windows)]
+descriptors! { std::os::windows::io::OwnedHandle, std::os::windows::io::OwnedSocket }
 #[cfg(unix)]
-leaves! {
+descriptors! {
     std::os::fd::OwnedFd, std::os::unix::net::UnixDatagram, std::os::unix::net::UnixListener,
     std::os::unix::net::UnixStream,
 }
+
 #[cfg(target_has_atomic = "8")]
 leaves! { atomic::AtomicBool, atomic::AtomicI8, atomic::AtomicU8 }
 #[cfg(target_has_atomic = "16")]
@@ -83,13 +93,8 @@ impl_trace! {
     impl[T] for hash::BuildHasherDefault<T>;
 }
 
-// These share or hide their contents, and may be the last to drop them.
+// These hide contents that are `Send`, and may be the last to drop them.
 impl_trace! {
-    impl[T: ?Sized] for rc::Rc<T>, user_drop = needs_drop::<T>();
-    impl[T: ?Sized] for sync::Arc<T>, user_drop = needs_drop::<T>();
-    impl[T] for mpsc::Sender<T>, user_drop = needs_drop::<T>();
-    impl[T] for mpsc::SyncSender<T>, user_drop = needs_drop::<T>();
-    impl[T] for mpsc::Receiver<T>, user_drop = needs_drop::<T>();
     impl[T] for thread::JoinHandle<T>, user_drop = true;
     impl[] for io::Error, user_drop = true;
     impl[] for process::Command, user_drop = true;

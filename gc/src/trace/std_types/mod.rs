@@ -7,4 +7,5 @@ mod cells;
 mod collections;
 mod functions;
 mod leaves;
+mod shared;
 mod wrappers;
