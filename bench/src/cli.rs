@@ -1,13 +1,17 @@
 //! The command line.
 
-use crate::contenders::{Allocator, Contender};
+use crate::contenders::Contender;
 use crate::probes::Probe;
 use crate::{report, suite};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use harness::name;
+use harness::process::{Allocator, print_json};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use workloads::{Divisor, WorkloadName};
+
+pub const BINARY: &str = "bench";
 
 /// Compares unknot-gc with Rc and five other collectors.
 #[derive(Parser)]
@@ -69,12 +73,6 @@ impl Options {
     }
 }
 
-/// The word that stands for `value` on the command line and in reports.
-pub fn name(value: impl ValueEnum) -> String {
-    let value = value.to_possible_value().expect("no variant is skipped");
-    value.get_name().to_owned()
-}
-
 /// The whole program, for a binary whose global allocator is `allocator`.
 pub fn main(allocator: Allocator) -> Result<()> {
     let cli = Cli::parse();
@@ -85,7 +83,7 @@ pub fn main(allocator: Allocator) -> Result<()> {
             workload,
             contender,
         }) => {
-            let binary = contender.allocator().binary();
+            let binary = contender.allocator().twin_of(BINARY);
             ensure!(
                 contender.allocator() == allocator,
                 "{} needs another allocator: use `--bin {binary}`",
@@ -95,14 +93,7 @@ pub fn main(allocator: Allocator) -> Result<()> {
         }
         Some(Command::Probe { probe }) => print_json(&probe.run(cli.divisor)?),
         Some(Command::Report { results }) => {
-            let json = std::fs::read(&results)
-                .with_context(|| format!("cannot read {}", results.display()))?;
-            report::write(&serde_json::from_slice(&json)?, &options.output)
+            report::write(&harness::report::read(&results)?, &options.output)
         }
     }
-}
-
-fn print_json(value: &impl serde::Serialize) -> Result<()> {
-    println!("{}", serde_json::to_string(value)?);
-    Ok(())
 }

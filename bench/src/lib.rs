@@ -6,10 +6,9 @@
 
 mod cli;
 mod contenders;
-mod memory;
 mod probes;
 mod report;
 mod suite;
 
 pub use cli::main;
-pub use contenders::Allocator;
+pub use harness::process::Allocator;

@@ -1,8 +1,8 @@
 //! Measurements of this library alone.
 
-use crate::memory::{self, MIB};
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
+use harness::memory::{self, MIB};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::time::{Duration, Instant};

@@ -1,7 +1,8 @@
 //! Runs a case under callgrind, so that its count repeats from run to run.
 
-use crate::cases::{Case, Pointer};
+use crate::cases::{Case, word};
 use anyhow::{Context, Result, ensure};
+use programs::Pointer;
 use std::ffi::c_uint;
 use std::fs;
 use std::hint::black_box;
@@ -39,8 +40,27 @@ pub fn directory() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.with_file_name("callgrind"))
 }
 
-pub fn count(case: Case, pointer: Pointer, times: NonZeroUsize) -> Result<u64> {
-    let (name, directory) = (case.name(), directory()?);
+/// The instructions that a case takes on `Gc`, and on `Rc`.
+pub fn count(case: Case, times: NonZeroUsize) -> Result<(u64, u64)> {
+    let (gc, rc) = (
+        run(case, Pointer::Gc, times)?,
+        run(case, Pointer::Rc, times)?,
+    );
+    ensure!(
+        gc.checksum == rc.checksum,
+        "the checksums of {} differ",
+        case.name()
+    );
+    Ok((gc.instructions, rc.instructions))
+}
+
+struct Run {
+    instructions: u64,
+    checksum: u64,
+}
+
+fn run(case: Case, pointer: Pointer, times: NonZeroUsize) -> Result<Run> {
+    let (name, pointer, directory) = (case.name(), word(pointer), directory()?);
     let profile = format!("{name}.{pointer}");
     fs::create_dir_all(&directory)?;
     let output = Command::new("valgrind")
@@ -58,12 +78,7 @@ pub fn count(case: Case, pointer: Pointer, times: NonZeroUsize) -> Result<u64> {
         .arg(format!("--dump-after={COUNTED}"))
         .arg(format!("--callgrind-out-file={profile}"))
         .arg(std::env::current_exe()?)
-        .args([
-            "single",
-            &name,
-            &pointer.to_string(),
-            &format!("--times={times}"),
-        ])
+        .args(["single", &name, &pointer, &format!("--times={times}")])
         .output()
         .context("cannot start valgrind: is it installed?")?;
     ensure!(
@@ -79,7 +94,9 @@ pub fn count(case: Case, pointer: Pointer, times: NonZeroUsize) -> Result<u64> {
         .with_context(|| format!("callgrind did not see {name} call {COUNTED}"))?;
     let text = fs::read_to_string(&path)?;
     let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
-    Ok(total
-        .with_context(|| format!("{} has no total", path.display()))?
-        .parse()?)
+    let total = total.with_context(|| format!("{} has no total", path.display()))?;
+    Ok(Run {
+        instructions: total.parse()?,
+        checksum: String::from_utf8(output.stdout)?.trim().parse()?,
+    })
 }

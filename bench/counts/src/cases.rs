@@ -4,30 +4,20 @@ use crate::callgrind::counted;
 use crate::operations::{self, Operation};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use std::fmt;
+use programs::{Pointer, Program, Scale};
 use std::num::NonZeroUsize;
 use workloads::pointers::{rc, unknot};
 use workloads::{Divisor, WorkloadName};
 
 const OPERATIONS: usize = 100_000;
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Pointer {
-    Gc,
-    Rc,
-}
-
-impl fmt::Display for Pointer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&word(*self))
-    }
-}
-
 #[derive(Clone, Copy)]
 pub enum Case {
     Operation(Operation),
     /// With the number that its full size is divided by.
     Workload(WorkloadName, usize),
+    /// At a scale of one tenth.
+    Program(Program),
 }
 
 /// The larger scale workloads are left out: divided, they are `scale-100k`.
@@ -45,7 +35,7 @@ const WORKLOADS: &[(WorkloadName, usize)] = &[
     (WorkloadName::BuffersGrownOld, 30),
 ];
 
-fn word(value: impl ValueEnum) -> String {
+pub fn word(value: impl ValueEnum) -> String {
     let value = value.to_possible_value().expect("no variant is skipped");
     value.get_name().to_owned()
 }
@@ -59,7 +49,8 @@ impl Case {
         let workloads = WORKLOADS
             .iter()
             .map(|&(name, divisor)| Self::Workload(name, divisor));
-        operations.chain(workloads)
+        let programs = Program::value_variants().iter().copied().map(Self::Program);
+        operations.chain(workloads).chain(programs)
     }
 
     pub fn named(name: &str) -> Result<Self> {
@@ -75,17 +66,19 @@ impl Case {
         match self {
             Self::Operation(operation) => word(operation),
             Self::Workload(workload, _) => word(workload),
+            Self::Program(program) => word(program),
         }
     }
 
-    pub fn run(self, pointer: Pointer, times: NonZeroUsize) -> Result<()> {
-        match self {
+    /// Returns a checksum.
+    pub fn run(self, pointer: Pointer, times: NonZeroUsize) -> Result<u64> {
+        Ok(match self {
             Self::Operation(operation) => {
                 let repeat = match pointer {
                     Pointer::Gc => operations::on_gc,
                     Pointer::Rc => operations::on_rc,
                 };
-                repeat(operation, OPERATIONS * times.get());
+                repeat(operation, OPERATIONS * times.get()) as u64
             }
             Self::Workload(workload, divisor) => {
                 let measure = match pointer {
@@ -93,9 +86,13 @@ impl Case {
                     Pointer::Rc => rc::measure,
                 };
                 let divisor = Divisor(divisor.div_ceil(times.get()).try_into()?);
-                counted(|| measure(workload, divisor))?;
+                counted(|| measure(workload, divisor))?.checksum
             }
-        }
-        Ok(())
+            Self::Program(program) => counted(|| {
+                let checksum = program.run(pointer, Scale::whole(times).tenth());
+                gc::collect();
+                checksum as u64
+            }),
+        })
     }
 }

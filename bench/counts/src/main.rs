@@ -9,9 +9,10 @@ mod figures;
 mod operations;
 
 use anyhow::{Result, ensure};
-use cases::{Case, Pointer};
+use cases::Case;
 use clap::{Parser, Subcommand};
 use figures::{Figures, Verdict};
+use programs::Pointer;
 use rayon::prelude::*;
 use std::num::NonZeroUsize;
 
@@ -46,7 +47,8 @@ fn main() -> Result<()> {
     let cli = Cli::parse();
     let times = cli.times.unwrap_or(NonZeroUsize::MIN);
     if let Some(Command::Single { case, pointer }) = cli.command {
-        return case.run(pointer, times);
+        println!("{}", case.run(pointer, times)?);
+        return Ok(());
     }
     ensure!(!cfg!(debug_assertions), "count with `--release`");
 
@@ -55,15 +57,8 @@ fn main() -> Result<()> {
     } else {
         cli.cases
     };
-    let count = |case, pointer| callgrind::count(case, pointer, times);
     let counts: Vec<_> = (cases.par_iter())
-        .map(|&case| {
-            Ok((
-                case.name(),
-                count(case, Pointer::Gc)?,
-                count(case, Pointer::Rc)?,
-            ))
-        })
+        .map(|&case| Ok((case.name(), callgrind::count(case, times)?)))
         .collect::<Result<_>>()?;
 
     let mut figures = if cli.times.is_some() {
@@ -76,7 +71,7 @@ fn main() -> Result<()> {
         "{:22}{:>13}{:>13}{:>9}  against the figure",
         "case", "Gc", "Rc", "Gc/Rc"
     );
-    for (name, gc, rc) in counts {
+    for (name, (gc, rc)) in counts {
         let ratio = gc as f64 / rc as f64;
         let verdict = figures.judge(&name, ratio);
         println!("{name:22}{gc:13}{rc:13}{ratio:9.3}  {verdict}");

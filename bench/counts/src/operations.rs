@@ -25,7 +25,8 @@ pub enum Operation {
 
 macro_rules! repeat_on {
     ($function:ident, $($Pointer:ident)::+, |$captured:ident| $closure:expr) => {
-        pub fn $function(operation: Operation, count: usize) {
+        /// Returns how many handles it was left with.
+        pub fn $function(operation: Operation, count: usize) -> usize {
             use $($Pointer)::+ as Ptr;
 
             #[derive(gc::Trace)]
@@ -62,7 +63,7 @@ macro_rules! repeat_on {
                     repeat(count, |number| black_box(&function)(number));
                 }
             }
-            black_box(handles);
+            black_box(handles).len()
         }
     };
 }

@@ -6,35 +6,12 @@ mod gc;
 mod gc_arena;
 mod rust_cc;
 
-use crate::memory;
 use clap::ValueEnum;
+use harness::memory;
+use harness::process::Allocator;
 use serde::{Deserialize, Serialize};
 use workloads::pointers::{rc, unknot};
 use workloads::{Divisor, Measurement, WorkloadName};
-
-/// The global allocator of a binary.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Allocator {
-    System,
-    Mimalloc,
-}
-
-impl Allocator {
-    pub(crate) fn binary(self) -> &'static str {
-        match self {
-            Self::System => "bench",
-            Self::Mimalloc => "bench-mimalloc",
-        }
-    }
-
-    /// This library, on this allocator.
-    pub(crate) fn ours(self) -> Contender {
-        match self {
-            Self::System => Contender::Unknot,
-            Self::Mimalloc => Contender::UnknotMimalloc,
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -85,8 +62,16 @@ impl Contender {
         }
     }
 
+    /// This library, on that allocator.
+    pub fn ours(allocator: Allocator) -> Self {
+        match allocator {
+            Allocator::System => Self::Unknot,
+            Allocator::Mimalloc => Self::UnknotMimalloc,
+        }
+    }
+
     pub fn is_ours(self) -> bool {
-        self == self.allocator().ours()
+        self == Self::ours(self.allocator())
     }
 
     pub fn is_rc(self) -> bool {

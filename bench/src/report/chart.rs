@@ -1,12 +1,12 @@
 //! The README's chart: a panel of bars for each headline workload, on the system allocator.
 
 use super::medians::Metric;
-use super::tables::{failure, number};
 use super::targets::time_target_and_aim;
-use crate::cli::name;
-use crate::contenders::Allocator;
 use crate::suite::{Entry, Results};
 use anyhow::Result;
+use harness::name;
+use harness::process::Allocator;
+use harness::report::number;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -85,7 +85,7 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, entries: &[Entry]) -> Result<()>
             Some(time) if time > limit => format!("» {}", number(time)),
             Some(time) => number(time),
             None if entry.leaks() => "leaks".to_owned(),
-            None => failure(&entry.runs).to_owned(),
+            None => entry.runs.failure().to_owned(),
         };
         let corners = [(0.0, middle - 0.38), (length, middle + 0.38)];
         chart.draw_series(time.map(|_| Rectangle::new(corners, colour.filled())))?;

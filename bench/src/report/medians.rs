@@ -1,9 +1,9 @@
 //! Looks figures up in the results.
 
-use crate::contenders::Run;
-use crate::contenders::{Allocator, Contender};
-use crate::memory::MIB;
-use crate::suite::{Entry, Results, Runs};
+use crate::contenders::{Contender, Run};
+use crate::suite::{Entry, Results};
+use harness::memory::MIB;
+use harness::process::Allocator;
 use workloads::WorkloadName;
 
 #[derive(Clone, Copy)]
@@ -27,18 +27,9 @@ impl Metric {
     }
 }
 
-pub fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
-}
-
 impl Entry {
     pub fn median(&self, metric: Metric) -> Option<f64> {
-        match &self.runs {
-            Runs::Finished(runs) => Some(median(runs.iter().map(|run| metric.of(run)))),
-            Runs::TimedOut | Runs::Crashed(_) => None,
-        }
+        self.runs.median(|run| metric.of(run))
     }
 
     pub fn leaks(&self) -> bool {

@@ -1,23 +1,21 @@
 //! The Markdown report.
 
-use super::medians::{Metric, median};
+use super::medians::Metric;
 use super::targets;
-use crate::cli::name;
-use crate::contenders::Allocator;
+use crate::contenders::Contender;
 use crate::probes::Figure;
-use crate::suite::{Entry, Results, Runs};
-use tabled::builder::Builder;
-use tabled::settings::Style;
+use crate::suite::{Entry, Results};
+use harness::name;
+use harness::process::{Allocator, Runs};
+use harness::report::{Row, document, number, section, verdict};
 use workloads::WorkloadName::{self, Scale1m, Scale10m, Scale100k};
-
-type Row = Vec<String>;
 
 const SCALES: [WorkloadName; 3] = [Scale100k, Scale1m, Scale10m];
 
 pub fn markdown(results: &Results) -> String {
     let mut method = format!(
-        "{}, {} cores. Medians of {} runs, with a time-out of {} s.",
-        results.processor, results.cores, results.runs, results.timeout_seconds
+        "{}. Medians of {} runs, with a time-out of {} s.",
+        results.machine, results.runs, results.timeout_seconds
     );
     if results.divisor.0.get() > 1 {
         method += &format!(" Every size is divided by {}.", results.divisor.0);
@@ -38,46 +36,7 @@ pub fn markdown(results: &Results) -> String {
         ),
         live_data(results),
     ];
-    sections
-        .into_iter()
-        .flatten()
-        .fold(method + "\n", |text, section| text + "\n" + &section)
-}
-
-/// A heading and a table, unless there are no rows.
-fn section(title: &str, header: &[impl ToString], rows: Vec<Row>) -> Option<String> {
-    rows.first()?;
-    let header = header.iter().map(ToString::to_string).collect();
-    let mut table = Builder::from_iter(std::iter::once(header).chain(rows)).build();
-    Some(format!(
-        "### {title}\n\n{}\n",
-        table.with(Style::markdown())
-    ))
-}
-
-/// Three significant figures, for the sizes that occur here.
-pub fn number(value: f64) -> String {
-    let decimals = [100.0, 10.0, 0.1]
-        .iter()
-        .filter(|&&step| value < step)
-        .count();
-    format!("{value:.decimals$}")
-}
-
-fn verdict(value: f64, target: Option<f64>) -> String {
-    match target {
-        Some(target) if value <= target => format!("{target}: met"),
-        Some(target) => format!("{target}: **missed**"),
-        None => String::new(),
-    }
-}
-
-pub fn failure<T>(runs: &Runs<T>) -> &'static str {
-    match runs {
-        Runs::Finished(_) => "",
-        Runs::TimedOut => "timed out",
-        Runs::Crashed(_) => "crashed",
-    }
+    document(method, sections)
 }
 
 fn speed(results: &Results, allocator: Allocator) -> Option<String> {
@@ -114,13 +73,16 @@ fn figures(results: &Results) -> Option<String> {
         .collect();
     for (probe, runs) in &results.probes {
         match runs {
-            Runs::Finished(runs) => {
-                rows.extend(runs[0].iter().enumerate().map(|(index, figure)| {
-                    let value = median(runs.iter().map(|run| run[index].value));
-                    row(name(*probe), figure, value)
-                }))
-            }
-            failed => rows.push(vec![name(*probe), failure(failed).to_owned()]),
+            Runs::Finished(finished) => rows.extend(finished[0].iter().enumerate().filter_map(
+                |(index, figure)| {
+                    Some(row(
+                        name(*probe),
+                        figure,
+                        runs.median(|run| run[index].value)?,
+                    ))
+                },
+            )),
+            failed => rows.push(vec![name(*probe), failed.failure().to_owned()]),
         }
     }
     section(
@@ -147,7 +109,7 @@ fn matrix(
     let cell = |entry: &Entry| match entry.median(metric) {
         Some(value) if entry.leaks() => number(value) + " (leaks)",
         Some(value) => number(value),
-        None => failure(&entry.runs).to_owned(),
+        None => entry.runs.failure().to_owned(),
     };
     let rows = (results.rows())
         .filter(|entries| include(&entries[0].workload))
@@ -161,7 +123,7 @@ fn matrix(
 
 fn live_data(results: &Results) -> Option<String> {
     let row = |workload| {
-        let ours = |metric| results.median(workload, Allocator::System.ours(), metric);
+        let ours = |metric| results.median(workload, Contender::Unknot, metric);
         let (live, peak) = (ours(Metric::LiveMebibytes)?, ours(Metric::PeakMebibytes)?);
         Some(vec![
             name(workload),

@@ -1,10 +1,10 @@
 //! The ratios that this library is held to. One whose runs are missing is left out.
 
 use super::medians::Metric;
-use crate::cli::name;
-use crate::contenders::{Allocator, Contender};
+use crate::contenders::Contender;
 use crate::probes::Figure;
 use crate::suite::Results;
+use harness::name;
 use workloads::WorkloadName::{self, *};
 
 /// Our time over the rival's: the most that it may be, and what tuning aims at.
@@ -25,16 +25,16 @@ pub fn ratio(
     other: Contender,
     metric: Metric,
 ) -> Option<f64> {
-    let ours = results.median(workload, other.allocator().ours(), metric)?;
+    let ours = results.median(workload, Contender::ours(other.allocator()), metric)?;
     Some(ours / results.median(workload, other, metric)?)
 }
 
 /// The targets for pauses, memory and scaling.
 pub fn others(results: &Results) -> Vec<(WorkloadName, Figure)> {
-    use Contender::{GcArena, Rc};
+    use Contender::{GcArena, Rc, UnknotMimalloc};
     use Metric::*;
 
-    let ours = |workload, metric| results.median(workload, Allocator::System.ours(), metric);
+    let ours = |workload, metric| results.median(workload, Contender::Unknot, metric);
     let mut figures = Vec::new();
     let mut add = |workload, name: &str, value: Option<f64>, target| {
         figures.extend(value.map(|value| (workload, Figure::new(name, value).at_most(target))));
@@ -47,6 +47,8 @@ pub fn others(results: &Results) -> Vec<(WorkloadName, Figure)> {
         (OldHeap, "peak memory", PeakMebibytes, GcArena, 1.0),
         (Rewire, "worst pause", PauseMilliseconds, GcArena, 0.1),
         (Rewire, "peak memory", PeakMebibytes, GcArena, 1.0),
+        (Scale1m, "time", Milliseconds, GcArena, 1.0),
+        (Scale10m, "time", Milliseconds, GcArena, 1.0),
     ] {
         let label = format!("{what} / {}'s", name(other));
         add(
@@ -54,6 +56,17 @@ pub fn others(results: &Results) -> Vec<(WorkloadName, Figure)> {
             &label,
             ratio(results, workload, other, metric),
             target,
+        );
+    }
+
+    for workload in [Trees, Walk, Dom, Cycles, OldHeap, Rewire] {
+        let on_mimalloc = results.median(workload, UnknotMimalloc, PeakMebibytes);
+        let growth = divide(on_mimalloc, ours(workload, PeakMebibytes));
+        add(
+            workload,
+            "peak memory on mimalloc / on the system allocator",
+            growth,
+            1.25,
         );
     }
 

@@ -1,0 +1,5 @@
+//! One program, on the system allocator.
+
+fn main() -> anyhow::Result<()> {
+    against_rc::run_one()
+}
