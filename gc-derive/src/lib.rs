@@ -1,6 +1,7 @@
 //! `#[derive(Trace)]` for `unknot-gc`. Use it through that crate, as `gc::Trace`.
 
 mod bounds;
+mod callback;
 mod contents;
 mod expand;
 mod parse;
@@ -67,4 +68,11 @@ pub fn derive_trace(input: TokenStream) -> TokenStream {
     let mut output = expand::stub(&item);
     output.extend(errors.into_iter().map(syn::Error::into_compile_error));
     output.into()
+}
+
+/// What `closure!`, `once!` and `future!` expand to. It is not part of the API.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __callback(input: TokenStream) -> TokenStream {
+    callback::expand(input.into()).into()
 }

@@ -24,7 +24,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | point at a trait object or a slice | [`unsize!`], `Gc::from` |
-//! | keep a callback that captures handles | [`closure!`] |
+//! | keep a callback or a future that captures handles | [`closure!`], [`once!`], [`future!`] |
 //! | refer to an object without keeping it | [`Weak`], [`WeakMap`] |
 //! | act before a cycle dies | [`Gc::set_finalizer`] |
 //! | choose when the collector runs | [`collect`], [`step`], [`suspend`], [`configure`] |
@@ -55,12 +55,13 @@ pub use collector::{
 };
 pub use heap::ObjectId;
 pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
+pub use pointer::{OnceClosure, TracedFuture};
 pub use trace::{Trace, Tracer};
 pub use unknot_gc_derive::Trace;
 
 /// What the macros expand to. It is not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::pointer::{Captures, Unsizing};
-    pub use std::rc::Rc;
+    pub use crate::pointer::Unsizing;
+    pub use crate::pointer::expansion::*;
 }

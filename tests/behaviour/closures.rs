@@ -4,9 +4,14 @@
 
 use crate::support::*;
 use gc::{Closure, Gc, Trace, closure};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 type Listener = Closure<dyn Fn(&str) -> usize>;
+type Callback = Closure<dyn Fn() -> usize>;
+
+// Otherwise a function could take its way to the captures out of its object, or to another thread.
+static_assertions::assert_not_impl_any!(gc::__private::Captures<()>: Clone, Sync);
 
 #[derive(Trace, Default)]
 struct Element {
@@ -44,7 +49,7 @@ fn a_listener_may_remove_itself_while_it_runs() {
 
 #[test]
 fn takes_any_signature() {
-    let untraced = std::rc::Rc::new(2);
+    let untraced = Rc::new(2);
     let [a, b] = [1, 2].map(Gc::new);
     assert_eq!(closure!([] move || *untraced)(), 2);
     assert_eq!(
@@ -80,4 +85,270 @@ fn a_call_with_dead_captures_is_a_clear_panic() {
     drop(caller);
     assert_mentions(&panic_message(gc::collect), &["dead Closure", "finalizer"]);
     assert_eq!(live(), 0);
+}
+
+/// Runs its action when it drops.
+#[derive(Trace)]
+#[trace(skip)]
+struct Guard<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Guard<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+#[test]
+fn is_two_words_and_one_small_object() {
+    assert_eq!(size_of::<Option<Listener>>(), 2 * size_of::<usize>());
+    let target = node(1);
+    let before = gc::stats();
+    let _closure = closure!([target] || target.value);
+    assert_eq!(live(), before.live_objects + 1);
+    assert!(gc::stats().live_bytes - before.live_bytes <= 48);
+}
+
+#[test]
+fn takes_any_list_and_any_body() {
+    #[derive(Clone, Copy)]
+    struct Point(i32, i32);
+
+    macro_rules! from_fragments {
+        ($name:ident, $value:expr, $pattern:pat, $ty:ty, $body:expr) => {
+            closure!([$name = $value] |$pattern: $ty| $body)
+        };
+    }
+
+    let a = 1;
+    let swapped = closure!([a = 2, b = a] || (*a, *b));
+    assert_eq!(swapped(), (2, 1));
+    let commas = closure!(
+        [map = std::collections::BTreeMap::<u8, u8>::new(), sum = (1..4).fold(0, |a: usize, b| a.max(b) * 2)]
+            |pair: Result<u8, u8>, std::cmp::Reverse(n): std::cmp::Reverse<usize>,| {
+                map.len() + n + *sum + usize::from(pair.is_ok())
+            },
+    );
+    assert_eq!(commas(Ok(0), std::cmp::Reverse(1)), 10);
+    assert_eq!(
+        from_fragments!(k, 1 + 2, Point(x, y), Point, k * x + y)(Point(2, 1)),
+        7
+    );
+    assert_eq!(
+        closure!(
+            [a] || match a {
+                1 => 10,
+                _ => 0,
+            } + 1
+        )(),
+        11
+    );
+    assert_eq!(closure!([a] || { *a })(), 1);
+    assert_eq!(closure!([] |x: i32| move |y: i32| x + y)(1)(2), 3);
+    let many = closure!(
+        [
+            a,
+            b = 1,
+            c = 1,
+            d = 1,
+            e = 1,
+            f = 1,
+            g = 1,
+            h = 1,
+            i = 1,
+            j = 1,
+            k = 1,
+            l = 1,
+            m = 1
+        ] || a + b + c + d + e + f + g + h + i + j + k + l + m
+    );
+    assert_eq!(many(), 13);
+}
+
+#[test]
+fn becomes_any_trait_object_that_the_context_asks_for() {
+    trait Describe {
+        fn describe(&self) -> String;
+    }
+
+    impl<F: Fn(u8) -> u8> Describe for F {
+        fn describe(&self) -> String {
+            format!("1 -> {}", self(1))
+        }
+    }
+
+    let double: Closure<dyn Describe> = closure!([factor = 2] | n | n * *factor);
+    assert_eq!(double.describe(), "1 -> 2");
+}
+
+#[test]
+fn holds_unlisted_captures_of_any_size_and_alignment() {
+    #[repr(align(256))]
+    struct Aligned(u8);
+
+    let (aligned, large) = (Aligned(1), [2_u8; 5000]);
+    let sum = closure!(
+        [small = 3_u8] || {
+            let aligned = &aligned;
+            assert_eq!(std::ptr::from_ref(aligned).addr() % 256, 0);
+            aligned.0 + large[4999] + small
+        }
+    );
+    gc::collect();
+    assert_eq!(sum.clone()(), 6);
+}
+
+#[test]
+fn may_borrow_from_the_stack() {
+    fn shorten<'a>(long: Callback) -> Closure<dyn Fn() -> usize + 'a> {
+        long
+    }
+
+    let text = String::from("abc");
+    let text = &text;
+    let both = [closure!([] || text.len()), shorten(closure!([] || 1))];
+    assert_eq!(both.map(|each| each()), [3, 1]);
+
+    // As with `Rc`, the borrow ends at the last use, though the closure drops later.
+    let mut numbers = vec![1];
+    let borrowed = &numbers;
+    let at = closure!([] | index | borrowed.len() + index);
+    assert_eq!(at(1_usize), 2);
+    numbers.push(2);
+}
+
+#[test]
+fn what_it_borrows_is_released_at_once_however_deep_the_drop() {
+    let checks = Counter::default();
+    let check = |_| {
+        checks.actor_then(|_| {
+            let dropped = Cell::new(false);
+            let guard = Guard(|| dropped.set(true));
+            drop(closure!(
+                [_held = node(1)] || _ = std::hint::black_box(&guard)
+            ));
+            assert!(dropped.get());
+        })
+    };
+    drop((0..200).map(check).reduce(|next, actor| {
+        link(&actor.next, &next);
+        actor
+    }));
+    assert_eq!((checks.get(), live()), (200, 0));
+}
+
+#[test]
+fn listed_captures_drop_in_order_and_then_the_rest() {
+    let (log, order) = shared();
+    let logged = |name| {
+        let log = log.clone();
+        Guard(move || log.borrow_mut().push(name))
+    };
+    let unlisted = logged("unlisted");
+    let first =
+        closure!([_a = logged("a"), _b = logged("b")] || _ = std::hint::black_box(&unlisted));
+    let second = first.clone();
+    drop(first);
+    assert!(order.borrow().is_empty());
+    drop(second);
+    assert_eq!(*order.borrow(), ["a", "b", "unlisted"]);
+}
+
+#[test]
+fn the_temporaries_of_the_list_end_before_the_collector_runs() {
+    let cell = Rc::new(RefCell::new(1));
+    let writer = cell.clone();
+    let garbage = join([actor(move |_| *writer.borrow_mut() += 1)]);
+    gc::configure(|config| config.stress = true);
+    drop(garbage);
+    assert_eq!(closure!([seen = *cell.borrow()] || *seen)(), 1);
+    assert_eq!(*cell.borrow(), 2);
+}
+
+#[derive(Trace, Default)]
+struct Owner {
+    this: Link<Owner>,
+    callback: RefCell<Option<Callback>>,
+    #[trace(skip)]
+    on_drop: Option<Box<dyn Fn(Callback)>>,
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.on_drop.take().unwrap()(self.callback.take().unwrap());
+    }
+}
+
+fn owner(on_drop: impl Fn(Callback) + 'static) -> Gc<Owner> {
+    let mut owner = Owner::default();
+    owner.on_drop = Some(Box::new(on_drop));
+    let owner = Gc::new(owner);
+    link(&owner.this, &owner);
+    owner
+}
+
+#[test]
+fn a_drop_in_a_cycle_may_call_a_closure_that_does_not_lead_back() {
+    with_each_collection(|collect| {
+        let (results, seen) = shared();
+        let owner = owner(move |callback| results.borrow_mut().push(callback()));
+        owner
+            .callback
+            .replace(Some(closure!([ring = ring(3)] || ring.value)));
+        drop(owner);
+        collect();
+        assert_eq!(*seen.borrow(), [2]);
+    });
+}
+
+#[test]
+fn a_dead_closure_keeps_its_unlisted_captures_until_it_drops() {
+    with_each_collection(|collect| {
+        let (keeper, kept) = shared();
+        let owner = owner(move |callback| keeper.borrow_mut().push(callback));
+        let token = Rc::new(());
+        let unlisted = token.clone();
+        let callback = closure!([owner] || Gc::strong_count(owner) + Rc::strong_count(&unlisted));
+        owner.callback.replace(Some(callback));
+        drop(owner);
+        collect();
+        assert_eq!((live(), Rc::strong_count(&token)), (0, 2));
+
+        let dead = kept.take().remove(0);
+        let function = &*dead;
+        assert_mentions(&panic_message(function), &["dead Closure"]);
+        drop(dead.clone());
+        assert_eq!(Rc::strong_count(&token), 2);
+        drop(dead);
+        assert_eq!(Rc::strong_count(&token), 1);
+    });
+}
+
+#[test]
+fn a_closure_that_captures_itself_is_collected_with_its_unlisted_captures() {
+    type Recursive = Closure<dyn Fn(Option<Listener>)>;
+
+    with_each_collection(|collect| {
+        let token = Rc::new(());
+        let unlisted = token.clone();
+        let keep: Recursive = closure!(
+            [kept = RefCell::new(None)] | other | {
+                assert_eq!(Rc::strong_count(&unlisted), 2);
+                kept.replace(other);
+            }
+        );
+        keep(Some(closure!([_keep = keep.clone()] | _ | 0)));
+        drop(keep);
+        collect();
+        assert_eq!((live(), Rc::strong_count(&token)), (0, 1));
+    });
+}
+
+#[test]
+fn a_long_chain_of_wrappers_drops_on_a_small_stack() {
+    on_small_stack(|| {
+        let innermost: Listener = closure!([] | text | text.len());
+        let wrap = |inner: Listener, _| closure!([inner] |text: &str| inner(text));
+        drop((0..100_000).fold(innermost, wrap));
+        assert_eq!(live(), 0);
+    });
 }

@@ -1,6 +1,7 @@
 //! What the library promises, case by case. Each test has a thread, and so a heap, of its own.
 
 mod buffers;
+mod closure_options;
 mod closures;
 mod collection;
 mod conversions;
@@ -10,6 +11,7 @@ mod drop_order;
 mod drops;
 mod finalizers;
 mod formatting;
+mod futures;
 mod generations;
 #[cfg(feature = "serde")]
 mod graph_format;
@@ -17,6 +19,7 @@ mod identity;
 mod incremental;
 mod inspection;
 mod limits;
+mod once_closures;
 mod panics;
 mod pointers;
 mod public_traits;

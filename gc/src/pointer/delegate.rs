@@ -1,5 +1,6 @@
 //! The traits that a `Gc` or a `Root` has because its value does.
 
+use crate::trace::is_eq;
 use crate::{Gc, Root};
 use std::borrow::Borrow;
 use std::cmp::Ordering;
@@ -10,25 +11,6 @@ use std::hash::{Hash, Hasher};
 #[inline]
 fn is_surely_equal<T: ?Sized>(left: &T, right: &T) -> bool {
     is_eq::<T>() && std::ptr::addr_eq(left, right)
-}
-
-/// `Iterator::fuse` does nothing for a `FusedIterator`, so the probe resumes only if `T` is `Eq`.
-#[inline(always)]
-fn is_eq<T: ?Sized>() -> bool {
-    struct Probe<T: ?Sized>(Option<()>, std::marker::PhantomData<T>);
-
-    impl<T: ?Sized> Iterator for Probe<T> {
-        type Item = ();
-
-        fn next(&mut self) -> Option<()> {
-            self.0.replace(())
-        }
-    }
-
-    impl<T: Eq + ?Sized> std::iter::FusedIterator for Probe<T> {}
-
-    let mut probe = Probe::<T>(None, std::marker::PhantomData).fuse();
-    probe.next().or_else(|| probe.next()).is_some()
 }
 
 macro_rules! operators {

@@ -1,6 +1,6 @@
 //! The handles and guards that users hold.
 
-mod closure;
+mod callback;
 mod construct;
 mod conversions;
 mod debug;
@@ -18,7 +18,7 @@ mod vtables;
 mod weak;
 mod weak_map;
 
-pub use closure::{Captures, Closure};
+pub use callback::{Closure, OnceClosure, TracedFuture, expansion};
 pub use construct::AllocError;
 pub use external::ExternalBytes;
 pub use gc::Gc;

@@ -16,6 +16,7 @@ mod walk;
 
 pub(crate) use contents::{holds_nothing, is_never_candidate};
 pub use tracer::Tracer;
+pub(crate) use type_tests::is_eq;
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
 ///

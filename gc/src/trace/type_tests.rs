@@ -26,7 +26,7 @@ macro_rules! bound_test {
 
         $(#[$doc])*
         #[inline(always)]
-        pub(super) fn $name<T: ?Sized>() -> bool {
+        pub(crate) fn $name<T: ?Sized>() -> bool {
             let mut probe = $probe::<T>(None, PhantomData).fuse();
             probe.next();
             probe.next().is_some()
@@ -42,6 +42,11 @@ bound_test! {
 bound_test! {
     /// Whether a pointer to `T` always points at one type, as one to a trait object does not.
     is_concrete, ConcreteProbe: Concrete
+}
+
+bound_test! {
+    /// Whether every value of `T` equals itself.
+    is_eq, EqProbe: Eq
 }
 
 trait Concrete {}

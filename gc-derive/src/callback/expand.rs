@@ -1,0 +1,176 @@
+//! Writes the expression that makes a callback.
+//!
+//! None of the user's tokens go inside an `unsafe` block, and hygiene keeps the variables here out of
+//! their reach. Each bound is asked for in one place, so that a mistake gets one error.
+
+use super::parse::{Callback, Capture, Kind, Parameter};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::Ident;
+
+pub fn callback(callback: &Callback) -> TokenStream {
+    match callback.kind {
+        Kind::Closure => closure(callback),
+        Kind::Once => once(callback),
+        Kind::Future => future(callback),
+    }
+}
+
+fn closure(callback: &Callback) -> TokenStream {
+    let library = &callback.library;
+    let site = site(callback);
+    let list = pairs(callback.captures.iter().map(|capture| {
+        let value = value(capture);
+        match capture.mutable {
+            Some(_) => quote_spanned!(at(capture.name.span())=> ::core::cell::RefCell::new(#value)),
+            None => value,
+        }
+    }));
+    let names = pairs(callback.captures.iter().map(|capture| &capture.name));
+    let mutable = callback.captures.iter().filter(|c| c.mutable.is_some());
+    let borrows = mutable.map(|Capture { name, .. }| {
+        let text = name.to_string();
+        quote_spanned! {Span::mixed_site()=>
+            let #name = &mut *#library::__private::borrow_mutably(#name, #text);
+        }
+    });
+    let (function_type, parameters) = function_type(callback);
+    let function = function(
+        callback,
+        &quote!(|#(#parameters),*|),
+        &quote_spanned! {Span::mixed_site()=>
+            let #names = #library::__private::Captures::get(&__gc_captures);
+            #(#borrows)*
+        },
+    );
+    quote_spanned! {blame(callback)=> {
+        let __gc_object = <#library::__private::Unfinished<_, _, _>>::new(#site, #list);
+        let (__gc_handle, __gc_place, __gc_captures) =
+            unsafe { #library::__private::Unfinished::split(__gc_object) };
+        #library::Closure::<#function_type>::__new(
+            __gc_handle,
+            __gc_place.write(#function),
+        )
+    }}
+}
+
+/// The `F` of a `Closure<F>`, and the parameters of the closure that becomes one.
+fn function_type(callback: &Callback) -> (TokenStream, Vec<TokenStream>) {
+    let parameters = callback.parameters.iter();
+    let types: Option<Vec<_>> = parameters.clone().map(|each| each.ty.as_ref()).collect();
+    if let Some(types) = types {
+        let result = or_inferred(callback.result.as_ref());
+        let patterns = parameters.map(|each| each.pattern.clone()).collect();
+        return (
+            quote!(dyn ::core::ops::Fn(#(#types),*) -> #result),
+            patterns,
+        );
+    }
+    // With a type left out, only the context can say whether that parameter is borrowed.
+    let annotated = parameters.map(|Parameter { pattern, ty }| {
+        let ty = ty.iter();
+        quote!(#pattern #(: #ty)*)
+    });
+    (quote!(_), annotated.collect())
+}
+
+fn once(callback: &Callback) -> TokenStream {
+    let names = pairs(callback.captures.iter().map(|capture| {
+        let Capture { mutable, name, .. } = capture;
+        quote!(#mutable #name)
+    }));
+    let parameters = callback.parameters.iter();
+    let patterns = parameters.clone().map(|each| &each.pattern);
+    let types = parameters.map(|each| or_inferred(each.ty.as_ref()));
+    let result = or_inferred(callback.result.as_ref());
+    let function = function(
+        callback,
+        &quote!(|#names, (#(#patterns,)*)|),
+        &TokenStream::new(),
+    );
+    let ty = quote!(OnceClosure<(#(#types,)*), #result>);
+    construct(callback, &ty, &function)
+}
+
+fn future(callback: &Callback) -> TokenStream {
+    let library = &callback.library;
+    let names = pairs(callback.captures.iter().map(|capture| &capture.name));
+    let function = function(
+        callback,
+        &quote_spanned!(at(callback.start)=> |__gc_captures| async move),
+        &quote_spanned! {Span::mixed_site()=>
+            let #names = unsafe { #library::__private::Lent::get(&__gc_captures) };
+        },
+    );
+    construct(callback, &quote!(TracedFuture<_>), &function)
+}
+
+fn construct(callback: &Callback, ty: &TokenStream, function: &TokenStream) -> TokenStream {
+    let (library, site) = (&callback.library, site(callback));
+    let list = pairs(callback.captures.iter().map(value));
+    quote_spanned! {blame(callback)=>
+        <#library::#ty>::__new(#site, ::core::marker::PhantomData, #list, #function)
+    }
+}
+
+/// A `move` closure that covers the user's tokens, so that an error about it underlines them.
+fn function(callback: &Callback, head: &TokenStream, prologue: &TokenStream) -> TokenStream {
+    let Callback { library, body, .. } = callback;
+    let last = body.clone().into_iter().last();
+    let end = at(last.map_or(callback.start, |token| token.span()));
+    let block = quote_spanned!(end=> { #prologue #library::__body!(#body) });
+    quote_spanned!(at(callback.start)=> move #head #block)
+}
+
+/// A value of a type that stands for this use of the macro.
+fn site(callback: &Callback) -> TokenStream {
+    let library = &callback.library;
+    let check = match callback.checked {
+        Some(_) => format_ident!("Checked"),
+        None => format_ident!("Unchecked"),
+    };
+    quote!({
+        struct Site;
+        impl #library::__private::Site for Site {
+            const LOCATION: &'static ::core::panic::Location<'static> =
+                ::core::panic::Location::caller();
+            type Check = #library::__private::#check;
+        }
+        Site
+    })
+}
+
+/// What a capture starts as. The block ends its temporaries before the collector can run.
+fn value(Capture { name, value, .. }: &Capture) -> TokenStream {
+    let span = at(name.span());
+    let variable = Ident::new("__gc_value", span);
+    match value {
+        Some(value) => quote_spanned!(span=> { let #variable = #value; #variable }),
+        None => quote_spanned!(span=> ::core::clone::Clone::clone(&#name)),
+    }
+}
+
+/// `(a, (b, ()))`, which has no limit on its length, as a flat tuple's `Trace` does.
+fn pairs(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
+    let span = Span::mixed_site();
+    items.rfold(
+        quote!(()),
+        |rest, item| quote_spanned!(span=> (#item, #rest)),
+    )
+}
+
+fn or_inferred(ty: Option<&syn::Type>) -> TokenStream {
+    ty.map_or_else(|| quote!(_), ToTokens::to_token_stream)
+}
+
+/// Where an error about a call that takes the function is shown.
+fn blame(callback: &Callback) -> Span {
+    callback
+        .checked
+        .map_or_else(Span::mixed_site, |word| at(word.span))
+}
+
+/// The place of a user's token, marked as generated so that lints pass over it.
+fn at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}

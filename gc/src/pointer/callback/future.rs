@@ -1,0 +1,194 @@
+//! Futures that borrow their traced captures.
+//!
+//! A suspended body is the one place where a reference into the heap outlasts every root: it may
+//! hold a `&T` or a `Ref` that it got through its captures, and use it when it drops. So the body
+//! must drop before anything that it can reach. A task that has started has a finalizer for that,
+//! which runs while the task's cycle, and all that the cycle leads to, is intact. Until the task is
+//! condemned, its captures keep what they reach alive, as a handle on the stack would.
+
+use super::captures::{List, Passes, Site, trace_captures};
+use crate::{Gc, Trace};
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::ptr::NonNull;
+use std::task::{Context, Poll};
+use std::{fmt, mem};
+
+/// A boxed future whose captures the collector can see. Made by [`future!`](crate::future).
+///
+/// An object that holds a future that captures the object is collected, whether the future has been
+/// polled or not. The future is then *cancelled*: its body drops, as if in a finalizer, while the
+/// whole cycle is intact. It releases its captures when it completes.
+///
+/// # Panics
+///
+/// Polling panics after the future has completed, or once a collection has cancelled it. Only a
+/// finalizer or a `Drop` can get hold of a cancelled future.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, Trace, TracedFuture, future};
+/// use std::cell::{Cell, RefCell};
+/// use std::pin::Pin;
+/// use std::task::{Context, Waker};
+///
+/// #[derive(Trace, Default)]
+/// struct Download {
+///     started: Cell<bool>,
+///     task: RefCell<Option<TracedFuture<()>>>,
+/// }
+///
+/// let download = Gc::new(Download::default());
+/// let mut task = future!([download] async {
+///     download.started.set(true);
+///     std::future::pending::<()>().await;
+/// });
+/// assert!(Pin::new(&mut task).poll(&mut Context::from_waker(Waker::noop())).is_pending());
+/// assert!(download.started.get());
+///
+/// download.task.replace(Some(task));
+/// drop(download);
+/// gc::collect();
+/// assert_eq!(gc::stats().live_objects, 0);
+/// ```
+#[derive(Trace)]
+#[trace(crate = crate)]
+#[must_use = "a future does nothing until it is awaited or polled"]
+pub struct TracedFuture<T> {
+    /// `None` once it has completed.
+    captures: Option<Gc<dyn Run<T>>>,
+}
+
+trait Run<T> {
+    /// `this` is a handle to `self`.
+    fn poll(&self, this: &Gc<dyn Run<T>>, context: &mut Context<'_>) -> Poll<T>;
+
+    /// Drops the body.
+    fn cancel(&self);
+}
+
+struct Task<C, G, B, S> {
+    stage: RefCell<Stage<G, B>>,
+    captures: C,
+    site: PhantomData<S>,
+}
+
+enum Stage<G, B> {
+    /// The closure that holds the unlisted captures, and makes the body.
+    Waiting(G),
+    /// The body, which is pinned.
+    Started(B),
+    Ended,
+}
+
+// A body that has started is dropped by the finalizer, which the collector sees for itself.
+trace_captures!(
+    impl[C: Trace, G, B, S: Site] for Task<C, G, B, S>, unlisted = G,
+    |this| listed = this.captures
+);
+
+impl<C, G, B, S> Run<B::Output> for Task<C, G, B, S>
+where
+    G: FnOnce(Lent<C>) -> B,
+    B: Future<Output: 'static>,
+{
+    fn poll(&self, this: &Gc<dyn Run<B::Output>>, context: &mut Context<'_>) -> Poll<B::Output> {
+        let Ok(mut stage) = self.stage.try_borrow_mut() else {
+            polled_cancelled()
+        };
+        if matches!(*stage, Stage::Waiting(_)) {
+            Gc::set_finalizer(this, |task| task.cancel());
+            if let Stage::Waiting(start) = mem::replace(&mut *stage, Stage::Ended) {
+                *stage = Stage::Started(start(Lent(NonNull::from(&self.captures))));
+            }
+        }
+        match &mut *stage {
+            // SAFETY: an object never moves, and a body leaves the stage only by dropping in place.
+            Stage::Started(body) => unsafe { Pin::new_unchecked(body) }.poll(context),
+            _ => polled_cancelled(),
+        }
+    }
+
+    fn cancel(&self) {
+        // It is borrowed only if the body is already dropping, further up the stack.
+        if let Ok(mut stage) = self.stage.try_borrow_mut() {
+            *stage = Stage::Ended;
+        }
+    }
+}
+
+#[cold]
+fn polled_cancelled() -> ! {
+    panic!(
+        "polled a dead TracedFuture: it was cancelled, since its captures are in a cycle that a \
+         collection found to be garbage"
+    )
+}
+
+/// How a body finds its listed captures.
+#[doc(hidden)]
+pub struct Lent<C>(NonNull<C>);
+
+impl<C> Lent<C> {
+    /// # Safety
+    /// `self` must be owned by the body for which it was made, and never leave it.
+    #[inline]
+    pub unsafe fn get(&self) -> &C {
+        // SAFETY: the body drops before the captures, and before all that they reach.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> TracedFuture<T> {
+    /// The marker takes `T` from the context before the compiler looks at the body.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn __new<C, G, B, S: Site>(_: S, _: PhantomData<Self>, captures: C, start: G) -> Self
+    where
+        T: 'static,
+        C: List,
+        G: FnOnce(Lent<C>) -> B + Passes<S::Check> + 'static,
+        B: Future<Output = T> + 'static,
+    {
+        let task = Gc::new(Task::<C, G, B, S> {
+            stage: RefCell::new(Stage::Waiting(start)),
+            captures,
+            site: PhantomData,
+        });
+        TracedFuture {
+            captures: Some(crate::unsize!(task)),
+        }
+    }
+}
+
+impl<T> Future for TracedFuture<T> {
+    type Output = T;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<T> {
+        let handle = self.captures.as_ref();
+        let handle = handle.expect("polled a TracedFuture after it had completed");
+        let task = Gc::try_deref(handle).unwrap_or_else(|| polled_cancelled());
+        let outcome = task.poll(handle, context);
+        if outcome.is_ready() {
+            *self = TracedFuture { captures: None };
+        }
+        outcome
+    }
+}
+
+impl<T> Drop for TracedFuture<T> {
+    /// The body drops now, even if the release of its task has to wait.
+    fn drop(&mut self) {
+        if let Some(task) = self.captures.as_ref().and_then(Gc::try_deref) {
+            task.cancel();
+        }
+    }
+}
+
+impl<T> fmt::Debug for TracedFuture<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TracedFuture").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,10 @@
+use gc::closure;
+
+fn main() {
+    let closure = {
+        let text = String::new();
+        let text = &text;
+        closure!([] || text.len())
+    };
+    closure();
+}

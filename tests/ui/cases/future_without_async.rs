@@ -1,0 +1,5 @@
+use gc::future;
+
+fn main() {
+    let _ = future!([] || 1);
+}

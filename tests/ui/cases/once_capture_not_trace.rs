@@ -1,0 +1,9 @@
+use gc::once;
+
+#[derive(Clone)]
+struct Foreign(std::rc::Rc<u8>);
+
+fn main() {
+    let foreign = Foreign(1.into());
+    let _ = once!([n = 1, foreign] || n + *foreign.0);
+}
