@@ -13,8 +13,6 @@ mod finalizers;
 mod formatting;
 mod futures;
 mod generations;
-#[cfg(feature = "serde")]
-mod graph_format;
 mod identity;
 mod incremental;
 mod inspection;

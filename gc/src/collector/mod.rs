@@ -9,8 +9,6 @@ mod collect;
 mod components;
 mod config;
 mod control;
-#[cfg(feature = "serde")]
-mod cycles;
 mod ephemeron;
 mod exit;
 mod finalize;
@@ -36,8 +34,6 @@ pub use config::{Config, SuspendGuard, configure, suspend};
 pub use control::{
     collect, collect_with, collect_young, remove_collection_hook, set_collection_hook, step,
 };
-#[cfg(feature = "serde")]
-pub(crate) use cycles::reaches_cycle;
 pub(crate) use ephemeron::link_entry;
 pub(crate) use ledger::LARGE_BUFFER;
 pub(crate) use release::{release, release_erased};

@@ -75,13 +75,6 @@ impl<T: ?Sized> Gc<T> {
         unsafe { Object::of(this.value) }
     }
 
-    /// Whether following handles from here could go on for ever.
-    #[cfg(feature = "serde")]
-    pub(crate) fn reaches_cycle(this: &Self) -> bool {
-        // SAFETY: `this` is borrowed.
-        unsafe { crate::collector::reaches_cycle(Gc::object(this)) }
-    }
-
     /// The value, or `None` if the handle is [dead](Gc#dead-handles).
     ///
     /// # Examples

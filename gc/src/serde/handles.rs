@@ -1,9 +1,9 @@
 //! `Serialize` and `Deserialize` for handles: as an id inside a graph, and as the value elsewhere.
 
-use super::format::{Id, join_text};
+use super::contents::alive;
+use super::format::Handle;
 use super::{plain, read, write};
-use crate::pointer::Placeholder;
-use crate::{Gc, Trace, Weak};
+use crate::{ById, Gc, Trace, Weak};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
 use std::ffi::{CStr, CString, OsStr, OsString};
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 impl<T: Serialize + 'static> Serialize for Gc<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match write::id_of(self) {
-            Some(id) => id.serialize(serializer),
+            Some(id) => write::handle(&Handle::Object(id), serializer),
             None => plain::serialize(self, serializer),
         }
     }
@@ -21,7 +21,7 @@ impl<T: Serialize + 'static> Serialize for Gc<T> {
 impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if read::is_reading() {
-            read::object(Id::deserialize(deserializer)?).map_err(Error::custom)
+            read::object(deserializer)
         } else {
             Gc::try_new(T::deserialize(deserializer)?).map_err(Error::custom)
         }
@@ -31,7 +31,7 @@ impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<T> {
 impl<T: Serialize + 'static> Serialize for Gc<[T]> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match write::id_of(self) {
-            Some(id) => (id, Gc::as_ptr(self).len()).serialize(serializer),
+            Some(id) => write::handle(&Handle::Slice(id, Gc::as_ptr(self).len()), serializer),
             None => plain::serialize(self, serializer),
         }
     }
@@ -40,22 +40,18 @@ impl<T: Serialize + 'static> Serialize for Gc<[T]> {
 impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<[T]> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if read::is_reading() {
-            let (id, length) = Deserialize::deserialize(deserializer)?;
-            read::slice(id, length).map_err(Error::custom)
+            read::slice(deserializer)
         } else {
-            let items = Vec::deserialize(deserializer)?;
-            let slice = Placeholder::with_length(items.len()).map_err(Error::custom)?;
-            slice.fill_slice(items);
-            Ok(slice.into_handle())
+            read::slice_of(Vec::deserialize(deserializer)?).map_err(Error::custom)
         }
     }
 }
 
 impl Serialize for Gc<str> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let text = plain::alive(self)?;
+        let text = alive(self)?;
         match write::id_of_text(self) {
-            Some(id) => join_text(id, text).serialize(serializer),
+            Some(id) => write::handle(&Handle::Text(id, text.into()), serializer),
             None => text.serialize(serializer),
         }
     }
@@ -63,13 +59,11 @@ impl Serialize for Gc<str> {
 
 impl<'de> Deserialize<'de> for Gc<str> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let handle = if read::is_reading() {
-            read::text(&text)
+        if read::is_reading() {
+            read::text(deserializer)
         } else {
-            Gc::try_copy(&*text)
-        };
-        handle.map_err(Error::custom)
+            Gc::try_copy(&*String::deserialize(deserializer)?).map_err(Error::custom)
+        }
     }
 }
 
@@ -79,7 +73,7 @@ macro_rules! in_place {
         $(#[$only])?
         impl Serialize for Gc<$borrowed> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                plain::alive(self)?.serialize(serializer)
+                alive(self)?.serialize(serializer)
             }
         }
 
@@ -100,7 +94,7 @@ where
     Gc<T>: Serialize,
 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.upgrade().serialize(serializer)
+        write::weak(self.upgrade(), serializer)
     }
 }
 
@@ -110,7 +104,20 @@ where
     Gc<T>: Deserialize<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let target = Option::<Gc<T>>::deserialize(deserializer)?;
+        let target = read::weak::<Gc<T>, D>(deserializer)?;
         Ok(target.as_ref().map_or_else(Weak::new, Gc::downgrade))
+    }
+}
+
+/// It is written as the handle inside it. In a graph, it can be a key even on a cycle.
+impl<P: Serialize> Serialize for ById<P> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        write::by_id(|| self.0.serialize(serializer))
+    }
+}
+
+impl<'de, P: Deserialize<'de>> Deserialize<'de> for ById<P> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::by_id(|| P::deserialize(deserializer)).map(ById)
     }
 }

@@ -39,3 +39,18 @@ pub(super) fn with<S, R>(
 ) -> Option<R> {
     slot.with(|slot| slot.borrow_mut().as_mut().map(f))
 }
+
+/// Runs `action` with one field of the state set to `value`, and then puts the old value back.
+pub(super) fn with_field<S, F: Copy, R>(
+    slot: &'static LocalKey<Slot<S>>,
+    field: fn(&mut S) -> &mut F,
+    value: F,
+    action: impl FnOnce() -> R,
+) -> R {
+    let old = with(slot, |state| std::mem::replace(field(state), value));
+    let result = action();
+    if let Some(old) = old {
+        with(slot, |state| *field(state) = old);
+    }
+    result
+}

@@ -1,57 +1,13 @@
-//! serde: plain handles, and graphs.
+//! Single JSON documents, good and bad.
 
+use crate::formats::json;
+use crate::models::{Node, chain};
 use crate::support::{assert_mentions, live, on_small_stack, panic_message};
 use gc::serde::Graph;
 use gc::{Gc, Trace, Weak};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-
-#[derive(Trace, Serialize, Deserialize, Debug)]
-struct Node(u32, RefCell<Option<Gc<Node>>>);
-
-fn chain(length: u32, closed: bool) -> Gc<Node> {
-    let tail = Gc::new(Node(0, None.into()));
-    let head = (1..length).fold(tail.clone(), |next, value| {
-        Gc::new(Node(value, Some(next).into()))
-    });
-    tail.1.replace(closed.then(|| head.clone()));
-    head
-}
-
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap()
-}
-
-#[test]
-fn a_plain_handle_is_its_value() {
-    type Plain = (
-        Gc<u8>,
-        Gc<u8>,
-        Gc<str>,
-        Gc<[Gc<u8>]>,
-        Gc<std::path::Path>,
-        Weak<u8>,
-        Weak<u8>,
-    );
-    let text = r#"[1,1,"a",[2,3],"a/b",1,null]"#;
-    let mut read: Plain = serde_json::from_str(text).unwrap();
-    assert!(read.5.upgrade().is_none());
-    (read.1, read.5) = (read.0.clone(), Gc::downgrade(&read.0));
-    assert_eq!(json(&read), text);
-    assert_eq!(json(&chain(300, false)).matches('[').count(), 300);
-}
-
-#[test]
-fn a_plain_cycle_of_any_length_is_an_error() {
-    on_small_stack(|| {
-        for length in [1, 2, 127, 128, 200_000] {
-            let error = serde_json::to_string(&chain(length, true)).unwrap_err();
-            assert_mentions(&error.to_string(), &["cycle", "Node", "Graph"]);
-        }
-        assert_eq!(json(&chain(2, false)), "[1,[0,null]]");
-    });
-}
 
 #[derive(Trace, Serialize, Deserialize)]
 struct Folder {
@@ -123,18 +79,30 @@ fn a_bad_document_names_the_cause_and_leaks_nothing() {
     for (from, to, cause) in [
         ("[2,7],", "", "dangling id 2"),
         ("[2,7],", "[2,7],[2,8],", "repeated id 2"),
-        ("[2,7],", "[9,7],", "id 9 is in the table before any handle"),
+        ("[2,7],", "[9,7],", "dangling id 2"),
+        ("[2,7],", "[2,7],[9,7],[9,7],", "repeated id 9"),
         ("[2,7]", "[2]", "an id and a value"),
         ("[2,7]", "[2,\"7\"]", "invalid type"),
-        ("version\":1", "version\":2", "format version 2"),
-        ("\"root\"", "\"table\"", "expected the graph's field `root`"),
+        ("version\":1", "version\":3", "format version 3"),
+        ("version\":1", "version\":2", "a map with the key \"$gc\""),
+        (
+            "\"format_version\":1,",
+            "",
+            "missing field `format_version`",
+        ),
+        ("\"root\":0,", "", "missing field `root`"),
+        (
+            "\"root\":0",
+            "\"root\":0,\"root\":0",
+            "duplicate field `root`",
+        ),
         ("]]}", "]],\"more\":1}", "unknown field `more`"),
         ("[1,[3,0]]", "[1,[3,2]]", "id 2 is used both for a u64"),
         ("[1,[3,0]]", "[1,[3]]", "1 items, but its handles give 2"),
         (
             "null,\"children\":[1,2]",
             "null,\"children\":[1,18446744073709551615]",
-            "too large",
+            "2 items, but its handles give 18446744073709551615",
         ),
         (
             "0,\"children\":[1,2]",
@@ -189,14 +157,6 @@ fn a_graph_inside_a_graph_has_ids_of_its_own() {
 }
 
 #[test]
-fn a_set_keyed_by_handles_says_why_it_cannot_be_read() {
-    let text = json(&Graph([Gc::new(1), Gc::new(2)]));
-    let message = panic_message(|| serde_json::from_str::<Graph<BTreeSet<Gc<u8>>>>(&text));
-    assert_mentions(&message, &["Gc<u8>", "`Graph` is being read", "key"]);
-    assert_eq!(live(), 0);
-}
-
-#[test]
 fn reading_stops_at_the_heap_limit() {
     let text = json(&Graph(Vec::from_iter((0..5000_u64).map(Gc::new))));
     let read = || serde_json::from_str::<Graph<Vec<Gc<u64>>>>(&text);
@@ -206,4 +166,49 @@ fn reading_stops_at_the_heap_limit() {
 
     gc::configure(|config| config.max_bytes = Some(5000 * 24));
     assert_eq!(read().unwrap().0.len(), 5000);
+}
+
+#[test]
+fn a_value_that_looks_through_a_handle_is_an_error_and_any_other_panic_goes_on() {
+    #[derive(Deserialize, Debug)]
+    #[serde(from = "Gc<u8>")]
+    struct Peeker;
+
+    impl From<Gc<u8>> for Peeker {
+        fn from(handle: Gc<u8>) -> Peeker {
+            assert_eq!(*handle, 1);
+            Peeker
+        }
+    }
+
+    #[derive(Deserialize)]
+    #[serde(from = "Gc<u8>")]
+    struct Panicker;
+
+    impl From<Gc<u8>> for Panicker {
+        fn from(handle: Gc<u8>) -> Panicker {
+            panic!("my own, with {} handles", Gc::strong_count(&handle))
+        }
+    }
+
+    let text = json(&Graph(Gc::new(1)));
+    let error = serde_json::from_str::<Graph<Peeker>>(&text).unwrap_err();
+    assert_mentions(&error.to_string(), &["looked through a Gc<u8>"]);
+    let message = panic_message(|| serde_json::from_str::<Graph<Panicker>>(&text));
+    assert_mentions(&message, &["my own"]);
+    assert_eq!(live(), 0);
+    assert_eq!(*serde_json::from_str::<Gc<u8>>("7").unwrap(), 7);
+}
+
+#[test]
+fn the_root_may_borrow_from_the_input_even_when_it_is_read_again() {
+    type Root<'a> = (&'a str, BTreeSet<Gc<u8>>);
+    for text in [
+        r#"{"format_version":1,"root":["lent",[0]],"table":[[0,7]]}"#,
+        r#"{"table":[[0,7]],"root":["lent",[0]],"format_version":1}"#,
+    ] {
+        let Graph((lent, set)): Graph<Root<'_>> = serde_json::from_str(text).unwrap();
+        assert_eq!((lent, set), ("lent", BTreeSet::from([Gc::new(7)])));
+        assert!(text.as_bytes().as_ptr_range().contains(&lent.as_ptr()));
+    }
 }

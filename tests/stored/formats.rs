@@ -1,0 +1,153 @@
+//! The table of data formats and wrappers that the tests run over.
+
+use gc::serde::{Graph, TaggedGraph};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Json,
+    Cbor,
+    MessagePack,
+    NamedMessagePack,
+    Ron,
+    NamedRon,
+    Toml,
+    Bincode,
+    Postcard,
+}
+
+use Format::*;
+
+pub const ALL: &[Format] = &[
+    Json,
+    Cbor,
+    NamedMessagePack,
+    Ron,
+    NamedRon,
+    Toml,
+    MessagePack,
+    Bincode,
+    Postcard,
+];
+/// Those that store the names of fields.
+pub const SELF_DESCRIBING: &[Format] = ALL.split_at(6).0;
+
+fn text(error: impl ToString) -> String {
+    error.to_string()
+}
+
+impl Format {
+    pub fn write(self, value: &impl Serialize) -> Result<Vec<u8>, String> {
+        match self {
+            Json => serde_json::to_vec(value).map_err(text),
+            Cbor => {
+                let mut bytes = Vec::new();
+                ciborium::into_writer(value, &mut bytes).map_err(text)?;
+                Ok(bytes)
+            }
+            MessagePack => rmp_serde::to_vec(value).map_err(text),
+            NamedMessagePack => rmp_serde::to_vec_named(value).map_err(text),
+            Ron | NamedRon => {
+                let style = ron::ser::PrettyConfig::new().struct_names(self == NamedRon);
+                let style = style.indentor("").new_line("");
+                ron::ser::to_string_pretty(value, style)
+                    .map(Vec::from)
+                    .map_err(text)
+            }
+            Toml => toml::to_string(value).map(Vec::from).map_err(text),
+            Bincode => bincode::serialize(value).map_err(text),
+            Postcard => postcard::to_stdvec(value).map_err(text),
+        }
+    }
+
+    /// Reads a graph of either version.
+    pub fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, String> {
+        let graph: Result<Graph<T>, String> = match self {
+            Json => serde_json::from_slice(bytes).map_err(text),
+            Cbor => ciborium::from_reader(bytes).map_err(text),
+            MessagePack | NamedMessagePack => rmp_serde::from_slice(bytes).map_err(text),
+            Ron | NamedRon => ron::de::from_bytes(bytes).map_err(text),
+            // The whole error would quote the line, which is the whole table.
+            Toml => toml::from_slice(bytes).map_err(|error| text(error.message())),
+            Bincode => bincode::deserialize(bytes).map_err(text),
+            Postcard => postcard::from_bytes(bytes).map_err(text),
+        };
+        graph.map(|Graph(value)| value)
+    }
+
+    /// Checks that an error names its cause. Postcard's errors have no room for a message.
+    #[track_caller]
+    pub fn assert_refused<T>(self, outcome: Result<T, String>, cause: &str) {
+        let error = outcome
+            .err()
+            .unwrap_or_else(|| panic!("{self:?} accepts it"));
+        assert!(
+            self == Postcard || error.contains(cause),
+            "{self:?}: {error}"
+        );
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wrapper {
+    Bare,
+    Tagged,
+}
+
+/// One way to store a graph.
+#[derive(Clone, Copy, Debug)]
+pub struct Store(pub Format, pub Wrapper);
+
+/// Each format with each wrapper. A failure's output ends with the one that failed.
+pub fn stores(formats: &[Format]) -> impl Iterator<Item = Store> {
+    let both = |&format| [Store(format, Wrapper::Bare), Store(format, Wrapper::Tagged)];
+    formats
+        .iter()
+        .flat_map(both)
+        .inspect(|store| println!("{store:?}"))
+}
+
+impl Store {
+    pub fn try_write(self, value: &impl Serialize) -> Result<Vec<u8>, String> {
+        match self.1 {
+            Wrapper::Bare => self.0.write(&Graph(value)),
+            Wrapper::Tagged => self.0.write(&TaggedGraph(value)),
+        }
+    }
+
+    #[track_caller]
+    pub fn write(self, value: &impl Serialize) -> Vec<u8> {
+        self.try_write(value).unwrap()
+    }
+
+    /// Writes a value, and reads it as a type that may be another.
+    #[track_caller]
+    pub fn convert<T: DeserializeOwned>(self, value: &impl Serialize) -> Result<T, String> {
+        self.0.read(&self.write(value))
+    }
+
+    #[track_caller]
+    pub fn copy<T: Serialize + DeserializeOwned>(self, value: &T) -> T {
+        self.convert(value).unwrap()
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap()
+}
+
+/// Two values have the same picture only if they have the same contents and the same sharing.
+pub fn picture(value: &impl Serialize) -> String {
+    json(&Graph(value))
+}
+
+#[track_caller]
+pub fn assert_heap_is_empty() {
+    gc::collect();
+    let stats = gc::stats();
+    assert_eq!(
+        (stats.live_objects, stats.live_bytes, stats.external_bytes),
+        (0, 0, 0)
+    );
+}

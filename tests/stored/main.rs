@@ -1,0 +1,17 @@
+//! Saving and loading with serde. Each test has a thread, and so a heap, of its own.
+
+#![cfg(feature = "serde")]
+
+mod attributes;
+mod documents;
+mod edits;
+mod fixtures;
+mod formats;
+mod keys;
+mod limits;
+mod models;
+mod plain;
+mod round_trips;
+#[allow(dead_code)]
+#[path = "../behaviour/support.rs"]
+mod support;
