@@ -28,7 +28,7 @@
 //! | refer to an object without keeping it | [`Weak`], [`WeakMap`] |
 //! | act before a cycle dies | [`Gc::set_finalizer`] |
 //! | choose when the collector runs | [`collect`], [`step`], [`suspend`], [`configure`] |
-//! | watch or limit memory | [`stats`], [`set_collection_hook`], [`Config::max_bytes`], [`ExternalBytes`] |
+//! | watch or limit memory | [`stats`], [`set_collection_hook`], [`Config::max_bytes`], [`is_over_soft_limit`], [`ExternalBytes`] |
 //! | find out why an object is alive | [`inspect`], [`Root`] |
 //!
 //! # Features
@@ -38,10 +38,12 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `serde` | `Serialize` and `Deserialize` for handles, and `gc::serde::Graph`, which keeps sharing and cycles |
+//! | `env` | `GC_STRESS=1` in the environment turns on [`Config::stress`] for every thread |
 //! | `heapsnapshot` | `Snapshot::write_heapsnapshot`, for Chrome DevTools |
 //! | `arrayvec`, `either`, `hashbrown`, `indexmap`, `slotmap`, `smallvec`, `thin-vec` | `Trace` for that crate's types |
 
 mod collector;
+mod control;
 mod heap;
 pub mod inspect;
 mod pointer;
@@ -49,9 +51,10 @@ mod pointer;
 pub mod serde;
 mod trace;
 
-pub use collector::{
-    CollectionKind, Config, Report, Stats, SuspendGuard, collect, collect_with, collect_young,
-    configure, remove_collection_hook, set_collection_hook, stats, step, suspend,
+pub use collector::{CollectionKind, Config, Report};
+pub use control::{
+    Stats, SuspendGuard, collect, collect_with, collect_young, config, configure,
+    is_over_soft_limit, remove_collection_hook, set_collection_hook, stats, step, suspend,
 };
 pub use heap::ObjectId;
 pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};

@@ -1,25 +1,15 @@
-//! Memory: object headers, vtables and pages. Only this layer knows the header's bits.
+//! Memory: what an object is, and where it is placed. `alloc` builds on `object`.
 
-mod block;
-mod chain;
-mod id;
+mod alloc;
+#[cfg(gc_verify)]
+mod invariant;
 mod object;
-mod page;
-mod side;
-mod solo;
-mod space;
-mod state;
-mod visitor;
-mod vtable;
 
-pub(crate) use block::Block;
-pub use id::ObjectId;
-pub(crate) use object::Object;
-pub(crate) use side::{EntryLink, EntryTable, Finalizer, Origin, RootSite, Side};
-pub(crate) use space::{Amount, Space};
-pub(crate) use state::{Flags, SCRATCH_LIMIT};
-pub(crate) use visitor::{FieldName, FieldSpan, Hiding, Visitor};
-pub(crate) use vtable::Vtable;
+pub(crate) use alloc::{Amount, Block, Generation, Reuse, Space};
+#[cfg(gc_verify)]
+pub(crate) use invariant::Invariant;
+pub use object::ObjectId;
+pub(crate) use object::*;
 
 /// The system allocator refused a request.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +20,7 @@ pub(crate) struct OutOfMemory;
 pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
     #[cold]
     fn grow<T>(list: &mut Vec<T>) -> Result<(), OutOfMemory> {
-        list.try_reserve(1).map_err(|_| OutOfMemory)
+        try_reserve(list, 1)
     }
 
     if list.len() == list.capacity() {
@@ -42,4 +32,10 @@ pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<(), OutOfMemory>
         list.set_len(list.len() + 1);
     }
     Ok(())
+}
+
+/// Makes room for `more` items without aborting.
+#[inline]
+pub(crate) fn try_reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    list.try_reserve(more).map_err(|_| OutOfMemory)
 }

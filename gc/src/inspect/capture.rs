@@ -3,8 +3,8 @@
 use super::names::{Label, Labels, WordMap};
 use super::snapshot::{Generation, Link, Node, NodeIndex, RootInfo, Snapshot};
 use crate::ObjectId;
-use crate::collector::{Census, Seen};
-use crate::heap::{Flags, Object};
+use crate::collector::{Census, Seen, with_heap};
+use crate::heap::{Life, Object};
 
 /// A handle that is not to count as holding its object.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub(super) struct Ignored {
 }
 
 pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
-    let census = Census::take();
+    let census = with_heap(Census::take);
     let objects = census.objects();
     let mut snapshot = Snapshot {
         nodes: objects.iter().map(|&object| describe(object)).collect(),
@@ -28,12 +28,11 @@ pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
     };
     let mut keyed = Vec::new();
     for (index, object) in objects.iter().enumerate() {
-        let Some(rare) = object.rare() else { continue };
-        if !rare.roots.is_empty() {
+        if let Some(rare) = object.rare().filter(|rare| !rare.roots.is_empty()) {
             let sites = rare.roots.iter().map(|(site, _)| RootInfo::new(site));
             snapshot.roots.insert(NodeIndex(index), sites.collect());
         }
-        if !rare.entries.is_empty() {
+        if object.keyed_entries().next().is_some() {
             keyed.push(*object);
         }
     }
@@ -41,7 +40,7 @@ pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
         snapshot.add_edges(&seen)
     });
     // A lent key is not traced, but its entries are not in its value.
-    for object in keyed.into_iter().filter(|key| key.has(Flags::LENT)) {
+    for object in keyed.into_iter().filter(|key| key.is(Life::Lent)) {
         if snapshot
             .node(snapshot.indices[&object.id()])
             .links
@@ -51,6 +50,7 @@ pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
                 object,
                 edges: &[],
                 fields: &[],
+                hidings: &[],
                 owned_bytes: 0,
             });
         }
@@ -68,12 +68,12 @@ fn describe(object: Object) -> Node {
         type_name: (object.vtable().type_name)(),
         own_bytes: object.bytes(),
         owned_bytes: 0,
-        generation: if object.has(Flags::OLD) {
+        generation: if object.is_old() {
             Generation::Old
         } else {
             Generation::Young
         },
-        is_entry: object.is_entry(),
+        is_entry: object.key().is_some(),
         handles: object.count(),
         edges_in: 0,
         links: 0..0,
@@ -98,12 +98,7 @@ impl Snapshot {
                 links.push(Link { target, label });
             }
         };
-        if let Some(rare) = seen.object.rare() {
-            rare.entries
-                .iter()
-                .rev()
-                .for_each(|&entry| add(entry, Label::KEY));
-        }
+        (seen.object.keyed_entries()).for_each(|entry| add(entry, Label::KEY));
         labels.assign(seen.edges.len(), seen.fields, |index, label| {
             add(seen.edges[index], label)
         });

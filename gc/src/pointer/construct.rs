@@ -1,9 +1,9 @@
 //! Making objects.
 
-use super::vtables::{block_for, vtable, write_trailer};
-use crate::collector::{LARGE_BUFFER, Refusal, with_heap};
-use crate::heap::{Block, Flags, Object, Vtable};
-use crate::trace::is_never_candidate;
+use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
+use crate::collector::{LARGE_BUFFER, Refusal, allocate_slow, releasing, with_heap};
+use crate::heap::{Block, Object, Role, Vtable};
+use crate::trace::role_for;
 use crate::{Gc, Trace, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
@@ -23,6 +23,13 @@ pub struct AllocError<T> {
 }
 
 impl<T> AllocError<T> {
+    pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> AllocError<U> {
+        AllocError {
+            value: change(self.value),
+            refusal: self.refusal,
+        }
+    }
+
     /// The value for which there was no room.
     ///
     /// # Examples
@@ -57,34 +64,34 @@ pub(crate) struct Unborn(Object);
 impl Unborn {
     /// Takes a slot that is at hand. It neither collects nor unwinds.
     #[inline(always)]
-    fn at_hand(block: Block, vtable: &'static Vtable, flags: Flags) -> Option<Unborn> {
-        with_heap(|heap| heap.allocate_fast(block, vtable, flags)).map(Unborn)
+    fn at_hand(block: Block, vtable: &'static Vtable, role: Role) -> Option<Unborn> {
+        with_heap(|heap| heap.allocate_fast(block, vtable, role)).map(Unborn)
     }
 
     #[inline(always)]
-    fn try_new(block: Block, vtable: &'static Vtable, flags: Flags) -> Result<Unborn, Refusal> {
-        match Unborn::at_hand(block, vtable, flags) {
+    fn try_new(block: Block, vtable: &'static Vtable, role: Role) -> Result<Unborn, Refusal> {
+        match Unborn::at_hand(block, vtable, role) {
             Some(unborn) => Ok(unborn),
-            None => with_heap(|heap| heap.allocate(block, vtable, flags)).map(Unborn),
+            None => allocate_slow(block, vtable, role).map(Unborn),
         }
     }
 
     #[inline(always)]
     #[track_caller]
-    fn new(block: Block, vtable: &'static Vtable, flags: Flags) -> Unborn {
+    fn new(block: Block, vtable: &'static Vtable, role: Role) -> Unborn {
         #[cold]
         #[inline(never)]
         #[track_caller]
-        fn slow(block: Block, vtable: &'static Vtable, flags: Flags) -> Unborn {
-            match with_heap(|heap| heap.allocate(block, vtable, flags)) {
+        fn slow(block: Block, vtable: &'static Vtable, role: Role) -> Unborn {
+            match allocate_slow(block, vtable, role) {
                 Ok(object) => Unborn(object),
                 Err(refusal) => panic!("{refusal}"),
             }
         }
 
-        match Unborn::at_hand(block, vtable, flags) {
+        match Unborn::at_hand(block, vtable, role) {
             Some(unborn) => unborn,
-            None => slow(block, vtable, flags),
+            None => slow(block, vtable, role),
         }
     }
 
@@ -92,7 +99,7 @@ impl Unborn {
     #[cfg(feature = "serde")]
     pub fn try_for<T: Trace + ?Sized + 'static>(layout: Option<Layout>) -> Result<Unborn, String> {
         let block = layout.and_then(block_for::<T>).ok_or_else(too_large::<T>)?;
-        Unborn::try_new(block, vtable::<T>(), Flags::NONE).map_err(|refusal| refusal.to_string())
+        Unborn::try_new(block, vtable::<T>(), Role::Watched).map_err(|refusal| refusal.to_string())
     }
 
     /// Room for a `T` with this layout.
@@ -102,7 +109,7 @@ impl Unborn {
         let Some(block) = block_for::<T>(layout) else {
             panic!("{}", too_large::<T>())
         };
-        Unborn::new(block, vtable::<T>(), Flags::NONE)
+        Unborn::new(block, vtable::<T>(), Role::Watched)
     }
 
     #[inline(always)]
@@ -120,15 +127,23 @@ impl Unborn {
     #[inline(always)]
     unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
         let buffers = value.__owned_bytes();
+        // SAFETY: the caller's promise.
+        let handle = unsafe { self.write(value) };
+        note_buffers(Gc::object(&handle), buffers);
+        handle
+    }
+
+    /// # Safety
+    /// The object must have been made for a `T`.
+    #[inline(always)]
+    unsafe fn write<T>(self, value: T) -> Gc<T> {
         let object = self.into_object();
         // SAFETY: the room is for a `T`, and the count below is the handle's.
-        let handle = unsafe {
+        unsafe {
             object.value().write(value);
             object.set_count(1);
             Gc::adopt(object.value())
-        };
-        note_buffers(object, buffers);
-        handle
+        }
     }
 
     /// # Safety
@@ -155,7 +170,7 @@ impl Unborn {
             object.set_count(1);
             Gc::adopt(value)
         };
-        object.set(flags_for::<T>(&handle));
+        object.assign(role_for::<T>(&handle));
         note_buffers(object, T::__owned_bytes(&handle));
         handle
     }
@@ -164,7 +179,7 @@ impl Unborn {
 impl Drop for Unborn {
     fn drop(&mut self) {
         // SAFETY: it has no value, and no handle that could end it again.
-        with_heap(|heap| unsafe { heap.bury(self.0) });
+        releasing(|heap| unsafe { heap.bury(self.0) });
     }
 }
 
@@ -173,16 +188,6 @@ pub(super) fn too_large<T: ?Sized>() -> String {
         "a Gc<{}> of this length is too large to allocate",
         type_name::<T>()
     )
-}
-
-/// A value that cannot be in a cycle never becomes a candidate.
-#[inline(always)]
-fn flags_for<T: Trace + ?Sized>(value: &T) -> Flags {
-    if is_never_candidate(value) {
-        Flags::QUIET
-    } else {
-        Flags::NONE
-    }
 }
 
 #[inline(always)]
@@ -219,20 +224,20 @@ impl<T: Trace + 'static> Gc<T> {
         #[cold]
         #[inline(never)]
         #[track_caller]
-        fn slow<T: Trace + 'static>(value: [T; 1], flags: Flags) -> Gc<T> {
-            let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), flags);
+        fn slow<T: Trace + 'static>(value: [T; 1], role: Role) -> Gc<T> {
+            let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), role);
             let [value] = value;
             // SAFETY: it was made for a `T`.
             unsafe { unborn.fill(value) }
         }
 
-        let (block, flags) = (Block::of::<T>(), flags_for(&value));
+        let (block, role) = (Block::of::<T>(), role_for(&value));
         let unborn = if const { size_of::<T>() > LARGEST_IN_REGISTERS } {
-            Unborn::new(block, vtable::<T>(), flags)
-        } else if let Some(unborn) = Unborn::at_hand(block, vtable::<T>(), flags) {
+            Unborn::new(block, vtable::<T>(), role)
+        } else if let Some(unborn) = Unborn::at_hand(block, vtable::<T>(), role) {
             unborn
         } else {
-            return slow([value], flags);
+            return slow([value], role);
         };
         // SAFETY: it was made for a `T`.
         unsafe { unborn.fill(value) }
@@ -259,7 +264,7 @@ impl<T: Trace + 'static> Gc<T> {
     /// ```
     #[inline]
     pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
-        match Unborn::try_new(Block::of::<T>(), vtable::<T>(), flags_for(&value)) {
+        match Unborn::try_new(Block::of::<T>(), vtable::<T>(), role_for(&value)) {
             // SAFETY: it was made for a `T`.
             Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
             Err(refusal) => Err(AllocError { value, refusal }),
@@ -287,11 +292,11 @@ impl<T: Trace + 'static> Gc<T> {
     /// ```
     #[track_caller]
     pub fn new_cyclic<F: FnOnce(&Weak<T>) -> T>(make: F) -> Gc<T> {
-        let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), Flags::NONE);
+        let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), Role::Watched);
         // SAFETY: the slot is in use, and its count of zero keeps the handle from upgrading.
         let this = unsafe { Weak::to(unborn.place()) };
         let value = make(&this);
-        unborn.0.set(flags_for(&value));
+        unborn.0.assign(role_for(&value));
         // SAFETY: it was made for a `T`.
         unsafe { unborn.fill(value) }
     }
@@ -312,6 +317,30 @@ impl<T: Trace + 'static> Gc<T> {
     pub fn pin(value: T) -> Pin<Gc<T>> {
         // SAFETY: only an unpinned handle can move the value, and none can be had from this one.
         unsafe { Pin::new_unchecked(Gc::new(value)) }
+    }
+}
+
+impl<T: 'static> Gc<T> {
+    /// Like [`Gc::new`], for a value of any type. The collector never looks inside it.
+    ///
+    /// Any handle in the value is a root for as long as the value lives, so a cycle through it leaks.
+    ///
+    /// # Panics
+    ///
+    /// As for [`Gc::new`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let counter = gc::Gc::new_untraced(std::cell::RefCell::new("a b".split(' ')));
+    /// assert_eq!(counter.borrow_mut().next(), Some("a"));
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn new_untraced(value: T) -> Gc<T> {
+        let unborn = Unborn::new(Block::of::<T>(), untraced_vtable::<T>(), Role::Leaf);
+        // SAFETY: it was made for a `T`.
+        unsafe { unborn.write(value) }
     }
 }
 

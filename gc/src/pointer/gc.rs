@@ -1,7 +1,7 @@
 //! The strong handle.
 
 use crate::collector::{handle_dropped, release, with_heap};
-use crate::heap::{Flags, Object, ObjectId};
+use crate::heap::{Object, ObjectId};
 use crate::{Trace, Tracer, Weak};
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
@@ -100,7 +100,7 @@ impl<T: ?Sized> Gc<T> {
     #[inline]
     #[must_use]
     pub fn try_deref(this: &Self) -> Option<&T> {
-        if Gc::object(this).has(Flags::DEAD) {
+        if Gc::object(this).is_dead() {
             return None;
         }
         // SAFETY: the value is intact until it is flagged dead, and that needs every handle to it
@@ -255,14 +255,14 @@ impl<T: ?Sized> Gc<T> {
     }
 }
 
-/// A finalizer keeps its view of a `Gc<str>` that has since become a `Gc<[u8]>`, and been changed.
-fn assert_still_text<T: ?Sized + 'static>(handle: &Gc<T>) {
+/// A finalizer or a `WeakMap` keeps its view of a `Gc<str>` that has since become a `Gc<[u8]>`, and been changed.
+pub(super) fn assert_still_text<T: ?Sized + 'static>(handle: &Gc<T>) {
     if let Some(text) = (handle as &dyn Any).downcast_ref::<Gc<str>>() {
         let bytes = Gc::<[u8]>::from(text.clone());
         let is_text = std::str::from_utf8(&bytes).is_ok();
         assert!(
             is_text,
-            "the finalizer of a Gc<str> cannot run: its bytes are no longer UTF-8"
+            "a Gc<str> cannot be given to its finalizer, or as a key: its bytes are no longer UTF-8"
         );
     }
 }
@@ -315,7 +315,7 @@ impl<T: ?Sized> Drop for Gc<T> {
         if object.decrement() == 0 {
             // SAFETY: that was the last handle.
             unsafe { release(self.value) };
-        } else if !object.has(Flags::QUIET) {
+        } else if object.is_watched() {
             handle_dropped(object);
         }
     }

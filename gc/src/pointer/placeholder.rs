@@ -3,6 +3,7 @@
 use super::construct::Unborn;
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
+use crate::trace::role_for;
 use crate::{ExternalBytes, Gc, Trace};
 use std::alloc::Layout;
 use std::ptr::NonNull;
@@ -51,6 +52,7 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         with_heap(|heap| {
             // SAFETY: the value has just been written.
             unsafe { heap.fill_placeholder(object) };
+            object.assign(role_for::<T>(&self.handle));
             heap.record_buffers(object, T::__owned_bytes(&self.handle));
         });
     }

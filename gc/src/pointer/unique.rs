@@ -1,7 +1,7 @@
 //! What only the last handle to an object may do.
 
-use crate::collector::with_heap;
-use crate::heap::{Flags, Object};
+use crate::collector::releasing;
+use crate::heap::Object;
 use crate::{Gc, Trace};
 use std::mem::{self, ManuallyDrop};
 
@@ -34,7 +34,7 @@ impl<T> Gc<T> {
         // SAFETY: no other handle can reach the value, and the object is ended without dropping it.
         unsafe {
             let value = Gc::pointer(&ManuallyDrop::new(this)).read();
-            with_heap(|heap| heap.release_moved(object));
+            releasing(|heap| heap.release_moved(object));
             Ok(value)
         }
     }
@@ -106,8 +106,7 @@ impl<T: ?Sized> Gc<T> {
     /// The object must be alive, with no other handle of any kind.
     #[inline]
     unsafe fn lend(this: &mut Self) -> &mut T {
-        // Not quiet, so that the next handle to drop ends the loan.
-        Gc::object(this).change(Flags::QUIET, Flags::LENT);
+        Gc::object(this).lend();
         // SAFETY: no other handle exists, and the collector leaves a lent object alone.
         unsafe { Gc::pointer(this).as_mut() }
     }
@@ -162,7 +161,7 @@ impl<T: ?Sized> Gc<T> {
 
         impl Drop for RestoreCount {
             fn drop(&mut self) {
-                self.0.set_count(1);
+                self.0.revive();
             }
         }
 
@@ -175,11 +174,11 @@ impl<T: ?Sized> Gc<T> {
         drop(restore);
         mem::forget(mem::replace(this, moved));
         // SAFETY: the forgotten handle's count was the only one.
-        with_heap(|heap| unsafe { heap.release_moved(old) });
+        releasing(|heap| unsafe { heap.release_moved(old) });
     }
 }
 
 #[inline]
 fn is_only_handle(object: Object) -> bool {
-    object.count() == 1 && !object.has(Flags::DEAD)
+    object.count() == 1 && !object.is_dead()
 }

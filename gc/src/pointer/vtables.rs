@@ -12,7 +12,7 @@ use std::any::{TypeId, type_name};
 use std::mem::{needs_drop, transmute_copy};
 use std::ptr::NonNull;
 
-const fn is_wide<T: ?Sized>() -> bool {
+pub(super) const fn is_wide<T: ?Sized>() -> bool {
     size_of::<NonNull<T>>() > size_of::<NonNull<u8>>()
 }
 
@@ -79,6 +79,20 @@ pub(super) fn vtable<T: Trace + ?Sized + 'static>() -> &'static Vtable {
             drop_value: drop_value::<T>,
             type_name: type_name::<T>,
             type_id: type_id::<T>,
+        }
+    }
+}
+
+/// For a type that need not be `Trace`.
+#[inline(always)]
+pub(super) fn untraced_vtable<T: 'static>() -> &'static Vtable {
+    const {
+        &Vtable {
+            trace: |_, visitor| visitor.saw_user_drop |= needs_drop::<T>(),
+            trace_named: |_, visitor| Tracer::wrap(visitor).opaque::<T, T>(),
+            drop_value: drop_value::<T>,
+            type_name: type_name::<T>,
+            type_id: |_| TypeId::of::<T>(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The weak handle.
 
-use crate::collector::with_heap;
-use crate::heap::{Flags, Object};
+use crate::collector::free_zombie;
+use crate::heap::Object;
 use crate::{Gc, Trace, Tracer};
 use std::fmt;
 use std::marker::PhantomData;
@@ -52,7 +52,7 @@ impl<T: ?Sized> Weak<T> {
     #[inline]
     pub(super) unsafe fn to(value: NonNull<T>) -> Weak<T> {
         // SAFETY: the caller's promise.
-        unsafe { Object::of(value) }.make_side().increment_weak();
+        unsafe { Object::of(value) }.increment_weak();
         Weak {
             value,
             invariant: PhantomData,
@@ -193,7 +193,7 @@ impl<T: ?Sized> Clone for Weak<T> {
     #[inline]
     fn clone(&self) -> Self {
         if let Some(object) = self.object() {
-            object.make_side().increment_weak();
+            object.increment_weak();
         }
         Weak {
             value: self.value,
@@ -206,23 +206,13 @@ impl<T: ?Sized> Drop for Weak<T> {
     #[inline]
     fn drop(&mut self) {
         if let Some(object) = self.object() {
-            object.make_side().decrement_weak();
-            if object.has(Flags::DEAD) {
+            object.decrement_weak();
+            if object.is_dead() && !object.has_weaks() {
                 // SAFETY: this handle's claim has just ended.
-                unsafe { free_husk(object) };
+                unsafe { free_zombie(object) };
             }
         }
     }
-}
-
-/// # Safety
-/// The caller has just given up its claim on the slot, and must not use the object again.
-unsafe fn free_husk(object: Object) {
-    with_heap(|heap| {
-        // SAFETY: the caller's promise.
-        unsafe { heap.free_if_husk(object) };
-        heap.tidy_if_exited();
-    });
 }
 
 impl<T> Default for Weak<T> {

@@ -1,9 +1,10 @@
 //! A map whose entries do not keep their keys alive.
 
-use crate::collector::{link_entry, with_heap};
-use crate::heap::{EntryTable, Object};
-use crate::{Gc, Trace, Tracer};
-use std::cell::RefCell;
+use super::gc::assert_still_text;
+use super::vtables::is_wide;
+use crate::collector::{releasing, with_heap};
+use crate::heap::{AnyPointer, EntryTable, Object, Seek};
+use crate::{AllocError, Gc, Trace, Tracer};
 use std::fmt;
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -28,7 +29,7 @@ use std::rc::Rc;
 /// ```
 pub struct WeakMap<K: ?Sized, V> {
     /// Each entry shares it, so that a dying key can take its entries out.
-    table: Rc<RefCell<EntryTable>>,
+    table: Rc<EntryTable>,
     handles: PhantomData<(Gc<V>, Gc<K>)>,
 }
 
@@ -56,10 +57,15 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     }
 
     fn entry(&self, key: &Gc<K>) -> Option<Gc<WeakMapEntry<V>>> {
-        let key = Gc::object(key);
-        let entry = *self.table.borrow().by_key.get(&key)?;
         // SAFETY: it is in this map's table.
-        (key.is_alive() && entry.is_alive()).then(|| unsafe { Self::handle_to(entry) })
+        self.live_entry(key)
+            .map(|entry| unsafe { Self::handle_to(entry) })
+    }
+
+    fn live_entry(&self, key: &Gc<K>) -> Option<Object> {
+        let key = Some(Gc::object(key)).filter(|key| key.is_alive())?;
+        key.end_loan();
+        self.table.find(key).filter(|entry| entry.is_alive())
     }
 
     /// # Safety
@@ -91,22 +97,140 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     where
         V: Trace + 'static,
     {
-        let key = Gc::object(key);
-        if !key.is_alive() {
-            return;
+        if Gc::object(key).is_alive() {
+            self.link(key, Gc::new(WeakMapEntry { value }));
         }
-        let new = Gc::new(WeakMapEntry { value });
-        // The old value's `Drop` may use the map, so it waits until the new one is in place.
-        let old = self.table.borrow().by_key.get(&key).copied();
+    }
+
+    /// Like [`insert`](WeakMap::insert), but gives the value back if there is no room for it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Gc::try_new`]. The map is then unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (map, key) = (gc::WeakMap::new(), gc::Gc::new(()));
+    /// assert!(map.try_insert(&key, 1).is_ok());
+    /// gc::configure(|config| config.max_bytes = Some(0));
+    /// assert_eq!(map.try_insert(&key, 2).unwrap_err().into_inner(), 2);
+    /// assert_eq!(map.get(&key), Some(1));
+    /// ```
+    pub fn try_insert(&self, key: &Gc<K>, value: V) -> Result<(), AllocError<V>>
+    where
+        V: Trace + 'static,
+    {
+        if Gc::object(key).is_alive() {
+            let entry = Gc::try_new(WeakMapEntry { value });
+            self.link(key, entry.map_err(|error| error.map(|entry| entry.value))?);
+        }
+        Ok(())
+    }
+
+    /// Like [`insert`](WeakMap::insert), and returns the value that the key had, as
+    /// [`remove`](WeakMap::remove) would.
+    ///
+    /// # Panics
+    ///
+    /// As for [`Gc::new`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (map, key) = (gc::WeakMap::new(), gc::Gc::new(()));
+    /// assert_eq!(map.replace(&key, 1), None);
+    /// assert_eq!(map.replace(&key, 2), Some(1));
+    /// ```
+    #[track_caller]
+    pub fn replace(&self, key: &Gc<K>, value: V) -> Option<V>
+    where
+        V: Trace + 'static,
+    {
+        let is_alive = Gc::object(key).is_alive();
+        let old = is_alive.then(move || self.link(key, Gc::new(WeakMapEntry { value })))??;
+        Gc::into_inner(old).map(|entry| entry.value)
+    }
+
+    /// Puts in a new entry for a live key, and returns the one that it had. It runs no user code, so
+    /// the old value's `Drop`, which may use the map, finds the new one in place.
+    fn link(&self, key: &Gc<K>, new: Gc<WeakMapEntry<V>>) -> Option<Gc<WeakMapEntry<V>>> {
+        let (object, entry) = (Gc::object(key), Gc::object(&new));
+        object.end_loan();
         // SAFETY: it is in this map's table.
-        let old = old.map(|old| unsafe { Self::handle_to(old) });
+        let old = (self.table.find(object)).map(|old| unsafe { Self::handle_to(old) });
         if let Some(old) = &old {
-            with_heap(|heap| heap.unlink_entry(Gc::object(old)));
+            self.unlink(old);
         }
         // SAFETY: the key is alive and borrowed, and its old entry has just been unlinked.
-        unsafe { link_entry(Gc::object(&new), key, &self.table) };
-        // Its owners were both borrowed for this call, so it is no suspect.
-        Gc::object(&std::mem::ManuallyDrop::new(new)).decrement();
+        unsafe { self.table.link(object, entry) };
+        if is_wide::<K>() {
+            (self.table.wide_keys.borrow_mut()).push(AnyPointer::new(Gc::pointer(key)));
+        }
+        // Its owners were both borrowed for this call, so it need not become a candidate.
+        std::mem::forget(new);
+        entry.decrement();
+        old
+    }
+
+    /// The handle keeps the entry, so this releases nothing.
+    fn unlink(&self, entry: &Gc<WeakMapEntry<V>>) {
+        with_heap(|heap| heap.unlink_entry(Gc::object(entry)));
+    }
+
+    /// Removes every entry, and any that the values' `Drop`s put in meanwhile.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (map, key) = (gc::WeakMap::new(), gc::Gc::new(()));
+    /// map.insert(&key, 1);
+    /// map.clear();
+    /// assert!(map.is_empty());
+    /// ```
+    pub fn clear(&self) {
+        let last = || self.table.entries().last().copied();
+        releasing(|heap| std::iter::from_fn(last).for_each(|entry| heap.unlink_entry(entry)));
+    }
+
+    /// A handle to each key, in no particular order. As with [`Weak::upgrade`](crate::Weak::upgrade), a
+    /// key that is garbage but not yet collected is among them, and that keeps it alive.
+    ///
+    /// A key that [`Gc::get_mut`] or [`Gc::make_mut`] has lent may still be borrowed, so it is left out
+    /// until it is next passed to a method of a `WeakMap`.
+    ///
+    /// # Panics
+    ///
+    /// If a `Gc<str>` key has since been made a `Gc<[u8]>`, and is no longer UTF-8.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let (map, key) = (gc::WeakMap::new(), gc::Gc::<str>::from("key"));
+    /// map.insert(&key, 1);
+    /// assert_eq!(map.keys(), [key]);
+    /// ```
+    #[must_use]
+    pub fn keys(&self) -> Vec<Gc<K>>
+    where
+        K: 'static,
+    {
+        let key_at = |(index, entry): (usize, &Object)| {
+            let key = entry
+                .key()
+                .filter(|key| key.is_traceable() && entry.is_alive())?;
+            let pointer = match is_wide::<K>() {
+                true => self.table.wide_keys.borrow()[index],
+                false => AnyPointer::new(key.value::<u8>()),
+            };
+            key.increment();
+            // SAFETY: it is the pointer that `link` was given, the value is intact and not lent, and
+            // the count was just made.
+            Some(unsafe { Gc::adopt(pointer.get::<K>()) })
+        };
+        let keys = Vec::from_iter(self.table.entries().iter().enumerate().filter_map(key_at));
+        keys.iter().for_each(assert_still_text);
+        keys
     }
 
     /// A clone of the value for `key`.
@@ -142,7 +266,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     /// ```
     pub fn remove(&self, key: &Gc<K>) -> Option<V> {
         let entry = self.entry(key)?;
-        with_heap(|heap| heap.unlink_entry(Gc::object(&entry)));
+        self.unlink(&entry);
         Gc::into_inner(entry).map(|entry| entry.value)
     }
 
@@ -157,14 +281,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     /// ```
     #[must_use]
     pub fn contains_key(&self, key: &Gc<K>) -> bool {
-        let key = Gc::object(key);
-        key.is_alive()
-            && self
-                .table
-                .borrow()
-                .by_key
-                .get(&key)
-                .is_some_and(|entry| entry.is_alive())
+        self.live_entry(key).is_some()
     }
 
     /// The number of entries. It includes those whose key is garbage that is not yet collected.
@@ -180,7 +297,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     /// ```
     #[must_use]
     pub fn len(&self) -> usize {
-        self.table.borrow().entries.len()
+        self.table.entries().len()
     }
 
     /// Whether there are no entries.
@@ -212,11 +329,7 @@ impl<K: ?Sized, V> fmt::Debug for WeakMap<K, V> {
 
 impl<K: ?Sized, V> Drop for WeakMap<K, V> {
     fn drop(&mut self) {
-        let last = || self.table.borrow().entries.last().copied();
-        with_heap(|heap| {
-            heap.nested(|| std::iter::from_fn(last).for_each(|entry| heap.unlink_entry(entry)));
-            heap.tidy_if_exited();
-        });
+        self.clear();
     }
 }
 
@@ -224,16 +337,14 @@ impl<K: ?Sized, V> Drop for WeakMap<K, V> {
 unsafe impl<K: ?Sized, V> Trace for WeakMap<K, V> {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.buffer(self.__owned_bytes());
-        self.table
-            .borrow()
-            .entries
-            .iter()
-            .for_each(|&entry| tracer.edge(entry));
+        let entries = self.table.entries();
+        tracer.each(entries.iter(), Seek::Direct, |tracer, &entry| {
+            tracer.edge(entry)
+        });
     }
 
     fn __owned_bytes(&self) -> usize {
-        // The index's own capacity depends on hashes, and pacing must not.
-        3 * self.table.borrow().entries.capacity() * size_of::<Object>()
+        self.table.entries().capacity() * size_of::<Object>()
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 
 use super::type_tests::{is_concrete, is_send};
 use super::{Trace, is_plain_data};
+use crate::heap::Role;
 use std::mem::needs_drop;
 
 /// What a search looks for. It is a primitive because the derive can name no type of ours but
@@ -22,11 +23,16 @@ pub(super) const USER_DROP: Sought = 2;
 /// How many derived types, one inside the next, a search enters.
 pub(super) const FULL_TANK: u8 = 6;
 
-/// Whether an object that holds `value` never needs to be a candidate, whatever it comes to hold:
-/// its type can hold no handle, or is marked `acyclic`.
+/// What the collector has to know of an object that holds `value`, whatever it comes to hold.
 #[inline(always)]
-pub(crate) fn is_never_candidate<T: Trace + ?Sized>(value: &T) -> bool {
-    is_plain_data(value) || is_send::<T>() || !value.__value_may_hold(CYCLE)
+pub(crate) fn role_for<T: Trace + ?Sized>(value: &T) -> Role {
+    if is_plain_data(value) || is_send::<T>() || !value.__value_may_hold(HANDLE) {
+        Role::Leaf
+    } else if value.__value_may_hold(CYCLE) {
+        Role::Watched
+    } else {
+        Role::Acyclic
+    }
 }
 
 #[inline(always)]

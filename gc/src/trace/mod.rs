@@ -11,10 +11,11 @@ mod own_types;
 mod std_types;
 mod third_party;
 mod tracer;
+mod traverse;
 mod type_tests;
 mod walk;
 
-pub(crate) use contents::{holds_nothing, is_never_candidate};
+pub(crate) use contents::{holds_nothing, role_for};
 pub use tracer::Tracer;
 pub(crate) use type_tests::is_eq;
 

@@ -1,8 +1,7 @@
 //! `Trace` for this crate's plain data.
 
 use super::macros::impl_trace;
-use crate::collector::{CollectionKind, Config, Report, Stats};
-use crate::heap::ObjectId;
+use crate::{CollectionKind, Config, ObjectId, Report, Stats};
 
 impl_trace! {
     impl[] for ObjectId;

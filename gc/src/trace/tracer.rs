@@ -45,6 +45,21 @@ impl Tracer {
         unsafe { &mut *std::ptr::from_mut(visitor).cast() }
     }
 
+    #[inline(always)]
+    pub(super) fn visitor(&mut self) -> &mut Visitor {
+        &mut self.0
+    }
+
+    /// Reports to a snapshot that an `Owner` does not show its contents, which are a `T`.
+    pub(crate) fn opaque<Owner: ?Sized, T: ?Sized>(&mut self) {
+        if !super::type_tests::is_send::<T>() {
+            self.may_hide(Hiding::Opaque {
+                type_name: std::any::type_name::<Owner>(),
+                holder: None,
+            });
+        }
+    }
+
     /// Reports one counted handle to `target`.
     #[inline]
     pub(crate) fn edge(&mut self, target: Object) {

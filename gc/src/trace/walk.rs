@@ -3,10 +3,8 @@
 
 use super::contents::{HANDLE, USER_DROP, is_handle_free, may_hold, pointee_may_hold};
 use super::estimate::{self, SAMPLES};
-use super::type_tests::is_send;
-use super::{Trace, Tracer, is_plain_data};
-use crate::heap::Hiding;
-use std::any::type_name;
+use super::{Trace, Tracer};
+use crate::heap::Seek;
 use std::mem::needs_drop;
 
 /// The empty slots that an estimate may pass over to find one sample.
@@ -35,7 +33,7 @@ pub(super) trait Walk {
     /// What an owning pointer points at. Every such pointer goes through here.
     fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T);
 
-    /// The elements of a collection. Every loop over one is here or in `entries`.
+    /// The elements of a collection, in allocations of its own.
     fn elements<'a, T: Trace + 'a>(
         &mut self,
         elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
@@ -67,10 +65,16 @@ pub(super) trait Walk {
     #[inline]
     fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {}
 
-    /// Elements that lie side by side.
+    /// Elements that lie side by side, maybe in the value itself.
     #[inline]
     fn slice<T: Trace>(&mut self, elements: &[T]) {
         self.elements(elements);
+    }
+
+    /// Elements that lie side by side, in an allocation of the value's own.
+    #[inline]
+    fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
+        self.slice(elements);
     }
 
     /// Elements of type `T`, with about `gap` empty slots before each. `describe` gives them.
@@ -119,6 +123,12 @@ impl<const NAMED: bool> Tracing<'_, NAMED> {
     }
 }
 
+/// Whether no `T` has a handle or a buffer to report.
+#[inline(always)]
+fn owns_nothing<T: Trace>() -> bool {
+    !needs_drop::<T>() && is_handle_free::<T>()
+}
+
 /// One element or entry of a collection.
 trait Sample {
     /// Whether the type can own nothing.
@@ -164,11 +174,7 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
 
     #[inline]
     fn field<T: Trace + ?Sized>(&mut self, part: &T) {
-        if NAMED {
-            part.__trace_named(self.0);
-        } else {
-            self.0.part(part);
-        }
+        self.0.either_part::<T, NAMED>(part);
     }
 
     #[inline]
@@ -188,7 +194,9 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
         if !NAMED && !pointee_may_hold(pointee, HANDLE) {
             return self.estimate(1, std::iter::once(pointee));
         }
-        self.field(pointee);
+        if self.0.visitor().try_spend(1) || self.0.visitor().may_enter_box() {
+            self.0.allocated_part::<T, NAMED>(pointee);
+        }
     }
 
     #[inline]
@@ -200,11 +208,8 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
         if !NAMED && is_handle_free::<T>() {
             return self.estimate(elements.len(), elements);
         }
-        for element in elements {
-            if is_plain_data(element) {
-                break;
-            }
-            self.field(element);
+        if !owns_nothing::<T>() {
+            (self.0).each(elements, Seek::OneByOne, Tracer::allocated_part::<T, NAMED>);
         }
     }
 
@@ -217,22 +222,19 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
         if !NAMED && is_handle_free::<K>() && is_handle_free::<V>() {
             return self.estimate(entries.len(), entries);
         }
-        for (key, value) in entries {
-            if is_plain_data(key) && is_plain_data(value) {
-                break;
-            }
-            self.field(key);
-            self.field(value);
+        if !owns_nothing::<K>() || !owns_nothing::<V>() {
+            self.0
+                .each(entries, Seek::OneByOne, |tracer, (key, value)| {
+                    tracer.allocated_part::<K, NAMED>(key);
+                    tracer.allocated_part::<V, NAMED>(value);
+                });
         }
     }
 
     #[inline]
     fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {
-        if NAMED && !is_send::<T>() {
-            self.0.may_hide(Hiding::Opaque {
-                type_name: type_name::<Owner>(),
-                holder: None,
-            });
+        if NAMED {
+            self.0.opaque::<Owner, T>();
         }
     }
 
@@ -243,7 +245,22 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
             let spread = (0..SAMPLES).filter_map(|each| elements.get(stride / 2 + each * stride));
             return self.estimate(elements.len(), spread);
         }
-        self.elements(elements);
+        if !owns_nothing::<T>() {
+            (self.0).each(
+                elements.iter(),
+                Seek::Direct,
+                Tracer::either_part::<T, NAMED>,
+            );
+        }
+    }
+
+    #[inline]
+    fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
+        match !NAMED && is_handle_free::<T>() {
+            true => self.slice(elements),
+            false if elements.is_empty() => {}
+            false => self.0.allocated_part::<[T], NAMED>(elements),
+        }
     }
 
     #[inline]

@@ -18,20 +18,21 @@ impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk|
     }
 });
 
-macro_rules! contiguous {
-    ($($collection:ident),+) => {$(
-        impl_trace!(impl[T: Trace] for $collection<T>, holds[T] => |collection, walk| {
-            walk.buffer_of::<T>(collection.capacity());
-            walk.elements(collection);
-        });
-    )+};
-}
+impl_trace!(impl[T: Trace] for VecDeque<T>, holds[T] => |deque, walk| {
+    let (front, back) = deque.as_slices();
+    walk.buffer_of::<T>(deque.capacity());
+    walk.allocated_slice(front);
+    walk.allocated_slice(back);
+});
 
-contiguous!(VecDeque, BinaryHeap);
+impl_trace!(impl[T: Trace] for BinaryHeap<T>, holds[T] => |heap, walk| {
+    walk.buffer_of::<T>(heap.capacity());
+    walk.allocated_slice(heap.as_slice());
+});
 
 impl_trace!(impl[T: Trace] for Vec<T>, holds[T] => |vec, walk| {
     walk.buffer_of::<T>(vec.capacity());
-    walk.slice(vec);
+    walk.allocated_slice(vec);
 });
 
 impl_trace!(impl[T: Trace] for LinkedList<T>, holds[T] => |list, walk| {

@@ -1,0 +1,294 @@
+//! The search for strongly connected components: path-based, without recursion, and resumable.
+
+use super::{Entries, Region};
+use crate::collector::rc::{Heap, SegmentedStack};
+use crate::heap::{Hold, Object, OutOfMemory, Trial, try_reserve};
+
+/// An object whose edges are being followed.
+#[derive(Clone, Copy)]
+struct Frame {
+    /// Its index in `path`.
+    position: usize,
+    /// The length of `edges` below its own.
+    edges_below: usize,
+}
+
+/// A run of the path that is known to be strongly connected.
+#[derive(Clone, Copy)]
+struct Run {
+    start: usize,
+    inner_edges: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::collector) struct Component {
+    pub size: usize,
+    /// The edges between its objects, when each was visited.
+    pub inner_edges: u64,
+}
+
+pub(in crate::collector) struct Components {
+    /// The incremental pass's search pins its objects, which tells them from those of a search that
+    /// runs within one pause.
+    hold: Hold,
+    /// Holds the objects until the search ends. From then on, `found` does.
+    objects: SegmentedStack<Object>,
+    next_object: usize,
+    /// Visited objects whose component is not known yet.
+    path: SegmentedStack<Object>,
+    runs: SegmentedStack<Run>,
+    frames: SegmentedStack<Frame>,
+    edges: SegmentedStack<Object>,
+    /// The index in `path` of a finished component that is on its way to `found`.
+    closing: Option<usize>,
+    /// Sinks first, so popping gives sources first.
+    found: SegmentedStack<Object>,
+    components: SegmentedStack<Component>,
+    /// How much of `found` is from earlier searches.
+    found_before: usize,
+}
+
+impl Components {
+    pub const fn new(hold: Hold) -> Components {
+        Components {
+            hold,
+            objects: SegmentedStack::new(),
+            next_object: 0,
+            path: SegmentedStack::new(),
+            runs: SegmentedStack::new(),
+            frames: SegmentedStack::new(),
+            edges: SegmentedStack::new(),
+            closing: None,
+            found: SegmentedStack::new(),
+            components: SegmentedStack::new(),
+            found_before: 0,
+        }
+    }
+
+    /// Takes a little working memory while there is some, for the time when there is none.
+    pub fn reserve(&mut self) {
+        let items = Region::SMALL_GROUP;
+        for list in [
+            &mut self.objects,
+            &mut self.path,
+            &mut self.edges,
+            &mut self.found,
+        ] {
+            list.reserve(items);
+        }
+        self.runs.reserve(items);
+        self.frames.reserve(items);
+        self.components.reserve(items);
+    }
+
+    /// Takes over an object that is `Trial::Unvisited`, with its pin if this search pins.
+    pub fn add(&mut self, object: Object) -> Result<(), OutOfMemory> {
+        if self.objects.is_empty() {
+            self.found_before = self.found.len();
+        }
+        self.objects.push(object)
+    }
+
+    /// Takes over a list of members. Their components will come before any that were found earlier.
+    pub fn adopt(&mut self, members: &mut Vec<Object>) -> Result<(), OutOfMemory> {
+        while let Some(&member) = members.last() {
+            self.add(member)?;
+            members.pop();
+            member.advance(Trial::Unvisited);
+            if self.hold == Hold::Pinned {
+                member.pin();
+            }
+        }
+        Ok(())
+    }
+
+    /// Searches until the walker's work reaches `limit`, and says whether the search has ended.
+    pub fn search(
+        &mut self,
+        heap: &Heap,
+        region: &mut Region,
+        limit: u64,
+    ) -> Result<bool, OutOfMemory> {
+        heap.tracing(|| {
+            while region.walker.work() < limit {
+                region.walker.step(1);
+                if let Some(start) = self.closing {
+                    self.close_one(start)?;
+                } else if let Some(frame) = self.frames.top() {
+                    self.advance(heap, frame, region)?;
+                } else if let Some(object) = self.objects.get(self.next_object) {
+                    self.next_object += 1;
+                    if object.is(Trial::Unvisited) {
+                        self.visit(heap, object, region)?;
+                    }
+                } else {
+                    self.objects.clear();
+                    self.next_object = 0;
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        heap: &Heap,
+        object: Object,
+        region: &mut Region,
+    ) -> Result<(), OutOfMemory> {
+        let position = self.path.len();
+        object.advance(Trial::OnPath);
+        let number = u32::try_from(position).map_err(|_| OutOfMemory)?;
+        region.scratch.set(object, number)?;
+        self.path.push(object)?;
+        self.runs.push(Run {
+            start: position,
+            inner_edges: 0,
+        })?;
+        self.frames.push(Frame {
+            position,
+            edges_below: self.edges.len(),
+        })?;
+        let walker = &mut region.walker;
+        if object.is_traceable() {
+            walker.refuel(usize::MAX);
+            // SAFETY: checked just above.
+            unsafe { walker.trace(heap, object, Entries::All) }?;
+            walker.effort.traced += 1;
+            walker.step(walker.visitor.edges.len());
+        }
+        while let Some(target) = walker.visitor.edges.pop() {
+            if target.is(self.hold) && (target.is(Trial::Unvisited) || target.is(Trial::OnPath)) {
+                self.edges.push(target)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn advance(
+        &mut self,
+        heap: &Heap,
+        frame: Frame,
+        region: &mut Region,
+    ) -> Result<(), OutOfMemory> {
+        let run = self.runs.top().expect("each frame is in a run");
+        let Some(target) = self
+            .edges
+            .top()
+            .filter(|_| self.edges.len() > frame.edges_below)
+        else {
+            self.frames.pop();
+            if run.start != frame.position {
+                // The edge that led here is inside the run.
+                self.add_inner_edges(1);
+                return Ok(());
+            }
+            self.runs.pop();
+            self.closing = Some(run.start);
+            return self.components.push(Component {
+                size: self.path.len() - run.start,
+                inner_edges: run.inner_edges,
+            });
+        };
+        if target.is(Trial::OnPath) && run.start > region.scratch.get(target) as usize {
+            // One run a step, so that closing a long ring can span slices.
+            self.runs.pop();
+            self.add_inner_edges(run.inner_edges);
+            return Ok(());
+        }
+        self.edges.pop();
+        if target.is(Trial::Unvisited) {
+            return self.visit(heap, target, region);
+        }
+        self.add_inner_edges(u64::from(target.is(Trial::OnPath)));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_inner_edges(&mut self, edges: u64) {
+        if let Some(run) = self.runs.top_mut() {
+            run.inner_edges += edges;
+        }
+    }
+
+    #[inline(always)]
+    fn close_one(&mut self, start: usize) -> Result<(), OutOfMemory> {
+        if let Some(object) = self.path.pop() {
+            object.advance(Trial::Placed);
+            self.found.push(object)?;
+        }
+        if self.path.len() == start {
+            self.closing = None;
+        }
+        Ok(())
+    }
+
+    /// The number of components that wait.
+    pub fn len(&self) -> usize {
+        self.components.len()
+    }
+
+    /// The next component: one that no other points at.
+    pub fn next(&self) -> Option<Component> {
+        self.components.top()
+    }
+
+    /// One object of the next component.
+    pub fn peek(&self, index: usize) -> Option<Object> {
+        let is_inside = self.next().is_some_and(|next| index < next.size);
+        self.found.peek(index).filter(|_| is_inside)
+    }
+
+    /// Hands over an object of the next component, with no pin, and says whether it was the last.
+    #[inline]
+    pub fn take_one(&mut self) -> Option<(Object, bool)> {
+        let next = self.components.top_mut()?;
+        next.size -= 1;
+        let is_last = next.size == 0;
+        if is_last {
+            self.components.pop();
+        }
+        let object = self.found.pop()?;
+        if self.hold == Hold::Pinned {
+            object.unpin();
+        }
+        Some((object, is_last))
+    }
+
+    /// Hands over the next component, and says whether there was one.
+    pub fn take_next(&mut self, into: &mut Vec<Object>) -> Result<bool, OutOfMemory> {
+        let Some(Component { size, .. }) = self.next() else {
+            return Ok(false);
+        };
+        try_reserve(into, size)?;
+        into.extend((0..size).filter_map(|_| Some(self.take_one()?.0)));
+        Ok(true)
+    }
+
+    /// Makes a candidate of every object that it still holds.
+    pub fn abandon(&mut self, heap: &Heap) {
+        if !self.objects.is_empty() {
+            while self.found.len() > self.found_before {
+                self.found.pop();
+            }
+        }
+        for object in self.objects.drain().chain(self.found.drain()) {
+            // SAFETY: each is in one of these two lists, once, and the others are cleared below.
+            unsafe { heap.unpin_and_let_go(object) };
+        }
+        self.path.clear();
+        self.runs.clear();
+        self.frames.clear();
+        self.edges.clear();
+        self.components.clear();
+        (self.next_object, self.closing) = (0, None);
+    }
+
+    #[cfg(gc_verify)]
+    pub fn held(&self) -> impl Iterator<Item = Object> {
+        self.objects.iter().chain(self.found.iter())
+    }
+}

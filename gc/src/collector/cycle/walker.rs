@@ -1,0 +1,180 @@
+//! Tracing objects for the collector: their edges, their buffers, and the work that it takes.
+
+use crate::collector::rc::{Heap, LARGE_BUFFER};
+use crate::heap::{Cursor, Extent, Link, Object, OutOfMemory, Visitor, try_push};
+use std::mem;
+
+/// Objects are traced this many at a time, so that their cache misses overlap.
+pub(in crate::collector) const BATCH: usize = 32;
+/// This many edges, elements or headers count as much work as one object traced.
+const STEPS_PER_UNIT: usize = 4;
+
+/// How much the collector has done. The totals only grow.
+#[derive(Clone, Copy)]
+pub(in crate::collector) struct Effort {
+    pub traced: u64,
+    /// Edges followed, elements walked, and headers read.
+    pub steps: u64,
+    /// The objects that collections have traced and not freed.
+    pub survivors: u64,
+    /// The growth that tracing has found in large buffers.
+    pub discovered: usize,
+}
+
+/// Which of a key's `WeakMap` entries count as its edges.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::collector) enum Entries {
+    All,
+    /// Those whose map is known to be alive. They are the ones with no counted edge but their key's.
+    Held,
+}
+
+pub(in crate::collector) struct Walker {
+    /// Its `owned_bytes` is the running total of the buffers that were too small to record.
+    pub visitor: Visitor,
+    pub effort: Effort,
+    pub saw_finalizer: bool,
+    /// The fuel that the visitor was last given.
+    granted: usize,
+}
+
+impl Walker {
+    pub const fn new() -> Walker {
+        Walker {
+            visitor: Visitor::new(),
+            effort: Effort {
+                traced: 0,
+                steps: 0,
+                survivors: 0,
+                discovered: 0,
+            },
+            saw_finalizer: false,
+            granted: usize::MAX,
+        }
+    }
+
+    /// Forgets the edges, and whatever a `trace` that panicked left behind.
+    pub fn reset(&mut self) {
+        let small_buffers = self.visitor.owned_bytes;
+        self.visitor.reset();
+        (self.visitor.owned_bytes, self.granted) = (small_buffers, self.visitor.fuel);
+    }
+
+    /// The unit of `Config::pause_work`. It lacks the elements walked since the last `refuel`.
+    #[inline(always)]
+    pub fn work(&self) -> u64 {
+        self.effort.traced + self.effort.steps / STEPS_PER_UNIT as u64
+    }
+
+    #[inline(always)]
+    pub fn step(&mut self, steps: usize) {
+        self.effort.steps += steps as u64;
+    }
+
+    /// Charges for the elements walked so far, and allows about `work` more.
+    #[inline(always)]
+    pub fn refuel(&mut self, work: usize) {
+        self.step(self.granted - self.visitor.fuel);
+        self.granted = work.saturating_mul(STEPS_PER_UNIT);
+        self.visitor.fuel = self.granted;
+    }
+
+    /// Whether dropping anything traced since the last call may run a user's `Drop` or finalizer.
+    #[inline(always)]
+    pub fn take_user_code(&mut self) -> bool {
+        mem::take(&mut self.visitor.saw_user_drop) | mem::take(&mut self.saw_finalizer)
+    }
+
+    /// Adds the object's edges to the visitor's: its value's handles, and its `WeakMap` entries. If
+    /// the fuel runs out, it adds none. The caller counts the object in `effort.traced`.
+    ///
+    /// A value that a `Root` holds reports none. All that it reaches is alive, and looks like a root.
+    ///
+    /// # Safety
+    /// The object must be traceable.
+    #[inline(always)]
+    pub unsafe fn trace(
+        &mut self,
+        heap: &Heap,
+        object: Object,
+        entries: Entries,
+    ) -> Result<Extent, OutOfMemory> {
+        if !object.is(Link::Vtable) {
+            // SAFETY: the caller's promise.
+            return unsafe { self.trace_with_record(heap, object, entries) };
+        }
+        let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
+        // SAFETY: the caller's promise.
+        let extent =
+            (self.visitor).gather(move |visitor| unsafe { object.trace_value(visitor) })?;
+        if self.visitor.owned_bytes.wrapping_sub(small_buffers) >= LARGE_BUFFER {
+            self.record_buffers(heap, object, small_buffers);
+        }
+        if extent == Extent::Cut {
+            self.visitor.edges.truncate(edges);
+        }
+        Ok(extent)
+    }
+
+    /// # Safety
+    /// As for `trace`.
+    #[inline(never)]
+    unsafe fn trace_with_record(
+        &mut self,
+        heap: &Heap,
+        object: Object,
+        entries: Entries,
+    ) -> Result<Extent, OutOfMemory> {
+        let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
+        self.saw_finalizer |= object.has_finalizer();
+        if !object.is_rooted() {
+            // SAFETY: the caller's promise.
+            let extent = (self.visitor).gather(|visitor| unsafe { object.trace_value(visitor) })?;
+            self.record_buffers(heap, object, small_buffers);
+            if extent == Extent::Cut {
+                self.visitor.edges.truncate(edges);
+                return Ok(Extent::Cut);
+            }
+        }
+        self.report_entries(object, entries)?;
+        Ok(Extent::Whole)
+    }
+
+    pub fn report_entries(&mut self, key: Object, entries: Entries) -> Result<(), OutOfMemory> {
+        let is_wanted = |entry: &Object| entries == Entries::All || entry.scratch() < entry.count();
+        (key.keyed_entries().filter(is_wanted))
+            .try_for_each(|entry| try_push(&mut self.visitor.edges, entry))
+    }
+
+    /// Moves what has been reported beyond `small_buffers` to the object's record, if it is large.
+    #[cold]
+    pub fn record_buffers(&mut self, heap: &Heap, object: Object, small_buffers: usize) {
+        let bytes = self.visitor.owned_bytes.wrapping_sub(small_buffers);
+        if let Some(growth) = heap.record_buffers(object, bytes) {
+            self.effort.discovered = self.effort.discovered.wrapping_add(growth);
+            self.visitor.owned_bytes = small_buffers;
+        }
+    }
+
+    /// Adds about `work` of the value's edges, from `cursor` on. Returns where the rest start, if any
+    /// are left, and the size of the buffers in this window.
+    ///
+    /// # Safety
+    /// The object must be traceable.
+    pub unsafe fn trace_window(
+        &mut self,
+        object: Object,
+        cursor: Cursor,
+        work: usize,
+    ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
+        self.refuel(usize::MAX);
+        let small_buffers = self.visitor.owned_bytes;
+        // SAFETY: the caller's promise.
+        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
+        let (next, walked) = self.visitor.gather_window(cursor, work, trace)?;
+        self.visitor.fuel = self.granted;
+        self.step(walked);
+        let reported = mem::replace(&mut self.visitor.owned_bytes, small_buffers);
+        Ok((next, reported.wrapping_sub(small_buffers)))
+    }
+}

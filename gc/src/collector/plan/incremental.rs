@@ -1,0 +1,532 @@
+//! A full collection in slices: a *pass*.
+//!
+//! The program runs between slices, and there is no write barrier, so counts and marks that span slices
+//! are only a guess. Nothing is freed on them. They choose regions, and an object is condemned only by a
+//! trial deletion that begins and ends within one pause.
+//!
+//! The guess is right about whatever was garbage when the pass began, as long as that does not change.
+//! It can change: a `Weak` can be upgraded, and a `Drop`, a finalizer or the death of a `WeakMap` entry
+//! can drop one of its handles. Such garbage may be left for the next pass.
+//!
+//! Each object that the pass holds is old, which keeps young collections away from it.
+
+use super::Collector;
+use super::worklist::Worklist;
+use crate::collector::cycle::{
+    BATCH, Colours, Component, Components, Entries, Group, Region, Scope,
+};
+use crate::collector::rc::{Heap, SegmentedStack};
+use crate::heap::{Generation, Hold, Life, Link, Object, OutOfMemory, Trial};
+use std::ops::ControlFlow;
+
+/// Garbage is swept in batches of about this many, so that each object is still in the cache.
+const SWEEP_BATCH: usize = 256;
+
+#[derive(Clone, Copy)]
+enum Stage {
+    /// Turning the candidates in this many spans of each generation into seeds. It must end before any
+    /// count is read, so that a handle that drops after that makes a new candidate.
+    Enlist([usize; 2]),
+    /// Counting the edges between all that the seeds reach. A group that is plainly garbage goes at once.
+    Count,
+    /// Letting go of what leads to no cycle.
+    Settle,
+    /// Marking. The members before this index have been checked for being roots.
+    Mark(usize),
+    /// Letting go of the marked, and freeing the groups that are now plainly garbage.
+    Sift,
+    /// Finding the components of the rest.
+    Search,
+    /// Checking and sweeping each component.
+    Sweep,
+    /// Adding up the handles to a component that is too large for one slice, this far. The guess takes
+    /// a live component for garbage if its root moved meanwhile, and the check would be a long pause.
+    Recount {
+        index: usize,
+        handles: u64,
+    },
+    /// Letting go of a component that has turned out to have a root.
+    Spare,
+    Ended,
+}
+
+impl Stage {
+    fn enlist(heap: &Heap) -> Stage {
+        Stage::Enlist(Generation::BOTH.map(|each| heap.space.candidates.spans(each)))
+    }
+}
+
+/// Each object that the pass pins is in exactly one of `seeds`, `members`, `acyclic` and `components`.
+pub(in crate::collector) struct Pass {
+    stage: Stage,
+    seeds: SegmentedStack<Object>,
+    members: SegmentedStack<Object>,
+    acyclic: SegmentedStack<Object>,
+    worklist: Worklist,
+    components: Components,
+}
+
+/// What one slice works with.
+struct Slice<'a> {
+    heap: &'a Heap,
+    region: &'a mut Region,
+    budget: usize,
+    /// The walker's work at which the slice ends.
+    limit: u64,
+    sweep_budget: usize,
+    /// The components above this many were found in this slice, so the program has not changed them.
+    stale_components: usize,
+}
+
+impl Slice<'_> {
+    /// What a waiting release or a half-swept batch holds would look like a root.
+    fn goes_on(&self) -> bool {
+        self.has_budget() && !self.heap.deferral.has_backlog() && !self.region.is_sweeping()
+    }
+
+    #[inline(always)]
+    fn has_budget(&self) -> bool {
+        self.region.walker.work() < self.limit
+    }
+
+    fn sweep(&mut self) {
+        // SAFETY: each caller has moved all but the condemned out of the batch.
+        unsafe { self.region.sweep(self.heap, self.sweep_budget) };
+    }
+}
+
+impl Collector {
+    /// Starts a pass with every candidate there is.
+    pub fn start_pass(&mut self, heap: &Heap) {
+        self.pacer.start_full(&self.gauges(heap));
+        self.due = 0;
+        self.pass = Some(Pass {
+            stage: Stage::enlist(heap),
+            seeds: SegmentedStack::new(),
+            members: SegmentedStack::new(),
+            acyclic: SegmentedStack::new(),
+            worklist: Worklist::new(),
+            components: Components::new(Hold::Pinned),
+        });
+    }
+
+    /// Does about `budget` work on the pass, and says whether it has just ended.
+    pub fn slice(
+        &mut self,
+        heap: &Heap,
+        budget: usize,
+        sweep_budget: usize,
+    ) -> Result<bool, OutOfMemory> {
+        let Some(pass) = &mut self.pass else {
+            return Ok(false);
+        };
+        let slice = &mut Slice {
+            heap,
+            budget,
+            limit: self.region.walker.work().saturating_add(budget as u64),
+            sweep_budget,
+            stale_components: usize::MAX,
+            region: &mut self.region,
+        };
+        while slice.goes_on() {
+            slice.region.walker.step(1);
+            match pass.stage {
+                Stage::Enlist(spans) => pass.enlist(slice, spans)?,
+                Stage::Count if pass.worklist.is_empty() => pass.count_seeds(slice)?,
+                Stage::Count => pass.count_onward(slice)?,
+                Stage::Settle => pass.settle(slice),
+                Stage::Mark(next) if pass.worklist.is_empty() => pass.find_roots(slice, next)?,
+                Stage::Mark(_) => pass.mark(slice)?,
+                Stage::Sift => pass.sift(slice)?,
+                Stage::Search => {
+                    if pass.components.search(heap, slice.region, slice.limit)? {
+                        pass.stage = Stage::Sweep;
+                    }
+                }
+                Stage::Sweep => match pass.components.next() {
+                    Some(next) if next.size > budget => {
+                        pass.stage = Stage::Recount {
+                            index: 0,
+                            handles: 0,
+                        }
+                    }
+                    Some(_) => pass.sweep_component(slice)?,
+                    None => pass.stage = Stage::Ended,
+                },
+                Stage::Recount { index, handles } => pass.recount(slice, index, handles)?,
+                Stage::Spare => pass.spare(slice),
+                Stage::Ended => break,
+            }
+        }
+        let ended = self.pass.take_if(|pass| matches!(pass.stage, Stage::Ended));
+        Ok(ended.is_some())
+    }
+}
+
+/// Makes an object old and, unless it is a seed, gives it to `list`.
+#[inline(always)]
+fn hold(heap: &Heap, list: &mut SegmentedStack<Object>, object: Object) -> Result<(), OutOfMemory> {
+    if object.is(Hold::Pinned) {
+        return Ok(());
+    }
+    list.push(object)?;
+    object.pin();
+    promote(heap, object);
+    Ok(())
+}
+
+#[inline(always)]
+fn promote(heap: &Heap, object: Object) {
+    if !object.is_old() {
+        heap.promote(object);
+        if object.is_candidate() {
+            heap.space.candidates.insert(object);
+        }
+    }
+}
+
+/// Ends the pass's part in an object that needs no more looking at.
+///
+/// # Safety
+/// The object has just left the list that pinned it, and the caller must not use it again.
+#[inline(always)]
+unsafe fn release(slice: &mut Slice, object: Object) {
+    slice.region.walker.effort.survivors += u64::from(!object.is_dead());
+    object.dismiss();
+    object.unpin();
+    // SAFETY: the caller's promise.
+    unsafe { slice.heap.free_if_zombie(object) };
+}
+
+/// Pops an object, and starts to load one that will be popped soon.
+#[inline(always)]
+fn pop_ahead(list: &mut SegmentedStack<Object>) -> Option<Object> {
+    if let Some(ahead) = list.peek_near(BATCH / 2) {
+        ahead.prefetch_value();
+    }
+    list.pop()
+}
+
+impl Pass {
+    pub fn is_enlisting(&self) -> bool {
+        matches!(self.stage, Stage::Enlist(_))
+    }
+
+    /// A young collection has changed the order of the spans, so the pass must look at them all.
+    pub fn note_young_collection(&mut self, heap: &Heap) {
+        if self.is_enlisting() {
+            self.stage = Stage::enlist(heap);
+        }
+    }
+
+    fn enlist(&mut self, slice: &mut Slice, mut spans: [usize; 2]) -> Result<(), OutOfMemory> {
+        let (heap, candidates) = (slice.heap, &slice.heap.space.candidates);
+        let Some(generation) = Generation::BOTH
+            .into_iter()
+            .find(|&each| spans[each as usize] > 0)
+        else {
+            self.stage = Stage::Count;
+            return Ok(());
+        };
+        let enlist = |candidate: Object| {
+            // It may be a seed already, that has lost another handle since.
+            if candidate.is(Hold::Free) {
+                if let Err(error) = self.seeds.push(candidate) {
+                    return ControlFlow::Break(error);
+                }
+                candidate.pin();
+            }
+            candidate.withdraw();
+            heap.promote(candidate);
+            ControlFlow::Continue(())
+        };
+        // SAFETY: it frees nothing, and no candidate that it gets through stays one.
+        let (read, flow) = unsafe { candidates.scan_oldest(generation, enlist) };
+        slice.region.walker.step(read);
+        if let ControlFlow::Break(error) = flow {
+            return Err(error);
+        }
+        spans[generation as usize] -= 1;
+        self.stage = Stage::Enlist(spans);
+        Ok(())
+    }
+
+    /// Counts a group from each of the next few seeds.
+    fn count_seeds(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let heap = slice.heap;
+        slice.region.begin();
+        heap.tracing(|| {
+            while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
+                let Some(seed) = pop_ahead(&mut self.seeds) else {
+                    self.stage = Stage::Settle;
+                    break;
+                };
+                slice.region.walker.step(1);
+                if !self.count_seed(slice, seed)? {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        // The other seeds of a dead group would keep their slots. Most were enlisted next to its own.
+        while let Some(seed) = self.seeds.top().filter(|seed| seed.is(Life::Condemned)) {
+            self.seeds.pop();
+            seed.unpin();
+        }
+        slice.sweep();
+        Ok(())
+    }
+
+    /// Says whether another seed may be counted before the batch is swept and the worklist emptied.
+    #[inline(always)]
+    fn count_seed(&mut self, slice: &mut Slice, seed: Object) -> Result<bool, OutOfMemory> {
+        let (heap, region) = (slice.heap, &mut *slice.region);
+        seed.unpin();
+        if !seed.is(Trial::Idle) {
+            let list = match seed.is(Trial::Marked) {
+                true => &mut self.acyclic,
+                false => &mut self.members,
+            };
+            // SAFETY: no list has it if this one has no room.
+            hold(heap, list, seed).inspect_err(|_| unsafe { heap.let_go(seed) })?;
+            return Ok(true);
+        }
+        if !seed.is_traceable() {
+            // SAFETY: it has left the seeds.
+            unsafe { heap.free_if_zombie(seed) };
+            return Ok(true);
+        }
+        let start = region.batch.len();
+        region.outer.clear();
+        // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
+        let group = unsafe { region.count_group(heap, seed, Scope::Uncounted, slice.budget) };
+        let untraced = match group.inspect_err(|_| heap.keep_as_candidate(seed))? {
+            Group::Garbage => return Ok(region.outer.is_empty()),
+            Group::Acyclic if region.batch.len() == start + 1 => {
+                // Not worth remembering: at worst it is traced once more, in another seed's group.
+                region.batch.pop();
+                seed.dismiss();
+                region.walker.effort.survivors += 1;
+                return Ok(true);
+            }
+            Group::Acyclic => {
+                for &member in &region.batch[start..] {
+                    hold(heap, &mut self.acyclic, member)?;
+                    member.advance(Trial::Marked);
+                }
+                region.batch.truncate(start);
+                return Ok(true);
+            }
+            Group::Open => region.batch.len(),
+            Group::Cut(traced) => traced,
+        };
+        (region.batch[start..].iter()).for_each(|&member| region.check_edges(member));
+        for &target in &region.outer {
+            target.end_loan();
+            region.scratch.add_edge(target)?;
+        }
+        for &member in &region.batch[start..] {
+            hold(heap, &mut self.members, member)?;
+            member.advance(Trial::Counted);
+        }
+        (region.batch[untraced..].iter()).try_for_each(|&member| self.worklist.push(member))?;
+        region.batch.truncate(start);
+        Ok(self.worklist.is_empty())
+    }
+
+    /// Goes on counting a group that was too large for one slice.
+    fn count_onward(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (
+            heap,
+            Region {
+                walker, scratch, ..
+            },
+        ) = (slice.heap, &mut *slice.region);
+        let members = &mut self.members;
+        (self.worklist).trace_some(
+            heap,
+            walker,
+            Entries::All,
+            slice.budget,
+            |worklist, target| {
+                if target.is(Trial::Counted) {
+                    target.end_loan();
+                    scratch.add_edge(target)?;
+                } else if Scope::Uncounted.admits(target) {
+                    hold(heap, members, target)?;
+                    target.join(Trial::Counted, 1);
+                    worklist.push(target)?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn settle(&mut self, slice: &mut Slice) {
+        while slice.has_budget() {
+            let Some(object) = pop_ahead(&mut self.acyclic) else {
+                self.stage = Stage::Mark(0);
+                break;
+            };
+            slice.region.walker.step(1);
+            // SAFETY: it has just left its list.
+            unsafe { release(slice, object) };
+        }
+    }
+
+    fn find_roots(&mut self, slice: &mut Slice, next: usize) -> Result<(), OutOfMemory> {
+        let (colours, region) = (Colours::GUESS, &mut *slice.region);
+        let end = self.members.len().min(next + BATCH.min(slice.budget));
+        for index in next..end {
+            if let Some(ahead) = self.members.get(index + BATCH) {
+                ahead.prefetch();
+            }
+            let member = self.members.get(index).expect("it is below the length");
+            if member.is(Trial::Counted) && member.is_alive() {
+                // Fewer handles than edges means that the program has changed it, so it was alive.
+                let is_held = colours.edges_if_garbage(member) != region.scratch.get(member);
+                if (is_held || member.is(Life::Lent)) && colours.reach(member) {
+                    self.worklist.push(member)?;
+                }
+            }
+        }
+        region.walker.step(end - next);
+        self.stage = match next == end {
+            true => Stage::Sift,
+            false => Stage::Mark(end),
+        };
+        Ok(())
+    }
+
+    fn mark(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (heap, walker) = (slice.heap, &mut slice.region.walker);
+        (self.worklist).trace_some(
+            heap,
+            walker,
+            Entries::Held,
+            slice.budget,
+            |worklist, target| {
+                if Colours::GUESS.reach(target) {
+                    target.end_loan();
+                    worklist.push(target)?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn sift(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let heap = slice.heap;
+        slice.region.begin();
+        heap.tracing(|| {
+            while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
+                let Some(object) = self.members.top() else {
+                    self.stage = Stage::Search;
+                    break;
+                };
+                let region = &mut *slice.region;
+                region.walker.step(1);
+                if Scope::Unmarked.admits(object) && object.is_traceable() {
+                    let start = region.batch.len();
+                    // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
+                    let group =
+                        unsafe { region.count_group(heap, object, Scope::Unmarked, slice.budget) }?;
+                    if group != Group::Garbage {
+                        (region.batch[start..].iter())
+                            .for_each(|&member| region.check_edges(member));
+                        (region.batch.drain(start..))
+                            .for_each(|member| member.advance(Trial::Unvisited));
+                    }
+                }
+                if object.is(Trial::Unvisited) {
+                    self.components.add(object)?;
+                    pop_ahead(&mut self.members);
+                } else {
+                    pop_ahead(&mut self.members);
+                    // SAFETY: it has just left its list. If it is condemned, the batch has a count on it.
+                    unsafe { release(slice, object) };
+                }
+            }
+            Ok(())
+        })?;
+        slice.sweep();
+        Ok(())
+    }
+
+    fn recount(
+        &mut self,
+        slice: &mut Slice,
+        mut index: usize,
+        mut handles: u64,
+    ) -> Result<(), OutOfMemory> {
+        while let Some(object) = self.components.peek(index) {
+            // One root keeps a whole component alive only if no edge in it needs a second owner. An
+            // entry that has died since the search still stands for such an edge.
+            if object.is(Link::Entry) {
+                return self.sweep_component(slice);
+            }
+            if !slice.has_budget() {
+                self.stage = Stage::Recount { index, handles };
+                return Ok(());
+            }
+            slice.region.walker.step(1);
+            (index, handles) = (index + 1, handles + u64::from(object.count()));
+        }
+        match self.components.next() {
+            Some(Component { inner_edges, .. }) if inner_edges == handles => {
+                self.sweep_component(slice)
+            }
+            _ => {
+                self.stage = Stage::Spare;
+                Ok(())
+            }
+        }
+    }
+
+    fn spare(&mut self, slice: &mut Slice) {
+        let taken = self.components.take_one();
+        if let Some((object, _)) = taken {
+            // SAFETY: the search held it, and has handed it over.
+            unsafe { slice.heap.let_go(object) };
+        }
+        if taken.is_none_or(|(_, is_last)| is_last) {
+            self.stage = Stage::Sweep;
+        }
+    }
+
+    fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (heap, region) = (slice.heap, &mut *slice.region);
+        self.stage = Stage::Sweep;
+        let is_fresh = self.components.len() > slice.stale_components;
+        self.components.take_next(&mut region.open)?;
+        let size = region.open.len();
+        region.check_placed(heap)?;
+        let is_whole = || region.open.len() == size && (size == 1 || region.is_untouched());
+        if region.runs_user_code && !is_fresh && !region.open.is_empty() && !is_whole() {
+            // It may have split since it was found, and `Drop`s would see the order of the parts.
+            slice.stale_components = self.components.len();
+            self.components.adopt(&mut region.open)?;
+            self.components.search(heap, region, u64::MAX)?;
+            return self.sweep_component(slice);
+        }
+        // SAFETY: it has just been checked.
+        unsafe { region.finalize_and_condemn(heap) }?;
+        slice.sweep();
+        Ok(())
+    }
+
+    /// Makes a candidate of every object that it holds.
+    pub fn abandon(mut self, heap: &Heap) {
+        for list in [&mut self.seeds, &mut self.members, &mut self.acyclic] {
+            // SAFETY: this list holds them, and ends here.
+            (list.drain()).for_each(|object| unsafe { heap.unpin_and_let_go(object) });
+        }
+        self.components.abandon(heap);
+    }
+
+    #[cfg(gc_verify)]
+    pub fn held(&self) -> impl Iterator<Item = Object> {
+        let lists = [&self.seeds, &self.members, &self.acyclic];
+        (lists.into_iter().flat_map(SegmentedStack::iter)).chain(self.components.held())
+    }
+}

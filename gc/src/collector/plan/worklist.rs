@@ -1,0 +1,123 @@
+//! The objects that an incremental pass has yet to trace, a few at a time.
+
+use crate::collector::cycle::{BATCH, Entries, Walker};
+use crate::collector::rc::{Heap, SegmentedStack};
+use crate::heap::{Cursor, Extent, Object, OutOfMemory};
+
+/// An object that is too large for one slice, and is traced in windows.
+struct Huge {
+    object: Object,
+    cursor: Cursor,
+    buffers: usize,
+}
+
+/// The pass pins everything in it.
+pub(super) struct Worklist {
+    stack: SegmentedStack<Object>,
+    huge: Option<Huge>,
+}
+
+impl Worklist {
+    pub const fn new() -> Worklist {
+        Worklist {
+            stack: SegmentedStack::new(),
+            huge: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.stack.is_empty() && self.huge.is_none()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, object: Object) -> Result<(), OutOfMemory> {
+        object.prefetch_value();
+        self.stack.push(object)
+    }
+
+    /// Traces a batch of objects, or a window of a huge one, and gives `follow` each edge to an object
+    /// that is not dead. It does about `budget` work at most.
+    #[inline(always)]
+    pub fn trace_some(
+        &mut self,
+        heap: &Heap,
+        walker: &mut Walker,
+        entries: Entries,
+        budget: usize,
+        mut follow: impl FnMut(&mut Worklist, Object) -> Result<(), OutOfMemory>,
+    ) -> Result<(), OutOfMemory> {
+        heap.tracing(|| match self.huge.take() {
+            Some(huge) => self.trace_window(heap, walker, huge, budget),
+            None => self.trace_batch(heap, walker, entries, budget),
+        })?;
+        walker.refuel(budget);
+        let edges = &mut walker.visitor.edges;
+        walker.effort.steps += edges.len() as u64;
+        (edges.iter().take(BATCH * 4)).for_each(|target| target.prefetch());
+        for &target in edges.iter().filter(|target| !target.is_dead()) {
+            follow(self, target)?;
+        }
+        edges.clear();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn trace_batch(
+        &mut self,
+        heap: &Heap,
+        walker: &mut Walker,
+        entries: Entries,
+        budget: usize,
+    ) -> Result<(), OutOfMemory> {
+        walker.refuel(budget);
+        for _ in 0..BATCH.min(budget) {
+            let Some(object) = self.stack.pop() else {
+                break;
+            };
+            walker.effort.traced += 1;
+            if !object.is_traceable() {
+                // A lent key's entries are not in its value.
+                walker.report_entries(object, entries)?;
+            // SAFETY: checked just above.
+            } else if unsafe { walker.trace(heap, object, entries) }? == Extent::Cut {
+                walker.report_entries(object, entries)?;
+                self.huge = Some(Huge {
+                    object,
+                    cursor: Cursor::default(),
+                    buffers: 0,
+                });
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn trace_window(
+        &mut self,
+        heap: &Heap,
+        walker: &mut Walker,
+        huge: Huge,
+        budget: usize,
+    ) -> Result<(), OutOfMemory> {
+        let object = huge.object;
+        if !object.is_traceable() {
+            return Ok(());
+        }
+        // SAFETY: checked just above.
+        let (next, buffers) = unsafe { walker.trace_window(object, huge.cursor, budget) }?;
+        let buffers = huge.buffers.saturating_add(buffers);
+        match next {
+            Some(cursor) => {
+                self.huge = Some(Huge {
+                    object,
+                    cursor,
+                    buffers,
+                });
+            }
+            None => _ = heap.record_buffers(object, buffers),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Young collections: trial deletion on what the young candidates reach, up to a budget.
+
+use super::Collector;
+use crate::collector::cycle::Scope;
+use crate::collector::rc::Heap;
+use crate::heap::{Age, Generation, Object, OutOfMemory, Trial};
+use std::ops::ControlFlow;
+
+/// Makes a survivor one collection older.
+#[inline(always)]
+fn age(heap: &Heap, survivor: Object) {
+    survivor.dismiss();
+    match survivor.is(Age::New) {
+        true => survivor.grow_to(Age::Survivor),
+        false => heap.promote(survivor),
+    }
+}
+
+impl Collector {
+    /// Collects from the due candidates, until about `budget` work is done.
+    pub fn collect_young(&mut self, heap: &Heap, budget: usize) -> Result<(), OutOfMemory> {
+        let mut due = self.due;
+        let result = self.collect_some(heap, Generation::Young, Scope::Young, &mut due, budget);
+        self.due = due;
+        if let Some(pass) = &mut self.pass {
+            pass.note_young_collection(heap);
+        }
+        self.young_collections += u64::from(result.is_ok());
+        result
+    }
+
+    /// Collects from the oldest `due` spans of a generation, and takes those that it got through off
+    /// `due`. Its survivors stay candidates, since what holds them may be garbage outside the region.
+    #[inline(always)]
+    pub(super) fn collect_some(
+        &mut self,
+        heap: &Heap,
+        generation: Generation,
+        scope: Scope,
+        due: &mut usize,
+        budget: usize,
+    ) -> Result<(), OutOfMemory> {
+        self.region.begin();
+        heap.tracing(|| {
+            self.count_spans(heap, generation, scope, due, budget)?;
+            let region = &mut self.region;
+            let survives = |survivor| {
+                age(heap, survivor);
+                if survivor.is_candidate() {
+                    heap.space.candidates.insert(survivor);
+                }
+            };
+            // SAFETY: they have just been counted.
+            unsafe { region.mark(heap, survives) }?;
+            region.dismiss_acyclic(|survivor| {
+                age(heap, survivor);
+                survivor.withdraw();
+            });
+            Ok(())
+        })?;
+        // SAFETY: marking has just ended.
+        unsafe { self.region.sweep_in_order(heap, &mut self.components) }
+    }
+
+    /// Counts a group from each candidate in the oldest `due` spans, until about `budget` work is done.
+    #[inline(always)]
+    pub(super) fn count_spans(
+        &mut self,
+        heap: &Heap,
+        generation: Generation,
+        scope: Scope,
+        due: &mut usize,
+        budget: usize,
+    ) -> Result<(), OutOfMemory> {
+        let (region, candidates) = (&mut self.region, &heap.space.candidates);
+        let mut limit = region.walker.work().saturating_add(budget as u64);
+        *due = candidates.spans(generation).min(*due);
+        while *due > 0 && region.walker.work() < limit {
+            let count = |seed: Object| {
+                if !seed.is(Trial::Idle) {
+                    return ControlFlow::Continue(());
+                }
+                if region.walker.work() >= limit {
+                    return ControlFlow::Break(Ok(()));
+                }
+                // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
+                match unsafe { region.add_group(heap, seed, scope, budget) } {
+                    Ok(true) => {}
+                    Ok(false) => limit = 0,
+                    Err(error) => return ControlFlow::Break(Err(error)),
+                }
+                ControlFlow::Continue(())
+            };
+            // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
+            let (read, flow) = unsafe { candidates.scan_oldest(generation, count) };
+            region.walker.step(read);
+            match flow {
+                ControlFlow::Continue(()) => *due -= 1,
+                ControlFlow::Break(result) => return result,
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves about `budget` work's worth of the due candidates to the next pass, without tracing them.
+    pub fn promote_due(&mut self, heap: &Heap, budget: usize) {
+        let (walker, candidates) = (&mut self.region.walker, &heap.space.candidates);
+        let limit = walker.work().saturating_add(budget as u64);
+        self.due = candidates.spans(Generation::Young).min(self.due);
+        while self.due > 0 && walker.work() < limit {
+            let promote = |candidate| {
+                heap.promote(candidate);
+                candidates.insert(candidate);
+                ControlFlow::<()>::Continue(())
+            };
+            // SAFETY: it frees nothing, and gives each candidate a new card.
+            walker.step(unsafe { candidates.scan_oldest(Generation::Young, promote) }.0);
+            self.due -= 1;
+        }
+    }
+}

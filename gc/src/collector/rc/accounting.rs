@@ -1,0 +1,260 @@
+//! The exact count of objects and bytes, and the allowance that decides when allocation slows down.
+
+use super::Heap;
+use crate::heap::{Age, Amount, Block, Object, ObjectId, Role, Vtable};
+use std::cell::{Cell, RefCell};
+
+/// Buffers of this size are recorded on their object. Smaller ones are estimated from samples.
+pub(crate) const LARGE_BUFFER: usize = 4096;
+
+pub(in crate::collector) struct Accounts {
+    /// The bytes that may be allocated before the slow path must run.
+    allowance: Cell<usize>,
+    allocated_objects: Cell<usize>,
+    /// What will have been allocated in all, once the allowance is spent.
+    allocated_at_zero: Cell<usize>,
+    /// Whether the next new candidate is to end the allowance.
+    pub awaits_candidate: Cell<bool>,
+    pub zombies: Cell<Amount>,
+    pub old: Cell<Amount>,
+    /// The sum of every record's `owned_bytes`.
+    pub recorded: Cell<usize>,
+    pub external: Cell<usize>,
+    /// The running total of increases in `recorded` and `external`.
+    pub charged: Cell<usize>,
+    /// An estimate of the buffers that are too small to record, for each live object.
+    pub small_per_object: Cell<usize>,
+    /// The live object whose recorded buffers were last seen to grow.
+    pub growing: Cell<Option<Object>>,
+    /// The objects that have died, while `collect_with` is running.
+    pub deaths: RefCell<Option<Vec<ObjectId>>>,
+}
+
+impl Accounts {
+    pub const fn new() -> Accounts {
+        Accounts {
+            allowance: Cell::new(0),
+            allocated_objects: Cell::new(0),
+            allocated_at_zero: Cell::new(0),
+            awaits_candidate: Cell::new(false),
+            zombies: Cell::new(Amount::ZERO),
+            old: Cell::new(Amount::ZERO),
+            recorded: Cell::new(0),
+            external: Cell::new(0),
+            charged: Cell::new(0),
+            small_per_object: Cell::new(0),
+            growing: Cell::new(None),
+            deaths: RefCell::new(None),
+        }
+    }
+
+    #[inline]
+    pub fn allowance(&self) -> usize {
+        self.allowance.get()
+    }
+
+    #[inline]
+    pub fn allocated(&self) -> Amount {
+        Amount {
+            objects: self.allocated_objects.get(),
+            bytes: self.allocated_at_zero.get().wrapping_sub(self.allowance()),
+        }
+    }
+
+    #[inline]
+    pub fn set_allowance(&self, bytes: usize) {
+        self.allocated_at_zero
+            .set(self.allocated().bytes.wrapping_add(bytes));
+        self.allowance.set(bytes);
+    }
+
+    /// Counts an object that the slow path made, whether or not the allowance covers it.
+    #[inline]
+    pub fn count_allocation(&self, bytes: usize) {
+        self.allocated_objects
+            .set(self.allocated_objects.get().wrapping_add(1));
+        self.allocated_at_zero
+            .set(self.allocated_at_zero.get().wrapping_add(bytes));
+        self.spend(bytes);
+    }
+
+    #[inline]
+    fn spend(&self, bytes: usize) {
+        self.set_allowance(self.allowance().saturating_sub(bytes));
+    }
+
+    /// Changes one part of `total` from `before` to `after`.
+    #[inline]
+    fn adjust(&self, total: &Cell<usize>, before: usize, after: usize) {
+        total.set(total.get().wrapping_sub(before).wrapping_add(after));
+        let growth = after.saturating_sub(before);
+        self.charged.set(self.charged.get().wrapping_add(growth));
+        self.spend(growth);
+    }
+
+    #[inline(always)]
+    pub fn forget_old(&self, amount: Amount) {
+        self.old.set(self.old.get() - amount);
+    }
+
+    pub fn is_naming_deaths(&self) -> bool {
+        self.deaths.borrow().is_some()
+    }
+}
+
+impl Heap {
+    /// Makes an object with a count of zero and no value yet, if that takes no more than a pop.
+    #[inline(always)]
+    pub fn allocate_fast(
+        &self,
+        block: Block,
+        vtable: &'static Vtable,
+        role: Role,
+    ) -> Option<Object> {
+        let accounts = &self.accounts;
+        let allowance = accounts.allowance().checked_sub(block.bytes())?;
+        let object = self.space.pop(block, vtable, role)?;
+        accounts.allowance.set(allowance);
+        accounts
+            .allocated_objects
+            .set(accounts.allocated_objects.get().wrapping_add(1));
+        Some(object)
+    }
+
+    /// The running total of objects whose value is gone.
+    pub(in crate::collector) fn died(&self) -> Amount {
+        self.space.freed() + self.accounts.zombies.get()
+    }
+
+    pub(in crate::collector) fn live(&self) -> Amount {
+        self.accounts.allocated() - self.died()
+    }
+
+    /// Recorded buffers and external bytes.
+    pub(in crate::collector) fn buffer_bytes(&self) -> usize {
+        (self.accounts.recorded.get()).saturating_add(self.accounts.external.get())
+    }
+
+    /// What the soft limit is compared with.
+    pub(in crate::collector) fn soft_size(&self) -> usize {
+        let live = self.live();
+        let small = live
+            .objects
+            .saturating_mul(self.accounts.small_per_object.get());
+        (live.bytes.saturating_add(self.buffer_bytes())).saturating_add(small)
+    }
+
+    /// Replaces one `ExternalBytes`' charge.
+    ///
+    /// # Panics
+    /// If the total would overflow.
+    #[inline]
+    #[track_caller]
+    pub fn charge_external(&self, before: usize, after: usize) {
+        let others = self.accounts.external.get() - before;
+        assert!(
+            others.checked_add(after).is_some(),
+            "ExternalBytes: {after} bytes on top of {others} is more than a usize can count"
+        );
+        self.accounts.adjust(&self.accounts.external, before, after);
+    }
+
+    /// Notes the size of a live object's buffers. Returns how much more that is than was recorded, or
+    /// `None` if they are too small to record.
+    pub fn record_buffers(&self, object: Object, bytes: usize) -> Option<usize> {
+        let record = match bytes >= LARGE_BUFFER {
+            true => object.try_make_record()?,
+            false => object.record()?,
+        };
+        let recorded = if bytes >= LARGE_BUFFER { bytes } else { 0 };
+        let before = record.owned_bytes.replace(recorded);
+        (self.accounts).adjust(&self.accounts.recorded, before, recorded);
+        (recorded != 0).then(|| recorded.saturating_sub(before))
+    }
+
+    /// Makes a live object old. If it is a candidate, the caller must see to its card.
+    #[inline(always)]
+    pub(in crate::collector) fn promote(&self, object: Object) {
+        if !object.is_old() {
+            object.grow_to(Age::Old);
+            let old = &self.accounts.old;
+            old.set(old.get() + Amount::one(object.bytes()));
+        }
+    }
+
+    /// Accounts for an object's death, and frees its slot if nothing points at it.
+    ///
+    /// # Safety
+    /// The value must be gone, and this must be the only call for it. Only a count, or the collector's
+    /// hold, keeps the object usable afterwards.
+    #[inline]
+    pub unsafe fn bury(&self, object: Object) {
+        let accounts = &self.accounts;
+        object.become_zombie();
+        if object.is_old() {
+            accounts.forget_old(Amount::one(object.bytes()));
+        }
+        if let Some(record) = object.record() {
+            accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);
+            (accounts.growing).set(accounts.growing.get().filter(|&other| other != object));
+        }
+        if let Some(deaths) = &mut *accounts.deaths.borrow_mut() {
+            deaths.push(object.id());
+        }
+        if is_unreferenced(object) {
+            // SAFETY: its value is gone, and nothing points at it.
+            unsafe { self.space.free(object) };
+        } else {
+            (accounts.zombies).set(accounts.zombies.get() + Amount::one(object.bytes()));
+        }
+    }
+
+    /// Frees the slot of a zombie, if nothing points at it any more.
+    ///
+    /// # Safety
+    /// The caller has just given up its claim on the slot, and must not use the object again.
+    #[inline(always)]
+    pub unsafe fn free_if_zombie(&self, object: Object) {
+        #[inline(never)]
+        unsafe fn free(heap: &Heap, object: Object) {
+            let zombies = &heap.accounts.zombies;
+            zombies.set(zombies.get() - Amount::one(object.bytes()));
+            // SAFETY: it has no value, and nothing points at it.
+            unsafe { heap.space.free(object) };
+        }
+
+        // A condemned object has a count, so only a zombie can pass.
+        if object.is_dead() && is_unreferenced(object) {
+            // SAFETY: checked just above.
+            unsafe { free(self, object) };
+        }
+    }
+
+    /// Turns a new object into a zombie with one handle, for `fill_placeholder` to bring to life.
+    ///
+    /// # Safety
+    /// `object` must have no value, and no handle.
+    #[allow(dead_code)]
+    pub unsafe fn make_placeholder(&self, object: Object) {
+        object.set_count(1);
+        object.become_zombie();
+        let zombies = &self.accounts.zombies;
+        zombies.set(zombies.get() + Amount::one(object.bytes()));
+    }
+
+    /// # Safety
+    /// `object` must be a placeholder, whose value has just been written.
+    #[allow(dead_code)]
+    pub unsafe fn fill_placeholder(&self, object: Object) {
+        // SAFETY: the caller's promise.
+        unsafe { object.come_alive() };
+        let zombies = &self.accounts.zombies;
+        zombies.set(zombies.get() - Amount::one(object.bytes()));
+        self.accounts.spend(object.bytes());
+    }
+}
+
+#[inline(always)]
+fn is_unreferenced(object: Object) -> bool {
+    object.count() == 0 && !object.is_held() && !object.has_weaks()
+}

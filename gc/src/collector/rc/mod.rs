@@ -1,0 +1,47 @@
+//! Reference counting: allocation, release at count zero, candidates, and the accounts.
+//!
+//! [`Heap`] is state that user code may reach at any moment, so it is in cells whose borrows never span
+//! user code.
+
+mod accounting;
+mod candidates;
+mod deferral;
+mod finalizers;
+mod panics;
+mod release;
+mod segmented_stack;
+
+pub(crate) use accounting::LARGE_BUFFER;
+pub(super) use deferral::Waiting;
+pub(super) use panics::{AbortOnPanic, Panic};
+pub(super) use release::MAX_DEPTH;
+pub(super) use segmented_stack::SegmentedStack;
+
+use crate::heap::Space;
+
+pub(crate) struct Heap {
+    pub(super) space: Space,
+    pub(super) accounts: accounting::Accounts,
+    pub(super) releases: release::Releases,
+    pub(super) deferral: deferral::Deferral,
+    pub(super) finalizers: finalizers::Finalizers,
+    pub(super) panics: panics::Panics,
+}
+
+impl Heap {
+    pub(super) const fn new() -> Heap {
+        Heap {
+            space: Space::new(),
+            accounts: accounting::Accounts::new(),
+            releases: release::Releases::new(),
+            deferral: deferral::Deferral::new(),
+            finalizers: finalizers::Finalizers::new(),
+            panics: panics::Panics::new(),
+        }
+    }
+
+    /// Whether a pause has left releases or finalizers for a later one.
+    pub(super) fn has_waiting_releases(&self) -> bool {
+        self.deferral.has_backlog() || self.finalizers.any_postponed()
+    }
+}

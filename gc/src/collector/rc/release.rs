@@ -1,0 +1,234 @@
+//! What happens when a count reaches zero: dropping at a bounded depth.
+//!
+//! All of it runs *inside a release*: with `depth` above zero, so that what it queues and the panics
+//! that it holds back are left to the outermost one. The runtime starts and ends that.
+
+use super::{AbortOnPanic, Heap, SegmentedStack, Waiting};
+use crate::heap::{Amount, Link, Object, Role};
+use std::cell::{Cell, RefCell};
+use std::mem::needs_drop;
+use std::ptr::NonNull;
+
+/// Values drop inside one another, in `Rc`'s order, down to this depth. Deeper ones are queued.
+pub(in crate::collector) const MAX_DEPTH: u32 = 64;
+
+pub(in crate::collector) struct Releases {
+    pub depth: Cell<u32>,
+    /// `MAX_DEPTH`, or zero when every release must take the slow path.
+    pub fast_depth: Cell<u32>,
+    /// Whether the outermost release has anything to do when its own value has dropped.
+    pub unfinished: Cell<bool>,
+    /// Objects at count zero that were too deep to drop.
+    pub queue: RefCell<SegmentedStack<Object>>,
+    /// Whether any object is `Role::Stranded`.
+    any_stranded: Cell<bool>,
+}
+
+impl Releases {
+    pub const fn new() -> Releases {
+        Releases {
+            depth: Cell::new(0),
+            fast_depth: Cell::new(MAX_DEPTH),
+            unfinished: Cell::new(false),
+            queue: RefCell::new(SegmentedStack::new()),
+            any_stranded: Cell::new(false),
+        }
+    }
+}
+
+impl Heap {
+    /// Drops the value with a direct call and frees the object, if its release is a plain one. Says
+    /// whether it was.
+    ///
+    /// # Safety
+    /// `value` must be an object's value, whose last handle has just been uncounted.
+    #[inline(always)]
+    pub(in crate::collector) unsafe fn try_release_fast<T: ?Sized>(
+        &self,
+        value: NonNull<T>,
+    ) -> bool {
+        // SAFETY: the handle kept the slot in use.
+        let object = unsafe { Object::of(value) };
+        let depth = self.releases.depth.get();
+        if !object.has_plain_release() || depth >= self.releases.fast_depth.get() {
+            return false;
+        }
+        if needs_drop::<T>() {
+            self.releases.depth.set(depth + 1);
+            // SAFETY: the value is intact, and at count zero no handle can be made.
+            self.guarded(|| unsafe { value.drop_in_place() });
+            self.releases.depth.set(depth);
+        }
+        // SAFETY: the value is gone, and the state says what else there is to do.
+        unsafe {
+            if !object.has_plain_slot() {
+                self.bury_out_of_line(object);
+                return true;
+            }
+            if object.is_old() {
+                self.accounts.forget_old(Amount::one(object.bytes()));
+            }
+            self.space.free_slot(object);
+        }
+        true
+    }
+
+    /// # Safety
+    /// As for `bury`.
+    #[inline(never)]
+    unsafe fn bury_out_of_line(&self, object: Object) {
+        // SAFETY: the caller's promise.
+        unsafe { self.bury(object) };
+    }
+
+    /// Runs `work`, which must not unwind, one level deeper.
+    #[inline(always)]
+    pub(in crate::collector) fn nested(&self, work: impl FnOnce()) {
+        let depth = self.releases.depth.get();
+        self.releases.depth.set(depth + 1);
+        AbortOnPanic::during(work);
+        self.releases.depth.set(depth);
+    }
+
+    /// Runs `work`, which calls `trace`, so deep that every release is queued. Only a panic hook can
+    /// cause one, and it must not free what is being traced.
+    #[inline(always)]
+    pub(in crate::collector) fn tracing<R>(&self, work: impl FnOnce() -> R) -> R {
+        struct Restore<'a>(&'a Cell<u32>, u32);
+
+        impl Drop for Restore<'_> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                self.0.set(self.1);
+            }
+        }
+
+        let depth = &self.releases.depth;
+        let _restore = Restore(depth, depth.replace(MAX_DEPTH));
+        work()
+    }
+
+    /// Drops the value and frees the object, now or later.
+    ///
+    /// # Safety
+    /// The object's last handle must have just been uncounted.
+    #[inline]
+    pub(in crate::collector) unsafe fn release(&self, object: Object) {
+        if object.is_dead() {
+            // SAFETY: the caller's handle is gone.
+            unsafe { self.free_if_zombie(object) };
+        } else if self.deferral.takes(object) {
+        } else if self.releases.depth.get() < MAX_DEPTH {
+            // SAFETY: the caller's promise.
+            self.nested(|| unsafe { self.destroy(object) });
+        } else {
+            self.enqueue(object);
+        }
+    }
+
+    fn enqueue(&self, object: Object) {
+        self.releases.unfinished.set(true);
+        if self.releases.queue.borrow_mut().push(object).is_err() {
+            object.strand();
+            self.releases.any_stranded.set(true);
+        }
+    }
+
+    /// # Safety
+    /// The caller must own a count on the object, and gives it up.
+    pub(super) unsafe fn drop_handle(&self, object: Object) {
+        if object.decrement() == 0 {
+            // SAFETY: that was the last handle.
+            unsafe { self.release(object) };
+        } else if object.is_watched() && self.nominate(object) {
+            self.wake_pacer();
+        }
+    }
+
+    pub(in crate::collector) fn drain_queue(&self) {
+        let next = || self.releases.queue.borrow_mut().pop();
+        let stranded = || self.releases.any_stranded.get().then(|| self.rescue())?;
+        while let Some(object) = next().or_else(stranded) {
+            // SAFETY: it was put off at count zero, where no handle can be made.
+            AbortOnPanic::during(|| unsafe { self.destroy(object) });
+        }
+    }
+
+    /// Searches the heap for stranded objects. It queues those that fit, and returns one more.
+    #[cold]
+    fn rescue(&self) -> Option<Object> {
+        let mut queue = self.releases.queue.borrow_mut();
+        for object in self.space.slots().filter(|slot| slot.is(Role::Stranded)) {
+            object.rescue();
+            if queue.push(object).is_err() {
+                return Some(object);
+            }
+        }
+        self.releases.any_stranded.set(false);
+        queue.pop()
+    }
+
+    /// # Safety
+    /// The object must be at count zero with its value intact, and in no queue.
+    #[inline]
+    pub(super) unsafe fn destroy(&self, object: Object) {
+        let outer = self.deferral.waiting.replace(Waiting::Listed);
+        // SAFETY: no handle can reach the value, which is dropped once and then buried.
+        unsafe {
+            if object.has_finalizer() {
+                self.finalize_unreferenced(object);
+            } else {
+                if self.deferral.is_bounded() {
+                    self.deferral.waiting.set(self.charge_release(object));
+                }
+                self.drop_value(object);
+                self.bury(object);
+            }
+        }
+        self.deferral.waiting.set(outer);
+    }
+
+    /// Drops the value and the `WeakMap` entries that it is the key of. It does not unwind.
+    ///
+    /// # Safety
+    /// The value must be intact and out of every handle's reach, and is not to be used again.
+    #[inline(always)]
+    pub(in crate::collector) unsafe fn drop_value(&self, object: Object) {
+        if !object.is(Link::Vtable) {
+            self.sever_entries(object);
+        }
+        // SAFETY: the caller's promise.
+        self.guarded(|| unsafe { object.drop_value() });
+    }
+
+    /// Ends an object whose value has been moved out, and cancels its finalizer.
+    ///
+    /// # Safety
+    /// The caller must own the object's only count, and gives it up.
+    pub unsafe fn release_moved(&self, object: Object) {
+        object.set_count(0);
+        let finalizer = object.take_finalizer();
+        self.guarded(|| drop(finalizer));
+        self.sever_entries(object);
+        // SAFETY: the value is gone, and at count zero nothing else ends the object.
+        unsafe { self.bury(object) };
+    }
+
+    /// Takes a `WeakMap` entry from its key and its map, and gives up both their counts.
+    pub fn unlink_entry(&self, entry: Object) {
+        if entry.unlink() {
+            entry.decrement();
+            // SAFETY: a linked entry has two counts, and this is the second.
+            unsafe { self.drop_handle(entry) };
+        }
+    }
+
+    /// Ends a dying object's part in any `WeakMap`, as an entry or as a key.
+    #[inline(never)]
+    fn sever_entries(&self, object: Object) {
+        self.unlink_entry(object);
+        while let Some(entry) = object.keyed_entries().next() {
+            self.unlink_entry(entry);
+        }
+    }
+}

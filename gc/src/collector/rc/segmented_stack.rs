@@ -1,0 +1,144 @@
+//! A stack that grows without copying, so that no push in a pause takes time in its length.
+
+use crate::heap::{OutOfMemory, try_push, try_reserve};
+use std::mem;
+
+const SEGMENT: usize = 4096;
+
+pub(in crate::collector) struct SegmentedStack<T> {
+    /// Each holds exactly `SEGMENT` items.
+    full: Vec<Vec<T>>,
+    top: Vec<T>,
+    /// Kept so that pushing and popping across a boundary does not allocate each time.
+    spare: Vec<T>,
+}
+
+impl<T: Copy> SegmentedStack<T> {
+    pub const fn new() -> Self {
+        SegmentedStack {
+            full: Vec::new(),
+            top: Vec::new(),
+            spare: Vec::new(),
+        }
+    }
+
+    /// Takes room for a few items, if there is memory for it.
+    pub fn reserve(&mut self, items: usize) {
+        let _only_a_precaution = self.top.try_reserve(items);
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.full.len() * SEGMENT + self.top.len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.top.is_empty() && self.full.is_empty()
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
+        if self.top.len() == SEGMENT {
+            self.start_segment()?;
+        }
+        try_push(&mut self.top, item)
+    }
+
+    #[cold]
+    fn start_segment(&mut self) -> Result<(), OutOfMemory> {
+        try_reserve(&mut self.full, 1)?;
+        try_reserve(&mut self.spare, SEGMENT)?;
+        self.full
+            .push(mem::replace(&mut self.top, mem::take(&mut self.spare)));
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        if self.top.is_empty() {
+            self.spare = mem::replace(&mut self.top, self.full.pop()?);
+        }
+        self.top.pop()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<T> {
+        match self.full.get(index / SEGMENT) {
+            Some(segment) => segment.get(index % SEGMENT).copied(),
+            None => self.top.get(index - self.full.len() * SEGMENT).copied(),
+        }
+    }
+
+    #[inline]
+    pub fn top(&self) -> Option<T> {
+        (self.top.last().or_else(|| self.full.last()?.last())).copied()
+    }
+
+    #[inline]
+    pub fn top_mut(&mut self) -> Option<&mut T> {
+        (self.top.last_mut()).or_else(|| self.full.last_mut()?.last_mut())
+    }
+
+    /// It keeps the room of one segment at most.
+    pub fn clear(&mut self) {
+        self.full.clear();
+        self.top.clear();
+    }
+
+    /// Like `peek`, but quicker, and it may miss.
+    #[inline]
+    pub fn peek_near(&self, depth: usize) -> Option<T> {
+        self.top
+            .get(self.top.len().wrapping_sub(depth + 1))
+            .copied()
+    }
+
+    /// The item that has `depth` others above it.
+    #[inline]
+    pub fn peek(&self, depth: usize) -> Option<T> {
+        self.get(self.len().checked_sub(depth + 1)?)
+    }
+
+    #[cfg(gc_verify)]
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.full.iter().flatten().chain(&self.top).copied()
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = T> {
+        std::iter::from_fn(|| self.pop())
+    }
+}
+
+impl<T: Copy> Default for SegmentedStack<T> {
+    fn default() -> Self {
+        SegmentedStack::new()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_acts_as_a_vec_across_segments() {
+        let (mut stack, mut vec) = (SegmentedStack::new(), Vec::new());
+        for (pushes, pops) in [
+            (SEGMENT, 1),
+            (2, 2),
+            (2 * SEGMENT, SEGMENT + 5),
+            (0, 3 * SEGMENT),
+        ] {
+            for _ in 0..pushes {
+                stack.push(vec.len()).unwrap();
+                vec.push(vec.len());
+            }
+            (0..pops).for_each(|_| assert_eq!(stack.pop(), vec.pop()));
+            assert_eq!(
+                (stack.len(), stack.peek(0)),
+                (vec.len(), vec.last().copied())
+            );
+            assert!((0..=vec.len()).all(|index| stack.get(index) == vec.get(index).copied()));
+        }
+    }
+}

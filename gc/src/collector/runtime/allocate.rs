@@ -1,0 +1,140 @@
+//! The slow path of allocation, which is where automatic collection and the heap limit come in.
+
+use super::{Runtime, with_runtime};
+use crate::heap::{Block, Object, Role, Vtable};
+use std::fmt;
+
+/// A collection at the limit must leave this fraction of it free. Otherwise a heap that is nearly
+/// full would be collected at every allocation.
+const HEADROOM: usize = 16;
+
+/// Why an allocation failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Limit {
+        requested: usize,
+        in_use: usize,
+        limit: usize,
+    },
+    System {
+        requested: usize,
+    },
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Refusal::Limit {
+                requested,
+                in_use,
+                limit,
+            } => write!(
+                f,
+                "the Gc heap is at its limit: {requested} bytes requested, with {in_use} in use \
+                 and max_bytes = {limit}"
+            ),
+            Refusal::System { requested } => {
+                write!(
+                    f,
+                    "the system has no memory for a Gc object of {requested} bytes"
+                )
+            }
+        }
+    }
+}
+
+/// Makes an object with a count of zero and no value yet, when `Heap::allocate_fast` cannot. This is
+/// the one way up from the fast paths to a pause.
+#[inline(never)]
+pub(crate) fn allocate_slow(
+    block: Block,
+    vtable: &'static Vtable,
+    role: Role,
+) -> Result<Object, Refusal> {
+    with_runtime(|runtime| {
+        let heap = &runtime.heap;
+        // A new size may be a new kind of object, which the pacer should see early.
+        if heap.accounts.allowance() < block.bytes() || heap.space.is_new_size(block) {
+            runtime.renew_allowance(block.bytes())?;
+        }
+        let object = match heap.space.allocate(block, vtable, role) {
+            Some(object) => object,
+            None => runtime.allocate_after_refusal(block, vtable, role)?,
+        };
+        heap.accounts.count_allocation(block.bytes());
+        if heap.deferral.is_bounded() {
+            heap.deferral.note_newborn(object);
+        }
+        Ok(object)
+    })
+}
+
+impl Runtime {
+    /// Does the automatic work that is due, and checks the limit.
+    #[inline(never)]
+    fn renew_allowance(&self, requested: usize) -> Result<(), Refusal> {
+        self.start();
+        let allowance = self.pace(requested);
+        let room = self.make_room(requested)?;
+        let sees_each =
+            self.config().stress || self.is_exiting() || self.heap.deferral.is_bounded();
+        let allowance = if sees_each { 0 } else { allowance.min(room) };
+        self.heap.accounts.set_allowance(allowance);
+        Ok(())
+    }
+
+    #[cold]
+    fn allocate_after_refusal(
+        &self,
+        block: Block,
+        vtable: &'static Vtable,
+        role: Role,
+    ) -> Result<Object, Refusal> {
+        let (space, requested) = (&self.heap.space, block.bytes());
+        space.release_spare_memory();
+        self.collect_for_room();
+        // Its `Drop`s and finalizers may have taken the room.
+        self.make_room(requested)?;
+        let place = || space.allocate(block, vtable, role);
+        let last_try = || {
+            space.release_spare_memory();
+            place()
+        };
+        let object = place().or_else(|| space.allocate_in_page(block, vtable, role));
+        object
+            .or_else(last_try)
+            .ok_or(Refusal::System { requested })
+    }
+
+    /// Returns the room under the limit, which is at least `requested`.
+    fn make_room(&self, requested: usize) -> Result<usize, Refusal> {
+        let heap = &self.heap;
+        // The collection runs user code, which can change the limit too.
+        let limit = || self.config().max_bytes;
+        let in_use = || (heap.live().bytes).saturating_add(heap.accounts.external.get());
+        let room = || limit().map_or(usize::MAX, |limit| limit.saturating_sub(in_use()));
+        if room() < requested {
+            self.collect_for_room();
+            if let Some(limit) = limit().filter(|limit| room() < requested.max(limit / HEADROOM)) {
+                heap.accounts.set_allowance(0);
+                return Err(Refusal::Limit {
+                    requested,
+                    in_use: in_use(),
+                    limit,
+                });
+            }
+        }
+        Ok(room())
+    }
+
+    fn collect_for_room(&self) {
+        // Short of working memory, a collection frees only part of the garbage.
+        while self.may_collect_unasked() {
+            let outcome = self.collect_all();
+            let finished = outcome.finished;
+            if outcome.resume().objects_freed == 0 || finished {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Cleaning up when a thread exits.
+//!
+//! The heap has no destructor, so that it works inside any other. A guard's destructor cleans up
+//! instead. A user's thread-local may be destroyed after it and drop more handles; a guard cannot be
+//! armed twice, so that arms the next of a few spare ones.
+
+use super::{Runtime, with_runtime};
+use crate::collector::plan::Collector;
+use crate::heap::Generation;
+use std::ops::ControlFlow;
+use std::thread::LocalKey;
+
+/// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
+const SURE_ROUNDS: u32 = 4;
+/// …and up to this many,
+const MOST_ROUNDS: u32 = 256;
+/// unless this many in a row do not shrink the heap,
+const MOST_STALLED_ROUNDS: u32 = 32;
+/// or it grows to twice its objects and this many more.
+const GROWTH_ALLOWED: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lifetime {
+    /// Nothing has been allocated, and no hook has been set.
+    Unused,
+    Running,
+    /// The heap is being cleaned, or a guard is armed to clean it. The index is the next spare's.
+    Exiting {
+        next_guard: usize,
+    },
+    /// The heap has been cleaned, and no guard is armed.
+    Exited {
+        next_guard: usize,
+    },
+}
+
+struct Guard;
+
+macro_rules! guards {
+    ($($name:ident)+) => {
+        thread_local! { $(static $name: Guard = const { Guard };)+ }
+        const GUARDS: &[&LocalKey<Guard>] = &[$(&$name),+];
+    };
+}
+
+guards!(FIRST SPARE_1 SPARE_2 SPARE_3 SPARE_4 SPARE_5 SPARE_6 SPARE_7 SPARE_8);
+
+/// Says whether the guard's destructor will run.
+fn arm(index: usize) -> bool {
+    GUARDS
+        .get(index)
+        .is_some_and(|guard| guard.try_with(|_| {}).is_ok())
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        with_runtime(Runtime::clean_up);
+    }
+}
+
+impl Runtime {
+    pub(super) fn is_exiting(&self) -> bool {
+        matches!(
+            self.lifetime.get(),
+            Lifetime::Exiting { .. } | Lifetime::Exited { .. }
+        )
+    }
+
+    /// To be called before the heap takes on anything that exit must clean up.
+    pub(super) fn start(&self) {
+        if let (Lifetime::Unused, Ok(mut collector)) =
+            (self.lifetime.get(), self.collector.try_borrow_mut())
+        {
+            collector.reserve(&self.heap);
+        }
+        self.arm_exit_guard();
+    }
+
+    /// Sees to it that a guard will run, if one is left.
+    fn arm_exit_guard(&self) {
+        match self.lifetime.get() {
+            Lifetime::Unused if arm(0) => self.lifetime.set(Lifetime::Running),
+            Lifetime::Exited { next_guard } if arm(next_guard) => {
+                self.lifetime.set(Lifetime::Exiting {
+                    next_guard: next_guard + 1,
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// To be called after anything that may leave garbage or free memory.
+    #[inline]
+    pub(super) fn tidy_if_exited(&self) {
+        if matches!(self.lifetime.get(), Lifetime::Exited { .. }) {
+            self.clean_up_later_or_now();
+        }
+    }
+
+    #[cold]
+    fn clean_up_later_or_now(&self) {
+        self.arm_exit_guard();
+        if matches!(self.lifetime.get(), Lifetime::Exited { .. }) {
+            self.clean_up();
+        }
+    }
+
+    fn clean_up(&self) {
+        let heap = &self.heap;
+        // `process::exit` runs the guard wherever it is called, in a `Drop` too.
+        if self.is_collecting() || heap.releases.depth.get() > 0 {
+            return;
+        }
+        let next_guard = match self.lifetime.get() {
+            Lifetime::Unused | Lifetime::Running => 1,
+            Lifetime::Exiting { next_guard } | Lifetime::Exited { next_guard } => next_guard,
+        };
+        self.lifetime.set(Lifetime::Exiting { next_guard });
+        heap.panics.are_discarded.set(true);
+        // From here on, every allocation and release takes a slow path, which looks at `lifetime`.
+        heap.releases.fast_depth.set(0);
+        heap.accounts.set_allowance(0);
+        self.collect_until_settled();
+        self.free_lists();
+        heap.space.release_spare_memory();
+        self.lifetime.set(Lifetime::Exited { next_guard });
+    }
+
+    fn collect_until_settled(&self) {
+        let heap = &self.heap;
+        let most_objects = 2 * heap.live().objects + GROWTH_ALLOWED;
+        let mut stalled = 0;
+        for round in 1..=MOST_ROUNDS {
+            // A `Drop` may set another hook, and so may the `Drop` of a hook.
+            self.releasing(|heap| heap.guarded(|| drop(self.hook.take())));
+            let has_work = self.config().collect_at_exit && self.collector.borrow().has_work(heap);
+            if !has_work && self.hook.borrow().is_none() {
+                break;
+            }
+            let before = heap.live().objects;
+            if has_work {
+                self.collect_all().resume();
+            }
+            let after = heap.live().objects;
+            stalled = if after < before { 0 } else { stalled + 1 };
+            if stalled == MOST_STALLED_ROUNDS || round >= SURE_ROUNDS && after > most_objects {
+                break;
+            }
+        }
+    }
+
+    /// Forgets the work that is left, so that no list holds memory.
+    fn free_lists(&self) {
+        let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
+        self.collector.replace(Collector::new()).abandon(heap);
+        for generation in Generation::BOTH {
+            while candidates.spans(generation) > 0 {
+                // SAFETY: it frees nothing, and none stays a candidate.
+                _ = unsafe {
+                    candidates.scan_oldest(generation, |candidate| {
+                        candidate.withdraw();
+                        ControlFlow::<()>::Continue(())
+                    })
+                };
+            }
+        }
+        heap.releases.queue.take();
+        heap.deferral.free_backlog();
+        heap.finalizers.forget_postponed();
+    }
+}

@@ -1,0 +1,107 @@
+//! What dropping a handle calls, when it has more to do than count.
+
+use super::{Runtime, with_runtime};
+use crate::collector::rc::Heap;
+use crate::heap::Object;
+use std::mem::needs_drop;
+use std::panic::resume_unwind;
+use std::ptr::NonNull;
+
+/// Drops the value and frees the object. It is generic so that the drop is a direct call.
+///
+/// # Safety
+/// `value` must be an object's value, whose last handle has just been uncounted.
+#[inline(never)]
+pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
+    with_runtime(|runtime| {
+        // SAFETY: the caller's promise.
+        if !unsafe { runtime.heap.try_release_fast(value) } {
+            // SAFETY: the caller's promise, and nothing has been done.
+            unsafe { release_slow(Object::of(value)) };
+        } else if needs_drop::<T>() && runtime.heap.releases.unfinished.get() {
+            runtime.finish_if_outermost();
+        }
+    });
+}
+
+/// # Safety
+/// The object's last handle must have just been uncounted.
+#[inline(never)]
+unsafe fn release_slow(object: Object) {
+    with_runtime(|runtime| {
+        // SAFETY: the caller's promise.
+        unsafe { runtime.heap.release(object) };
+        runtime.finish_release();
+    });
+}
+
+/// Tells the collector that a watched object has lost a handle, and has others.
+#[inline(never)]
+pub(crate) fn handle_dropped(object: Object) {
+    #[cold]
+    #[inline(never)]
+    fn first_in_span(runtime: &Runtime) {
+        runtime.heap.wake_pacer();
+        runtime.tidy_if_exited();
+    }
+
+    with_runtime(|runtime| {
+        if runtime.heap.nominate(object) {
+            first_in_span(runtime);
+        }
+    });
+}
+
+/// Frees the slot of a dead object, if the `Weak` that has just been uncounted was all that kept it.
+///
+/// # Safety
+/// The caller must not use the object again.
+#[inline(never)]
+pub(crate) unsafe fn free_zombie(object: Object) {
+    with_runtime(|runtime| {
+        // SAFETY: the caller's promise.
+        unsafe { runtime.heap.free_if_zombie(object) };
+        runtime.tidy_if_exited();
+    });
+}
+
+/// Runs `work`, which must not unwind, as one release: what it queues is dropped, and the first panic
+/// that it holds back resumes, when the outermost release ends.
+#[inline]
+pub(crate) fn releasing(work: impl FnOnce(&Heap)) {
+    with_runtime(|runtime| runtime.releasing(work));
+}
+
+impl Runtime {
+    #[inline]
+    pub(super) fn releasing(&self, work: impl FnOnce(&Heap)) {
+        self.heap.nested(|| work(&self.heap));
+        self.finish_release();
+    }
+
+    #[inline]
+    fn finish_release(&self) {
+        if self.heap.releases.unfinished.get() {
+            self.finish_if_outermost();
+        }
+        self.tidy_if_exited();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn finish_if_outermost(&self) {
+        let heap = &self.heap;
+        if heap.releases.depth.get() > 0 {
+            return;
+        }
+        heap.nested(|| heap.drain_queue());
+        heap.releases.unfinished.set(false);
+        heap.finalizers.end_call();
+        if heap.finalizers.any_postponed() {
+            heap.accounts.set_allowance(0);
+        }
+        if let Some(panic) = heap.panics.first.take() {
+            resume_unwind(panic);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The thread-local that owns a heap and its collector: pauses, automatic work and thread exit.
+
+mod allocate;
+mod automatic;
+mod exit;
+mod handles;
+mod pause;
+mod report;
+mod requests;
+
+pub(crate) use allocate::{Refusal, allocate_slow};
+pub(crate) use handles::{free_zombie, handle_dropped, release, releasing};
+pub use report::{CollectionKind, Report};
+
+use super::Config;
+use super::plan::Collector;
+use super::rc::Heap;
+use crate::heap::{Amount, Reuse};
+use report::Totals;
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+
+pub(crate) struct Runtime {
+    heap: Heap,
+    collector: RefCell<Collector>,
+    /// `None` until it is first read.
+    config: Cell<Option<Config>>,
+    /// The number of `SuspendGuard`s.
+    suspensions: Cell<usize>,
+    totals: Cell<Totals>,
+    hook: RefCell<Option<pause::Hook>>,
+    lifetime: Cell<exit::Lifetime>,
+}
+
+/// How much the heap holds.
+pub(crate) struct Usage {
+    pub live: Amount,
+    pub old: Amount,
+    pub external_bytes: usize,
+    pub reserved_bytes: usize,
+}
+
+thread_local! {
+    // With no destructor, it works in any other thread-local's. `exit` cleans it up.
+    static RUNTIME: ManuallyDrop<Runtime> = const { ManuallyDrop::new(Runtime::new()) };
+}
+
+/// Calls `f` outside `LocalKey::with`, which the compiler inlines only when its closure is tiny.
+#[inline(always)]
+pub(crate) fn with_runtime<R>(f: impl FnOnce(&Runtime) -> R) -> R {
+    let runtime = RUNTIME.with(|runtime| std::ptr::from_ref::<Runtime>(runtime));
+    // SAFETY: a thread-local outlives any call that its thread makes after reaching it.
+    f(unsafe { &*runtime })
+}
+
+/// For work that can drop no value and free no slot. `releasing` is for the rest.
+#[inline(always)]
+pub(crate) fn with_heap<R>(f: impl FnOnce(&Heap) -> R) -> R {
+    with_runtime(|runtime| f(&runtime.heap))
+}
+
+/// The settings that a thread starts with.
+#[cold]
+fn first_config() -> Config {
+    #[cfg(feature = "env")]
+    {
+        static STRESS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            std::env::var_os("GC_STRESS").is_some_and(|value| !value.is_empty() && value != "0")
+        });
+        Config {
+            stress: *STRESS,
+            ..Config::DEFAULT
+        }
+    }
+    #[cfg(not(feature = "env"))]
+    Config::DEFAULT
+}
+
+impl Runtime {
+    const fn new() -> Runtime {
+        Runtime {
+            heap: Heap::new(),
+            collector: RefCell::new(Collector::new()),
+            config: Cell::new(None),
+            suspensions: Cell::new(0),
+            totals: Cell::new(Totals::ZERO),
+            hook: RefCell::new(None),
+            lifetime: Cell::new(exit::Lifetime::Unused),
+        }
+    }
+
+    #[inline]
+    pub fn config(&self) -> Config {
+        self.config.get().unwrap_or_else(|| {
+            let config = first_config();
+            self.set_config(config);
+            config
+        })
+    }
+
+    pub fn set_config(&self, config: Config) {
+        self.config.set(Some(config));
+        self.heap.accounts.set_allowance(0);
+        self.heap.space.reuse.set(match config.stress {
+            true => Reuse::Never,
+            false => Reuse::Allowed,
+        });
+    }
+
+    pub fn suspend(&self) {
+        self.suspensions.set(self.suspensions.get() + 1);
+    }
+
+    pub fn resume(&self) {
+        self.suspensions.set(self.suspensions.get() - 1);
+        self.heap.accounts.set_allowance(0);
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.totals.get()
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage {
+            live: self.heap.live(),
+            old: self.heap.accounts.old.get(),
+            external_bytes: self.heap.accounts.external.get(),
+            reserved_bytes: self.heap.space.reserved_bytes(),
+        }
+    }
+}

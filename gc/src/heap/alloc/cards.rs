@@ -1,0 +1,198 @@
+//! The candidate buffers: for each generation, the places where a candidate may be.
+//!
+//! A *card* is a bit in a span's header that stands for 256 bytes of it, and the spans with a card set
+//! are chained together. So noting a candidate takes no memory and cannot fail, and a candidate that
+//! dies needs no unlisting: its card is only a hint, which a scan checks against the headers.
+
+use super::chain::Chain;
+use super::span::{List, PAGE_BYTES, Span};
+use crate::heap::object::Object;
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+const CARD_BYTES: usize = PAGE_BYTES / u64::BITS as usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Generation {
+    Young,
+    Old,
+}
+
+impl Generation {
+    pub const BOTH: [Generation; 2] = [Generation::Young, Generation::Old];
+
+    #[inline(always)]
+    pub fn of(object: Object) -> Generation {
+        match object.is_old() {
+            true => Generation::Old,
+            false => Generation::Young,
+        }
+    }
+
+    #[inline(always)]
+    fn list(self) -> List {
+        match self {
+            Generation::Young => List::Young,
+            Generation::Old => List::Old,
+        }
+    }
+}
+
+pub(crate) struct CandidateBuffers {
+    /// For each generation, the spans with a card set, in the order in which they got their first.
+    spans: [Chain; 2],
+    lengths: [Cell<usize>; 2],
+    /// Slots where recent candidates were, for the sampler. Their spans are allocated.
+    newest: Cell<Option<Object>>,
+    sampled: Cell<Option<Object>>,
+}
+
+#[inline(always)]
+fn card(span: Span, object: Object) -> u64 {
+    1 << ((object.0.addr().get() - span.0.addr().get()) / CARD_BYTES)
+}
+
+impl CandidateBuffers {
+    pub(super) const fn new() -> CandidateBuffers {
+        CandidateBuffers {
+            spans: [const { Chain::new() }; 2],
+            lengths: [const { Cell::new(0) }; 2],
+            newest: Cell::new(None),
+            sampled: Cell::new(None),
+        }
+    }
+
+    /// The number of spans that may hold a candidate of this generation.
+    #[inline]
+    pub fn spans(&self, generation: Generation) -> usize {
+        self.lengths[generation as usize].get()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans(Generation::Young) + self.spans(Generation::Old) == 0
+    }
+
+    /// Notes where a candidate is. Says whether it is the first of its generation in its span.
+    #[inline(always)]
+    pub fn insert(&self, object: Object) -> bool {
+        let (span, generation) = (Span::of(object), Generation::of(object));
+        let cards = &span.header().cards[generation as usize];
+        let is_first = cards.replace(cards.get() | card(span, object)) == 0;
+        if is_first {
+            self.link(span, generation);
+        }
+        is_first
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn link(&self, span: Span, generation: Generation) {
+        // SAFETY: a span with no card set is not in the chain, and `forget` comes before it is freed.
+        unsafe { self.spans[generation as usize].push(span.node(generation.list())) };
+        self.lengths[generation as usize].set(self.spans(generation) + 1);
+    }
+
+    /// Clears the cards of a span that has one set.
+    fn unlink(&self, span: Span, generation: Generation) {
+        span.header().cards[generation as usize].set(0);
+        // SAFETY: a span with a card set is in the chain.
+        unsafe { self.spans[generation as usize].remove(span.node(generation.list())) };
+        self.lengths[generation as usize].set(self.spans(generation) - 1);
+    }
+
+    /// To be called before a span is freed.
+    #[inline]
+    pub(super) fn forget(&self, span: Span) {
+        for generation in Generation::BOTH {
+            if span.header().cards[generation as usize].get() != 0 {
+                self.unlink(span, generation);
+            }
+        }
+        for recent in [&self.newest, &self.sampled] {
+            if recent.get().is_some_and(|slot| Span::of(slot) == span) {
+                recent.set(None);
+            }
+        }
+    }
+
+    /// Gives `each` the candidates in the generation's oldest span, and clears the cards that it gets
+    /// through. It stops before the candidate at which `each` breaks. Returns how many slots it read.
+    ///
+    /// # Safety
+    /// `each` must free no object. It takes over the duty to insert again each candidate that stays one.
+    #[inline(always)]
+    pub unsafe fn scan_oldest<B>(
+        &self,
+        generation: Generation,
+        mut each: impl FnMut(Object) -> ControlFlow<B>,
+    ) -> (usize, ControlFlow<B>) {
+        let Some(node) = self.spans[generation as usize].oldest() else {
+            return (0, ControlFlow::Continue(()));
+        };
+        // SAFETY: that chain holds spans.
+        let span = unsafe { Span::from_node(node, generation.list()) };
+        // They stay set meanwhile, so that a panic in `each` loses nothing.
+        let cards = &span.header().cards[generation as usize];
+        let (mut left, mut read) = (cards.get(), 0);
+        while left != 0 {
+            let first = left.trailing_zeros();
+            let end = first + (left >> first).trailing_ones();
+            for slot in span.slots_in(first as usize * CARD_BYTES..end as usize * CARD_BYTES) {
+                read += 1;
+                if slot.is_candidate() && Generation::of(slot) == generation {
+                    if let ControlFlow::Break(reason) = each(slot) {
+                        cards.set(left & !(card(span, slot) - 1));
+                        return (read, ControlFlow::Break(reason));
+                    }
+                }
+            }
+            left &= u64::MAX.checked_shl(end).unwrap_or(0);
+        }
+        self.unlink(span, generation);
+        (read, ControlFlow::Continue(()))
+    }
+
+    /// Makes the generation's oldest span its newest.
+    pub fn postpone_oldest(&self, generation: Generation) {
+        self.spans[generation as usize].rotate();
+    }
+
+    #[inline(always)]
+    pub fn note_newest(&self, object: Object) {
+        self.newest.set(Some(object));
+    }
+
+    /// One of the old candidates, from either end of their buffer. Each `turn` gives another.
+    pub fn pick_old(&self, turn: u32) -> Option<Object> {
+        let chain = &self.spans[Generation::Old as usize];
+        let node = [chain.newest(), chain.oldest()][turn as usize % 2]?;
+        // SAFETY: that chain holds spans.
+        let span = unsafe { Span::from_node(node, List::Old) };
+        let cards = span.header().cards[Generation::Old as usize].get();
+        let from = turn >> (u32::BITS - u64::BITS.ilog2());
+        let card = ((cards.rotate_right(from).trailing_zeros() + from) % u64::BITS) as usize;
+        let slots = || span.slots_in(card * CARD_BYTES..(card + 1) * CARD_BYTES);
+        let skipped = (turn as usize / 2) % (CARD_BYTES / span.slot_bytes() + 1);
+        (slots().skip(skipped).chain(slots())).find(|slot| slot.is_candidate())
+    }
+
+    /// The slot of the newest candidate since the last call, and the one that the last call gave.
+    /// Either may be free by now, or hold another object.
+    pub fn take_recent(&self) -> [Option<Object>; 2] {
+        let newest = self.newest.take();
+        [newest, self.sampled.replace(newest)]
+    }
+
+    #[cfg(gc_verify)]
+    pub fn contains(&self, object: Object) -> bool {
+        let span = Span::of(object);
+        span.header().cards[Generation::of(object) as usize].get() & card(span, object) != 0
+    }
+
+    #[cfg(gc_verify)]
+    pub(super) fn chained(&self, generation: Generation) -> impl Iterator<Item = Span> {
+        let nodes = self.spans[generation as usize].iter();
+        // SAFETY: that chain holds spans.
+        nodes.map(move |node| unsafe { Span::from_node(node, generation.list()) })
+    }
+}

@@ -1,0 +1,181 @@
+//! Chunks: blocks from the system allocator, from which aligned pages are carved.
+//!
+//! A chunk asks for no special alignment, which many allocators pay for with as much memory again.
+//! It loses less than a page at each end instead, most of which is never touched.
+
+use super::chain::{Chain, Links};
+use super::span::PAGE_BYTES;
+use std::alloc::{self, Layout};
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+const SMALLEST: usize = 2 * PAGE_BYTES;
+/// One live object keeps a whole chunk, so they are no larger than this.
+const LARGEST: usize = 16 * PAGE_BYTES;
+/// This much is kept in empty chunks even when little is in use.
+const SPARE_BYTES: usize = 1 << 20;
+const BYTES_WORTH_A_TRIM: usize = 16 << 20;
+
+#[repr(C)]
+struct ChunkHeader {
+    links: Links,
+    bytes: usize,
+    /// A bit for each page that is not in use.
+    free: Cell<u32>,
+}
+
+/// A pointer to an allocated chunk, which covers its pages too.
+#[derive(Clone, Copy)]
+pub(super) struct Chunk(NonNull<ChunkHeader>);
+
+/// `bytes` is a whole number of pages, and the header comes on top.
+fn layout(bytes: usize) -> Layout {
+    let header = Layout::new::<ChunkHeader>();
+    Layout::from_size_align(bytes + header.size(), header.align()).expect("a chunk is small")
+}
+
+fn all_pages(bytes: usize) -> u32 {
+    (1 << (bytes / PAGE_BYTES - 1)) - 1
+}
+
+impl Chunk {
+    fn allocate(bytes: usize) -> Option<Chunk> {
+        // SAFETY: the layout is not empty.
+        let chunk = NonNull::new(unsafe { alloc::alloc(layout(bytes)) })?.cast();
+        let header = ChunkHeader {
+            links: Links::default(),
+            bytes,
+            free: Cell::new(all_pages(bytes)),
+        };
+        // SAFETY: the memory is fresh, and starts with room for a header.
+        unsafe { chunk.write(header) };
+        Some(Chunk(chunk))
+    }
+
+    fn header(&self) -> &ChunkHeader {
+        // SAFETY: the chunk is allocated, and its header is only ever shared.
+        unsafe { self.0.as_ref() }
+    }
+
+    fn is_empty(self) -> bool {
+        self.header().free.get() == all_pages(self.header().bytes)
+    }
+
+    fn page(self, index: u32) -> NonNull<u8> {
+        let start = self.0.addr().get();
+        let first = (start + size_of::<ChunkHeader>()).next_multiple_of(PAGE_BYTES) - start;
+        // SAFETY: rounding up took less than one page, which `all_pages` leaves out.
+        unsafe { self.0.byte_add(first + index as usize * PAGE_BYTES).cast() }
+    }
+}
+
+/// A thread's chunks. One whose pages are all in use is in no chain.
+pub(super) struct Chunks {
+    partial: Chain,
+    empty: Chain,
+    bytes: Cell<usize>,
+    empty_bytes: Cell<usize>,
+    /// The most there has been since the system's heap was trimmed.
+    most_bytes: Cell<usize>,
+}
+
+impl Chunks {
+    pub const fn new() -> Chunks {
+        Chunks {
+            partial: Chain::new(),
+            empty: Chain::new(),
+            bytes: Cell::new(0),
+            empty_bytes: Cell::new(0),
+            most_bytes: Cell::new(0),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.get()
+    }
+
+    /// Room for a page, aligned to its size. `None` if the system has no memory.
+    pub fn take_page(&self) -> Option<(NonNull<u8>, Chunk)> {
+        let partial = self.partial.pop().map(|node| Chunk(node.cast()));
+        let chunk = partial
+            .or_else(|| self.pop_empty())
+            .or_else(|| self.grow())?;
+        let free = &chunk.header().free;
+        let index = free.get().trailing_zeros();
+        free.set(free.get() & !(1 << index));
+        if free.get() != 0 {
+            // SAFETY: it has just left its chain, and is freed only after it leaves this one.
+            unsafe { self.partial.push(chunk.0.cast()) };
+        }
+        Some((chunk.page(index), chunk))
+    }
+
+    fn pop_empty(&self) -> Option<Chunk> {
+        let chunk = Chunk(self.empty.pop()?.cast());
+        self.empty_bytes
+            .set(self.empty_bytes.get() - chunk.header().bytes);
+        Some(chunk)
+    }
+
+    fn grow(&self) -> Option<Chunk> {
+        let doubled = self.bytes().clamp(SMALLEST, LARGEST);
+        let chunk = Chunk::allocate(doubled).or_else(|| Chunk::allocate(SMALLEST))?;
+        self.bytes.set(self.bytes() + chunk.header().bytes);
+        self.most_bytes.set(self.most_bytes.get().max(self.bytes()));
+        Some(chunk)
+    }
+
+    /// # Safety
+    /// `take_page` must have given the pair, and the page must not be used again.
+    pub unsafe fn give_back(&self, page: NonNull<u8>, chunk: Chunk) {
+        let index = (page.addr().get() - chunk.page(0).addr().get()) / PAGE_BYTES;
+        let free = &chunk.header().free;
+        // SAFETY: a chunk in use is in `partial` exactly while it has a free page.
+        unsafe {
+            if free.replace(free.get() | 1 << index) != 0 {
+                self.partial.remove(chunk.0.cast());
+            }
+            if !chunk.is_empty() {
+                return self.partial.push(chunk.0.cast());
+            }
+            self.empty.push(chunk.0.cast());
+        }
+        self.empty_bytes
+            .set(self.empty_bytes.get() + chunk.header().bytes);
+        let in_use = self.bytes() - self.empty_bytes.get();
+        self.keep_empty(in_use.max(SPARE_BYTES));
+    }
+
+    /// Gives empty chunks back to the system, until at most `bytes` are left in them.
+    pub fn keep_empty(&self, bytes: usize) {
+        while self.empty_bytes.get() > bytes {
+            let Some(chunk) = self.pop_empty() else { break };
+            let size = chunk.header().bytes;
+            self.bytes.set(self.bytes() - size);
+            // SAFETY: it has left its chain, no page of it is in use, and it had this layout.
+            unsafe { alloc::dealloc(chunk.0.as_ptr().cast(), layout(size)) };
+        }
+    }
+
+    /// Gives all but a few empty chunks back to the system. It may take long.
+    pub fn shrink(&self) {
+        self.keep_empty(SPARE_BYTES);
+        let (bytes, most) = (self.bytes(), self.most_bytes.get());
+        if bytes < most / 4 && most - bytes >= BYTES_WORTH_A_TRIM {
+            self.most_bytes.set(bytes);
+            trim_system_heap();
+        }
+    }
+}
+
+/// glibc keeps freed memory resident unless it lies at the very top of its heap.
+fn trim_system_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu", not(miri)))]
+    {
+        // SAFETY: this is its signature in `malloc.h`, and it has no preconditions.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}

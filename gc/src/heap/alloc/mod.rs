@@ -1,0 +1,19 @@
+//! Where objects are placed: slots in pages, which are carved from chunks, or allocations of their own.
+
+mod amount;
+mod block;
+mod cards;
+mod chain;
+mod chunk;
+mod large;
+mod page;
+mod space;
+mod span;
+#[cfg(gc_verify)]
+mod verify;
+
+pub(crate) use amount::Amount;
+pub(crate) use block::Block;
+pub(crate) use cards::Generation;
+pub(crate) use large::Reuse;
+pub(crate) use space::Space;

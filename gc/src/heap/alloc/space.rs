@@ -1,0 +1,343 @@
+//! One thread's memory: pages by size class, large objects, and the totals.
+
+use super::block::GRAIN;
+use super::cards::CandidateBuffers;
+use super::chain::Chain;
+use super::chunk::Chunks;
+use super::large::LargeObjects;
+use super::page::{LARGEST_SLOT, Page, Status};
+use super::span::{List, Span};
+use super::{Amount, Block, Reuse};
+use crate::heap::object::{Header, Link, Object, Placement, Role, State, Vtable};
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
+
+const CLASSES: usize = LARGEST_SLOT / GRAIN + 1;
+/// A class gets its first page after this many objects, so that a thread with few pays for few.
+const OBJECTS_BEFORE_A_PAGE: u8 = 16;
+
+pub(super) struct Class {
+    pub current: Cell<Option<Page>>,
+    pub partial: Chain,
+}
+
+#[repr(C)]
+pub(crate) struct Space {
+    /// For each class, the slots taken from its current page and not yet handed out.
+    pub(super) ready: [Cell<*mut Header>; CLASSES],
+    // The two totals are apart, or the compiler adds them as one vector, which is slower.
+    freed_objects: Cell<usize>,
+    pub candidates: CandidateBuffers,
+    freed_bytes: Cell<usize>,
+    pub reuse: Cell<Reuse>,
+    pub(super) classes: [Class; CLASSES],
+    made_without_a_page: [Cell<u8>; CLASSES],
+    /// Every page that is in use, and every large object.
+    spans: Chain,
+    /// How far `next_in_rotation` has come in the oldest span.
+    rotation: Cell<usize>,
+    chunks: Chunks,
+    large: LargeObjects,
+}
+
+impl Space {
+    pub const fn new() -> Space {
+        Space {
+            ready: [const { Cell::new(ptr::null_mut()) }; CLASSES],
+            freed_objects: Cell::new(0),
+            candidates: CandidateBuffers::new(),
+            freed_bytes: Cell::new(0),
+            reuse: Cell::new(Reuse::Allowed),
+            classes: [const {
+                Class {
+                    current: Cell::new(None),
+                    partial: Chain::new(),
+                }
+            }; CLASSES],
+            made_without_a_page: [const { Cell::new(0) }; CLASSES],
+            spans: Chain::new(),
+            rotation: Cell::new(0),
+            chunks: Chunks::new(),
+            large: LargeObjects::new(),
+        }
+    }
+
+    /// The running total of slots given back.
+    #[inline]
+    pub fn freed(&self) -> Amount {
+        Amount {
+            objects: self.freed_objects.get(),
+            bytes: self.freed_bytes.get(),
+        }
+    }
+
+    #[inline(always)]
+    fn count_freed(&self, objects: usize, bytes: usize) {
+        self.freed_objects
+            .set(self.freed_objects.get().wrapping_add(objects));
+        self.freed_bytes
+            .set(self.freed_bytes.get().wrapping_add(bytes));
+    }
+
+    /// What is held from the system allocator for objects.
+    pub fn reserved_bytes(&self) -> usize {
+        self.chunks.bytes() + self.large.bytes()
+    }
+
+    /// Makes an object with a count of zero and no value yet, if a slot is at hand.
+    #[inline(always)]
+    pub fn pop(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+        if !block.fits_a_page() {
+            return None;
+        }
+        let ready = &self.ready[block.bytes() / GRAIN];
+        let slot = NonNull::new(ready.get())?;
+        ready.set(Object(slot).header().link.get().cast());
+        // SAFETY: the slot has just left its free list.
+        Some(unsafe { start_object(slot, vtable, State::new(role, Placement::Page)) })
+    }
+
+    /// Whether an object of this size is among the thread's first few.
+    #[inline]
+    pub fn is_new_size(&self, block: Block) -> bool {
+        let class = (block.bytes() / GRAIN).min(CLASSES - 1);
+        self.made_without_a_page[class].get() < OBJECTS_BEFORE_A_PAGE
+    }
+
+    /// Like `pop`, but gets more memory if need be. `None` if the system has none.
+    #[inline]
+    pub fn allocate(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+        let class = (block.bytes() / GRAIN).min(CLASSES - 1);
+        let is_new_size = self.is_new_size(block);
+        if is_new_size {
+            let made = &self.made_without_a_page[class];
+            made.set(made.get() + 1);
+        }
+        match is_new_size || !self.may_use_a_page(block) {
+            true => self.allocate_large(block, vtable, role),
+            false => self.allocate_in_page(block, vtable, role),
+        }
+    }
+
+    #[inline]
+    fn may_use_a_page(&self, block: Block) -> bool {
+        block.fits_a_page() && self.reuse.get() == Reuse::Allowed
+    }
+
+    /// Like `allocate`, but a page will do for one of the first few too, and nothing else will.
+    pub fn allocate_in_page(
+        &self,
+        block: Block,
+        vtable: &'static Vtable,
+        role: Role,
+    ) -> Option<Object> {
+        let class = self.may_use_a_page(block).then(|| block.bytes() / GRAIN)?;
+        if self.ready[class].get().is_null() {
+            self.refill(class)?;
+        }
+        self.pop(block, vtable, role)
+    }
+
+    #[inline]
+    fn allocate_large(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+        let span = self.large.allocate(block, self.reuse.get())?;
+        // SAFETY: the span is new, and leaves the chain in `forget`. Its slot follows its header.
+        unsafe {
+            self.spans.push(span.node(List::All));
+            let state = State::new(role, Placement::Large);
+            Some(start_object(span.0.add(1).cast(), vtable, state))
+        }
+    }
+
+    fn refill(&self, index: usize) -> Option<()> {
+        let class = &self.classes[index];
+        loop {
+            if let Some(page) = class.current.get() {
+                let slots = page.take_free_slots();
+                if !slots.is_null() {
+                    self.ready[index].set(slots);
+                    return Some(());
+                }
+                class.current.set(None);
+                self.file(page);
+            }
+            // SAFETY: that chain holds pages.
+            let partial = (class.partial.pop()).map(|node| unsafe { Page::from_node(node) });
+            let page = partial.or_else(|| {
+                let page = Page::allocate(&self.chunks, index * GRAIN)?;
+                // SAFETY: the page is new, and leaves the chain in `forget`.
+                unsafe { self.spans.push(page.span().node(List::All)) };
+                Some(page)
+            })?;
+            page.set_status(Status::Current);
+            class.current.set(Some(page));
+        }
+    }
+
+    fn partial_chain(&self, page: Page) -> &Chain {
+        &self.classes[page.span().slot_bytes() / GRAIN].partial
+    }
+
+    /// Finds the place for a page that is neither current nor in its class's chain.
+    fn file(&self, page: Page) {
+        if page.used() == 0 {
+            self.forget(page.span());
+            // SAFETY: it holds no object, and has just left its last chain.
+            unsafe { page.deallocate(&self.chunks) };
+        } else if page.has_room() {
+            page.set_status(Status::Partial);
+            // SAFETY: it is in no such chain, and `refile` takes it out before it is freed.
+            unsafe { self.partial_chain(page).push(page.node()) };
+        } else {
+            page.set_status(Status::Full);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refile(&self, page: Page) {
+        if page.status() == Status::Partial {
+            // SAFETY: its status says that it is there.
+            unsafe { self.partial_chain(page).remove(page.node()) };
+        }
+        self.file(page);
+    }
+
+    #[inline]
+    fn forget(&self, span: Span) {
+        self.candidates.forget(span);
+        // SAFETY: every span is in this chain until it is freed.
+        unsafe { self.spans.remove(span.node(List::All)) };
+    }
+
+    /// Gives all but a little spare memory back to the system. It may take long.
+    pub fn shrink(&self) {
+        self.chunks.shrink();
+    }
+
+    /// Takes back the slots at hand, and gives all the memory that it can back to the system.
+    pub fn release_spare_memory(&self) {
+        for (class, ready) in self.classes.iter().zip(&self.ready) {
+            let Some(page) = class.current.take() else {
+                continue;
+            };
+            while let Some(slot) = NonNull::new(ready.get()).map(Object) {
+                ready.set(slot.header().link.get().cast());
+                // SAFETY: the slots at hand are free ones of the current page.
+                let _never_for_a_current_page = unsafe { page.give_back(slot, slot, 1) };
+            }
+            self.file(page);
+        }
+        self.chunks.keep_empty(0);
+        self.large.empty_cache();
+    }
+
+    /// # Safety
+    /// `object` must be this space's, with a count of zero and no value, and is not used again.
+    #[inline]
+    pub unsafe fn free(&self, object: Object) {
+        // SAFETY: the caller's promise, and the state, are what each call asks for.
+        unsafe {
+            if !object.is(Link::Vtable) {
+                object.free_record();
+            }
+            match object.is(Placement::Page) {
+                true => self.free_slot(object),
+                false => self.free_large(object),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `free`; and the object must be in a page, with no record left to free.
+    #[inline(always)]
+    pub unsafe fn free_slot(&self, object: Object) {
+        // SAFETY: the object is in a page.
+        let page = unsafe { Page::of(object) };
+        self.count_freed(1, page.span().slot_bytes());
+        // SAFETY: it is that page's slot, and the caller is done with it.
+        if unsafe { page.give_back(object, object, 1) } {
+            self.refile(page);
+        }
+    }
+
+    /// Frees the first object, and those after it that are `ready` and in the same page, touching the
+    /// page's header once. Returns what it freed.
+    ///
+    /// # Safety
+    /// As for `free_slot`, of the first and of each that is `ready`, except that it zeroes their counts.
+    #[inline(always)]
+    pub unsafe fn free_run(&self, objects: &[Object], ready: impl Fn(Object) -> bool) -> Amount {
+        let last = objects[0];
+        last.set_count(0);
+        // SAFETY: it is in a page.
+        let page = unsafe { Page::of(last) };
+        let (mut first, mut slots) = (last, 1);
+        for &object in &objects[1..] {
+            if !page.contains(object) || !ready(object) {
+                break;
+            }
+            object.set_count(0);
+            object.header().link.set(first.0.as_ptr().cast());
+            (first, slots) = (object, slots + 1);
+        }
+        let bytes = slots * page.span().slot_bytes();
+        self.count_freed(slots, bytes);
+        // SAFETY: they are that page's slots, and the caller is done with them.
+        if unsafe { page.give_back(first, last, slots as u32) } {
+            self.refile(page);
+        }
+        Amount {
+            objects: slots,
+            bytes,
+        }
+    }
+
+    /// # Safety
+    /// As for `free`; and the object must be large.
+    #[inline(never)]
+    unsafe fn free_large(&self, object: Object) {
+        let span = Span::of(object);
+        self.count_freed(1, span.slot_bytes());
+        self.forget(span);
+        // SAFETY: the caller's promise, and it has left its chains.
+        unsafe { self.large.free(span, self.reuse.get()) };
+    }
+
+    pub(super) fn spans(&self) -> impl Iterator<Item = Span> {
+        // SAFETY: that chain holds spans.
+        (self.spans.iter()).map(|node| unsafe { Span::from_node(node, List::All) })
+    }
+
+    /// Every object that is alive. Nothing may be allocated or freed while the iterator is in use.
+    pub fn live_objects(&self) -> impl Iterator<Item = Object> {
+        self.slots().filter(|object| object.is_alive())
+    }
+
+    /// Like `live_objects`, but with free slots too. Only their states and counts may be read.
+    pub fn slots(&self) -> impl Iterator<Item = Object> {
+        self.spans().flat_map(Span::slots)
+    }
+
+    /// The next slot on a round of the heap that never ends, or `None` between two spans. The heap may
+    /// change between calls. The slot may be free.
+    pub fn next_in_rotation(&self) -> Option<Object> {
+        let span = self.spans().next()?;
+        let mut slots = span.slots_in(self.rotation.get()..usize::MAX);
+        let slot = slots.next();
+        self.rotation.set(slot.map_or(0, |_| slots.next));
+        if slot.is_none() {
+            self.spans.rotate();
+        }
+        slot
+    }
+}
+
+/// # Safety
+/// `slot` must be the unused start of a block.
+#[inline(always)]
+unsafe fn start_object(slot: NonNull<Header>, vtable: &'static Vtable, state: State) -> Object {
+    // SAFETY: every block begins with room for a header.
+    unsafe { slot.write(Header::new(ptr::from_ref(vtable).cast_mut().cast(), state)) };
+    Object(slot)
+}

@@ -1,0 +1,157 @@
+//! What a page and a large object have in common: a run of equal slots behind a header.
+
+use super::chain::Links;
+use crate::heap::object::{Object, Placement};
+use std::cell::Cell;
+use std::mem::offset_of;
+use std::num::NonZero;
+use std::ptr::NonNull;
+
+pub(super) const PAGE_BYTES: usize = 16 * 1024;
+
+#[repr(C, align(8))]
+pub(super) struct SpanHeader {
+    /// For each generation, a bit for each part of the span where a candidate may start.
+    pub cards: [Cell<u64>; 2],
+    slot_bytes: usize,
+    /// The slots that have a header.
+    pub slots: Cell<u32>,
+    /// The distance from this header to the first slot.
+    first_slot: u32,
+    /// One for each `List`.
+    links: [Links; 3],
+}
+
+/// The chains that a span can be in at once.
+#[derive(Clone, Copy)]
+pub(super) enum List {
+    Young,
+    Old,
+    All,
+}
+
+impl SpanHeader {
+    #[inline]
+    pub fn new(slot_bytes: usize, slots: u32, first_slot: usize) -> SpanHeader {
+        SpanHeader {
+            cards: Default::default(),
+            slot_bytes,
+            slots: Cell::new(slots),
+            first_slot: first_slot as u32,
+            links: Default::default(),
+        }
+    }
+}
+
+/// A pointer to the header of an allocated page or large object, which covers the slots too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Span(pub NonNull<SpanHeader>);
+
+impl Span {
+    #[inline(always)]
+    pub fn of(object: Object) -> Span {
+        match object.is(Placement::Page) {
+            // SAFETY: checked just above.
+            true => unsafe { Span::of_slot(object) },
+            // SAFETY: a large object's span header lies just before its own.
+            false => Span(unsafe { object.0.cast().sub(1) }),
+        }
+    }
+
+    /// # Safety
+    /// `object` must be in a page.
+    #[inline(always)]
+    pub unsafe fn of_slot(object: Object) -> Span {
+        // SAFETY: rounding down gives the page's own address, which is not null.
+        let round = |address: NonZero<usize>| unsafe {
+            NonZero::new_unchecked(address.get() & !(PAGE_BYTES - 1))
+        };
+        Span(object.0.map_addr(round).cast())
+    }
+
+    #[inline(always)]
+    pub fn header(&self) -> &SpanHeader {
+        // SAFETY: the span is allocated, and its header is only ever shared.
+        unsafe { self.0.as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn slot_bytes(self) -> usize {
+        self.header().slot_bytes
+    }
+
+    #[inline(always)]
+    fn link_offset(list: List) -> usize {
+        offset_of!(SpanHeader, links) + list as usize * size_of::<Links>()
+    }
+
+    #[inline]
+    pub fn node(self, list: List) -> NonNull<Links> {
+        // SAFETY: the links are inside the header.
+        unsafe { self.0.byte_add(Span::link_offset(list)).cast() }
+    }
+
+    /// # Safety
+    /// `node` must have come from `Span::node` with this list, of a span that is still allocated.
+    #[inline]
+    pub unsafe fn from_node(node: NonNull<Links>, list: List) -> Span {
+        // SAFETY: this undoes `node`.
+        Span(unsafe { node.byte_sub(Span::link_offset(list)).cast() })
+    }
+
+    /// The slots, free or not, that start within `bytes` of the span's header.
+    #[inline]
+    pub fn slots_in(self, bytes: std::ops::Range<usize>) -> Slots {
+        let (first, size) = (self.header().first_slot as usize, self.slot_bytes());
+        let end = first + self.header().slots.get() as usize * size;
+        Slots {
+            span: self,
+            next: first + bytes.start.saturating_sub(first).next_multiple_of(size),
+            end: end.min(bytes.end),
+            step: size,
+        }
+    }
+
+    pub fn slots(self) -> Slots {
+        self.slots_in(0..usize::MAX)
+    }
+}
+
+/// Of a free slot, only the count, which is zero, and the state may be read. The span must not be
+/// freed while this is in use.
+pub(super) struct Slots {
+    span: Span,
+    /// The next slot's distance from the span's header.
+    pub next: usize,
+    end: usize,
+    step: usize,
+}
+
+impl Iterator for Slots {
+    type Item = Object;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Object> {
+        let offset = self.next;
+        (offset < self.end).then(|| {
+            self.next += self.step;
+            // SAFETY: a slot with a header starts there.
+            Object(unsafe { self.span.0.byte_add(offset).cast() })
+        })
+    }
+}
+
+impl Object {
+    /// The size of the header and the value.
+    #[inline]
+    pub fn bytes(self) -> usize {
+        Span::of(self).slot_bytes()
+    }
+
+    /// The end of the object's block.
+    #[inline]
+    pub fn end(self) -> NonNull<u8> {
+        // SAFETY: the block is that long.
+        unsafe { self.0.byte_add(self.bytes()).cast() }
+    }
+}

@@ -1,0 +1,72 @@
+//! Checks the invariants of pages, free lists and cards. `docs/internals.md` numbers them.
+
+use super::block::GRAIN;
+use super::page::{Page, Status};
+use super::span::Span;
+use super::{Generation, Space};
+use crate::heap::object::{Header, Object, Placement};
+use crate::heap::{AddressSet, Invariant};
+use std::ptr::NonNull;
+
+/// The slots of a free list, which stops at one that is there twice.
+fn free_list(first: *mut Header, page: Page, free: &mut AddressSet) -> u32 {
+    let (mut next, mut length) = (first, 0);
+    while let Some(slot) = NonNull::new(next).map(Object) {
+        let is_right = page.contains(slot) && slot.count() == 0 && free.insert(slot.id());
+        Invariant::FreeLists.check(is_right, slot);
+        (next, length) = (slot.header().link.get().cast(), length + 1);
+    }
+    length
+}
+
+impl Space {
+    /// Returns every slot that is in use.
+    pub fn verify(&self) -> Vec<Object> {
+        let mut in_use = Vec::new();
+        let (mut carded, mut partial) = ([0; 2], 0);
+        for span in self.spans() {
+            let mut free = AddressSet::default();
+            let first = span.slots().next().expect("a span has a slot");
+            if first.is(Placement::Page) {
+                // SAFETY: checked just above.
+                let page = unsafe { Page::of(first) };
+                self.verify_page(page, first, &mut free);
+                partial += usize::from(page.status() == Status::Partial);
+            }
+            in_use.extend(span.slots().filter(|slot| !free.contains(&slot.id())));
+            for (count, cards) in carded.iter_mut().zip(&span.header().cards) {
+                *count += usize::from(cards.get() != 0);
+            }
+        }
+        let chained = self.classes.iter().flat_map(|class| class.partial.iter());
+        Invariant::PageStatus.check(chained.count() == partial, "a chain of pages");
+        for generation in Generation::BOTH {
+            let has_card = |span: &Span| span.header().cards[generation as usize].get() != 0;
+            let lengths = [
+                self.candidates.chained(generation).count(),
+                self.candidates.chained(generation).filter(has_card).count(),
+                self.candidates.spans(generation),
+            ];
+            Invariant::CardChains.check(lengths == [carded[generation as usize]; 3], generation);
+        }
+        in_use
+    }
+
+    fn verify_page(&self, page: Page, first: Object, free: &mut AddressSet) {
+        let class = page.span().slot_bytes() / GRAIN;
+        let slots = page.span().header().slots.get();
+        let listed = free_list(page.first_free(), page, free);
+        Invariant::FreeLists.check(page.used() + listed == slots, first);
+        let current = self.classes[class].current.get();
+        let is_current = current.is_some_and(|current| current.span() == page.span());
+        if is_current {
+            free_list(self.ready[class].get(), page, free);
+        }
+        let is_right = match page.status() {
+            Status::Current => is_current,
+            Status::Partial => !is_current && page.used() > 0 && page.has_room(),
+            Status::Full => !is_current && !page.has_room(),
+        };
+        Invariant::PageStatus.check(is_right, first);
+    }
+}

@@ -1,0 +1,439 @@
+//! The header word that holds an object's state, and the transitions between states.
+//!
+//! The bits are private to this file. Each enum is one field of the word, with one meaning, and each
+//! transition asserts where it starts. `docs/internals.md` has the diagram.
+
+use super::Object;
+
+/// One field of the state word. `Object::is` tests it.
+pub(crate) trait Field: Copy {
+    const MASK: Bits;
+    fn bits(self) -> Bits;
+}
+
+/// Opaque outside this file.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits(u32);
+
+macro_rules! fields {
+    ($(
+        $(#[$doc:meta])*
+        $visibility:vis enum $name:ident in $bits:literal bits at $shift:literal {
+            $($(#[$variant_doc:meta])* $variant:ident),+ $(,)?
+        }
+    )+) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $visibility enum $name { $($(#[$variant_doc])* $variant),+ }
+
+        const _: () = { $(assert!(($name::$variant as u32) < 1 << $bits);)+ };
+
+        impl Field for $name {
+            const MASK: Bits = Bits(((1 << $bits) - 1) << $shift);
+
+            #[inline(always)]
+            fn bits(self) -> Bits {
+                Bits((self as u32) << $shift)
+            }
+        }
+    )+};
+}
+
+fields! {
+    /// Whether the value may be used.
+    pub(crate) enum Life in 2 bits at 0 {
+        Intact,
+        /// A `&mut` to the value may exist.
+        Lent,
+        /// A sweep is to drop the value, or just has, and holds one extra count. Handles are dead.
+        Condemned,
+        /// There is no value, but something still points at the slot. Handles are dead.
+        Zombie,
+    }
+
+    /// What the collector has to know of the object's handles.
+    pub(crate) enum Role in 3 bits at 2 {
+        /// Dropping a handle that is not the last makes it a candidate.
+        Watched,
+        /// It has lost a handle and lived, so it may be garbage.
+        Candidate,
+        /// Its type is declared to be on no cycle. It is traced, but is never a candidate.
+        Acyclic,
+        /// It can hold no handle, so collections leave it alone.
+        Leaf,
+        /// It has lost its last handle too deep in a release, and there was no memory to queue it.
+        Stranded,
+    }
+
+    /// How many collections the object has survived.
+    pub(crate) enum Age in 2 bits at 5 {
+        New,
+        Survivor,
+        /// Young collections leave it alone.
+        Old,
+    }
+
+    /// How far a collection has come with the object. All but `Idle` keep its slot from being reused.
+    pub(crate) enum Trial in 3 bits at 7 {
+        Idle,
+        /// It is in the region that this pause is counting. Its scratch number counts edges.
+        Member,
+        /// It is in that region, and is known to survive.
+        Reached,
+        /// An incremental pass is counting it. Its scratch number counts edges.
+        Counted,
+        /// That pass has no reason to think that it is on a dead cycle.
+        Marked,
+        /// It waits for the search for components.
+        Unvisited,
+        /// It is on the search's path. Its scratch number is its position there.
+        OnPath,
+        /// Its component is known, and waits to be checked.
+        Placed,
+    }
+
+    /// Whether a list of the incremental pass points at the object, which keeps its slot.
+    pub(crate) enum Hold in 1 bits at 10 {
+        Free,
+        Pinned,
+    }
+
+    /// What the header's link points at.
+    pub(crate) enum Link in 2 bits at 11 {
+        Vtable,
+        Side,
+        /// The record of an object that was made as a `WeakMap` entry.
+        Entry,
+    }
+
+    pub(crate) enum Placement in 1 bits at 13 {
+        Page,
+        /// It has an allocation of its own.
+        Large,
+    }
+
+    /// Whether a snapshot has seen the object, which tells it from an earlier one at its address.
+    pub(crate) enum Sighting in 1 bits at 14 {
+        Unseen,
+        Seen,
+    }
+}
+
+/// Set in both `Life::Condemned` and `Life::Zombie`, so that a dereference tests one bit.
+const DEAD: u32 = 0b10;
+const LENT: u32 = 0b01;
+const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
+
+const SCRATCH_SHIFT: u32 = 15;
+/// A scratch number this large or larger is kept outside the header, which then holds this.
+pub(crate) const SCRATCH_LIMIT: u32 = (1 << 7) - 1;
+const SCRATCH: u32 = SCRATCH_LIMIT << SCRATCH_SHIFT;
+
+const WEAK_SHIFT: u32 = 22;
+/// The header counts this many `Weak`s, and a side record counts any more.
+pub(super) const WEAK_LIMIT: u32 = u32::MAX >> WEAK_SHIFT;
+const WEAK: u32 = WEAK_LIMIT << WEAK_SHIFT;
+
+#[derive(Clone, Copy)]
+pub(in crate::heap) struct State(u32);
+
+impl State {
+    #[inline(always)]
+    pub fn new(role: Role, placement: Placement) -> State {
+        State(role.bits().0 | placement.bits().0)
+    }
+
+    #[inline(always)]
+    fn with<F: Field>(self, value: F) -> State {
+        State(self.0 & !F::MASK.0 | value.bits().0)
+    }
+
+    #[inline(always)]
+    fn with_scratch(self, scratch: u32) -> State {
+        debug_assert!(scratch <= SCRATCH_LIMIT);
+        State(self.0 & !SCRATCH | scratch << SCRATCH_SHIFT)
+    }
+
+    #[inline(always)]
+    fn without_loan(self) -> State {
+        State(self.0 & !LENT)
+    }
+}
+
+/// Questions.
+impl Object {
+    #[inline(always)]
+    fn any(self, mask: u32) -> bool {
+        self.header().state.get().0 & mask != 0
+    }
+
+    #[inline(always)]
+    pub fn is<F: Field>(self, value: F) -> bool {
+        self.header().state.get().0 & F::MASK.0 == value.bits().0
+    }
+
+    /// Whether no handle may reach the value.
+    #[inline(always)]
+    pub fn is_dead(self) -> bool {
+        self.any(DEAD)
+    }
+
+    #[inline(always)]
+    pub fn is_old(self) -> bool {
+        self.any(OLD)
+    }
+
+    /// Whether the value is initialised, and has not begun to die.
+    #[inline(always)]
+    pub fn is_alive(self) -> bool {
+        self.count() != 0 && !self.is_dead()
+    }
+
+    /// Whether the collector may take a shared reference to the value.
+    #[inline(always)]
+    pub fn is_traceable(self) -> bool {
+        self.count() != 0 && self.is(Life::Intact)
+    }
+
+    /// Whether dropping a handle that is not the last must tell the collector.
+    #[inline(always)]
+    pub fn is_watched(self) -> bool {
+        !self.any(Role::MASK.0 | DEAD)
+    }
+
+    /// Whether it is a live candidate. It may be asked of a free slot too.
+    #[inline(always)]
+    pub fn is_candidate(self) -> bool {
+        self.is(Role::Candidate) & self.is(Life::Intact) && self.count() != 0
+    }
+
+    /// Whether the collector keeps the slot from being reused.
+    #[inline(always)]
+    pub fn is_held(self) -> bool {
+        self.any(Trial::MASK.0 | Hold::MASK.0)
+    }
+
+    /// Whether releasing it takes no more than a drop of its value, and then `has_plain_slot`'s work.
+    #[inline(always)]
+    pub fn has_plain_release(self) -> bool {
+        !self.any(DEAD | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0)
+    }
+
+    /// Whether, once its value and its handles are gone, its slot needs only a push on a free list.
+    #[inline(always)]
+    pub fn has_plain_slot(self) -> bool {
+        !self.any(WEAK | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0 | Placement::MASK.0)
+    }
+
+    #[inline(always)]
+    pub fn scratch(self) -> u32 {
+        (self.header().state.get().0 & SCRATCH) >> SCRATCH_SHIFT
+    }
+
+    #[inline(always)]
+    pub(super) fn weak_in_header(self) -> u32 {
+        self.header().state.get().0 >> WEAK_SHIFT
+    }
+}
+
+/// Transitions.
+impl Object {
+    #[inline(always)]
+    fn update(self, change: impl FnOnce(State) -> State) {
+        let state = &self.header().state;
+        state.set(change(state.get()));
+    }
+
+    /// Changes one field, which must have one of the values in `from`.
+    #[inline(always)]
+    #[track_caller]
+    fn shift<F: Field + std::fmt::Debug>(self, from: &[F], to: F) {
+        self.expect(from);
+        self.update(|state| state.with(to));
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn expect<F: Field + std::fmt::Debug>(self, allowed: &[F]) {
+        if cfg!(any(debug_assertions, gc_verify)) {
+            let state = self.header().state.get().0;
+            let holds = allowed.iter().any(|&value| self.is(value));
+            assert!(holds, "state {state:#x} is none of {allowed:?}");
+        }
+    }
+
+    /// It has lost a handle, or a collection could not prove it alive. Either ends a loan: the first
+    /// shows that there was a second handle, and the second is not done to a lent object.
+    #[inline(always)]
+    pub fn nominate(self) {
+        self.expect(&[Life::Intact, Life::Lent]);
+        self.expect(&[Role::Watched]);
+        self.update(|state| State(state.without_loan().0 | Role::Candidate.bits().0));
+    }
+
+    /// It is no candidate until it loses another handle.
+    #[inline(always)]
+    pub fn withdraw(self) {
+        if self.is(Role::Candidate) {
+            self.shift(&[Role::Candidate], Role::Watched);
+        }
+    }
+
+    /// It has become a `WeakMap` key, so it has an edge whatever its type.
+    pub fn watch(self) {
+        if !self.is(Role::Candidate) {
+            self.shift(&[Role::Watched, Role::Acyclic, Role::Leaf], Role::Watched);
+        }
+    }
+
+    /// Sets the role of an object that has just got its value.
+    #[inline]
+    pub fn assign(self, role: Role) {
+        self.expect(&[Life::Intact]);
+        self.shift(&[Role::Watched], role);
+    }
+
+    /// Its only handle is lending the value. That handle is in use, so the object is not garbage.
+    #[inline]
+    pub fn lend(self) {
+        self.shift(&[Life::Intact, Life::Lent], Life::Lent);
+        self.withdraw();
+    }
+
+    /// A shared reference to a handle to it has been seen, or it has no handle left.
+    #[inline(always)]
+    pub fn end_loan(self) {
+        self.expect(&[Life::Intact, Life::Lent]);
+        self.update(State::without_loan);
+    }
+
+    pub fn strand(self) {
+        debug_assert_eq!(self.count(), 0);
+        self.update(|state| state.with(Role::Stranded));
+    }
+
+    pub fn rescue(self) {
+        self.shift(&[Role::Stranded], Role::Watched);
+    }
+
+    #[inline(always)]
+    pub fn grow_to(self, age: Age) {
+        self.shift(&[Age::New, Age::Survivor], age);
+    }
+
+    #[inline(always)]
+    pub fn pin(self) {
+        self.shift(&[Hold::Free], Hold::Pinned);
+    }
+
+    #[inline(always)]
+    pub fn unpin(self) {
+        self.shift(&[Hold::Pinned], Hold::Free);
+    }
+
+    /// Starts a count, with `edges` found so far. It must not be lent, unless an edge has been seen.
+    #[inline(always)]
+    pub fn join(self, trial: Trial, edges: u32) {
+        self.expect(&[Life::Intact, Life::Lent]);
+        match trial {
+            Trial::Member => self.expect(&[Trial::Idle, Trial::Counted, Trial::Placed]),
+            _ => self.expect(&[Trial::Idle]),
+        }
+        self.update(|state| state.without_loan().with(trial).with_scratch(edges));
+    }
+
+    /// Takes the next step in a collection.
+    #[inline(always)]
+    #[track_caller]
+    pub fn advance(self, to: Trial) {
+        let from: &[Trial] = match to {
+            Trial::Idle | Trial::Member => &[],
+            Trial::Reached | Trial::Counted | Trial::Unvisited => &[Trial::Member],
+            Trial::Marked => &[Trial::Member, Trial::Counted],
+            Trial::OnPath => &[Trial::Unvisited],
+            Trial::Placed => &[Trial::OnPath, Trial::Member],
+        };
+        self.shift(from, to);
+    }
+
+    /// The collection is done with it, at whatever step.
+    #[inline(always)]
+    pub fn dismiss(self) {
+        self.update(|state| state.with(Trial::Idle));
+    }
+
+    /// Makes every handle dead. The extra count keeps the sweep's own drops from releasing it.
+    ///
+    /// # Safety
+    /// Every handle that can still be used to reach it must be inside a value that is condemned
+    /// before any user code runs.
+    #[inline(always)]
+    pub unsafe fn condemn(self) {
+        self.expect(&[Life::Intact]);
+        self.expect(&[Trial::Member]);
+        self.update(|state| state.with(Life::Condemned).with(Trial::Idle));
+        self.increment();
+    }
+
+    /// Undoes `condemn`.
+    ///
+    /// # Safety
+    /// No value that was condemned with it may have been dropped.
+    pub unsafe fn reprieve(self) {
+        self.shift(&[Life::Condemned], Life::Intact);
+        self.decrement();
+    }
+
+    /// Its value is gone, or it is to have handles before it has one.
+    #[inline(always)]
+    pub fn become_zombie(self) {
+        self.shift(&[Life::Intact, Life::Lent, Life::Condemned], Life::Zombie);
+    }
+
+    /// # Safety
+    /// It must never have had a value until now, when one has been written.
+    pub unsafe fn come_alive(self) {
+        self.shift(&[Life::Zombie], Life::Intact);
+    }
+
+    /// Notes that a snapshot has seen it, and says whether an earlier one had.
+    #[allow(dead_code)]
+    pub fn sight(self) -> bool {
+        let was_seen = self.is(Sighting::Seen);
+        self.update(|state| state.with(Sighting::Seen));
+        was_seen
+    }
+
+    pub(super) fn link_to(self, link: Link) {
+        self.shift(&[Link::Vtable, Link::Side], link);
+    }
+
+    #[inline(always)]
+    pub fn set_scratch(self, scratch: u32) {
+        self.update(|state| state.with_scratch(scratch));
+    }
+
+    /// Adds one to the scratch number, unless the sum would not be below `SCRATCH_LIMIT`.
+    #[inline(always)]
+    #[must_use]
+    pub fn try_bump_scratch(self) -> bool {
+        let fits = self.header().state.get().0 & SCRATCH < (SCRATCH_LIMIT - 1) << SCRATCH_SHIFT;
+        if fits {
+            self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
+        }
+        fits
+    }
+
+    /// Adds one to the header's weak count, unless that is full.
+    #[inline(always)]
+    pub(super) fn try_increment_weak(self) -> bool {
+        let state = &self.header().state;
+        let sum = state.get().0.checked_add(1 << WEAK_SHIFT);
+        sum.inspect(|&sum| state.set(State(sum))).is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn decrement_weak_in_header(self) {
+        self.update(|state| State(state.0 - (1 << WEAK_SHIFT)));
+    }
+}

@@ -1,0 +1,206 @@
+//! What tracing a value writes into.
+
+use super::hiding::Hiding;
+use super::window::Window;
+use super::{AnyPointer, Object};
+use crate::heap::{OutOfMemory, try_push, try_reserve};
+use std::mem;
+use std::ops::{Deref, DerefMut, Range};
+
+/// Boxes and collections are traced inside one another down to this depth. Deeper ones are put off.
+const MAX_DEPTH: u32 = 32;
+
+/// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
+pub(crate) struct Visitor {
+    /// The targets of the handles reported so far.
+    pub edges: Edges,
+    /// The size of the buffers reported so far.
+    pub owned_bytes: usize,
+    /// How many more elements and boxes may be walked.
+    pub fuel: usize,
+    /// Whether any value seen so far may run a user's `Drop`.
+    pub saw_user_drop: bool,
+    /// Whether the last `trace` was cut short, or put something off.
+    pub(super) is_unfinished: bool,
+    pub(super) extent: Extent,
+    pub levels_left: u32,
+    put_off: Vec<PutOff>,
+    is_out_of_memory: bool,
+    pub(super) window: Option<Window>,
+    /// Filled by named tracing only. An inner field comes before the field that holds it.
+    pub fields: Vec<FieldSpan>,
+    /// Filled by named tracing only, with each place once.
+    pub hidings: Vec<Hiding>,
+    /// The address of a handle that named tracing leaves out.
+    pub ignored_handle: Option<usize>,
+}
+
+/// How much of a value was traced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// The fuel ran out. Some edges are missing, and the size of the buffers is an estimate.
+    Cut,
+}
+
+/// A part of the value being traced that lay too deep. `trace` knows the type of the pointer.
+pub(crate) struct PutOff {
+    pub pointer: AnyPointer,
+    pub trace: unsafe fn(AnyPointer, &mut Visitor),
+}
+
+/// How much has been reported.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    edges: usize,
+    owned_bytes: usize,
+    put_off: usize,
+}
+
+impl Visitor {
+    #[inline]
+    pub const fn new() -> Visitor {
+        Visitor {
+            edges: Edges {
+                list: Vec::new(),
+                missed: 0,
+            },
+            owned_bytes: 0,
+            fuel: usize::MAX,
+            saw_user_drop: false,
+            is_unfinished: false,
+            extent: Extent::Whole,
+            levels_left: MAX_DEPTH,
+            put_off: Vec::new(),
+            is_out_of_memory: false,
+            window: None,
+            fields: Vec::new(),
+            hidings: Vec::new(),
+            ignored_handle: None,
+        }
+    }
+
+    /// Forgets all that was reported, and whatever a `trace` that panicked left behind.
+    pub fn reset(&mut self) {
+        let mut list = mem::take(&mut self.edges.list);
+        list.clear();
+        *self = Visitor::new();
+        self.edges.list = list;
+    }
+
+    /// Runs `trace`, and then the parts that it put off. It runs them again if `edges` was too short.
+    #[inline(always)]
+    pub fn gather(&mut self, trace: impl Fn(&mut Visitor) + Copy) -> Result<Extent, OutOfMemory> {
+        let (edges, owned_bytes, fuel) = (self.edges.len(), self.owned_bytes, self.fuel);
+        trace(self);
+        if self.edges.missed | usize::from(self.is_unfinished) == 0 {
+            return Ok(Extent::Whole);
+        }
+        let start = Mark {
+            edges,
+            owned_bytes,
+            put_off: 0,
+        };
+        self.finish(start, fuel, trace)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn finish(
+        &mut self,
+        start: Mark,
+        fuel: usize,
+        trace: impl Fn(&mut Visitor),
+    ) -> Result<Extent, OutOfMemory> {
+        loop {
+            while let Some(part) = self.put_off.pop() {
+                // SAFETY: it is part of the value being traced, which nothing has changed since.
+                unsafe { (part.trace)(part.pointer, self) };
+            }
+            self.is_unfinished = false;
+            let extent = mem::replace(&mut self.extent, Extent::Whole);
+            let missed = mem::take(&mut self.edges.missed);
+            if mem::take(&mut self.is_out_of_memory) {
+                return Err(OutOfMemory);
+            }
+            if missed == 0 {
+                return Ok(extent);
+            }
+            let needed = self.edges.capacity() - start.edges + missed;
+            self.rewind(start);
+            self.fields.clear();
+            self.fuel = fuel;
+            try_reserve(&mut self.edges, needed)?;
+            trace(self);
+        }
+    }
+
+    /// Has a part traced once the `trace` that is running has returned.
+    ///
+    /// # Safety
+    /// The part must stay where it is, unchanged, until the enclosing `gather` returns.
+    #[cold]
+    pub unsafe fn put_off(&mut self, part: PutOff) {
+        self.is_unfinished = true;
+        self.is_out_of_memory |= try_push(&mut self.put_off, part).is_err();
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            edges: self.edges.len(),
+            owned_bytes: self.owned_bytes,
+            put_off: self.put_off.len(),
+        }
+    }
+
+    /// Forgets what has been reported since `mark`.
+    pub(super) fn rewind(&mut self, mark: Mark) {
+        self.edges.truncate(mark.edges);
+        self.owned_bytes = mark.owned_bytes;
+        self.put_off.truncate(mark.put_off);
+    }
+}
+
+/// The edges that one field of a derived type reported.
+pub(crate) struct FieldSpan {
+    pub name: &'static str,
+    pub edges: Range<usize>,
+}
+
+/// A list that only counts what it has no room for. With no call to grow it, most `trace`s are leaf
+/// functions, and `Visitor::gather` makes the room and asks again.
+pub(crate) struct Edges {
+    list: Vec<Object>,
+    missed: usize,
+}
+
+impl Edges {
+    #[inline(always)]
+    pub fn report(&mut self, target: Object) {
+        let length = self.list.len();
+        if length == self.list.capacity() {
+            self.missed = self.missed.wrapping_add(1);
+        } else {
+            // SAFETY: there is room for one more, which is written before the length covers it.
+            unsafe {
+                self.list.as_mut_ptr().add(length).write(target);
+                self.list.set_len(length + 1);
+            }
+        }
+    }
+}
+
+impl Deref for Edges {
+    type Target = Vec<Object>;
+    #[inline]
+    fn deref(&self) -> &Vec<Object> {
+        &self.list
+    }
+}
+
+impl DerefMut for Edges {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Vec<Object> {
+        &mut self.list
+    }
+}

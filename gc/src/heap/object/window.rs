@@ -1,0 +1,226 @@
+//! Tracing part of a value, when its collections are too long for the fuel that is left.
+//!
+//! A `trace` cannot be paused, so a huge value is traced many times, each time through a *window*: the
+//! collections skip to a cursor, report some elements, and skip the rest. With no window open, a
+//! collection that is too long reports a few elements, from which its buffers are estimated.
+
+use super::visitor::{Extent, Mark, Visitor};
+use crate::heap::OutOfMemory;
+use std::cell::Cell;
+use std::cmp::Ordering;
+
+/// A cursor can point this many collections deep. Deeper ones are walked whole.
+const LEVELS: usize = 4;
+/// The elements that stand for a collection that is too long.
+const SAMPLES: usize = 8;
+/// Skipping this many elements one by one costs about as much as reporting one.
+const SKIPS_PER_ELEMENT: usize = 16;
+
+/// How a collection gets to its nth element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Seek {
+    Direct,
+    OneByOne,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// Numbers the collections in the value, or in one element of the collection above.
+    collection: usize,
+    element: usize,
+}
+
+/// Where in a value a window starts. The default is its beginning.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    path: [Place; LEVELS],
+    depth: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// What is reported now was in an earlier window.
+    Seeking,
+    Reporting,
+    /// What has been reported since the mark belongs to a later window, which starts at the cursor.
+    Stopped(Mark, Cursor),
+}
+
+pub(super) struct Window {
+    phase: Phase,
+    start: Mark,
+    target: Cursor,
+    here: Cursor,
+    /// The elements that it may still report.
+    left: usize,
+    walked: usize,
+}
+
+/// One collection's progress.
+pub(crate) struct Part {
+    /// The elements to pass over before the first call of `next_in_part`.
+    pub skip: usize,
+    length: usize,
+    taken: usize,
+    owned_bytes_before: usize,
+}
+
+impl Visitor {
+    /// Reports about `elements` elements from `cursor` on. Returns where the next window starts, if
+    /// anything is left, and the number of elements walked.
+    pub fn gather_window(
+        &mut self,
+        cursor: Cursor,
+        elements: usize,
+        trace: impl Fn(&mut Visitor) + Copy,
+    ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
+        let outcome = Cell::new((None, 0));
+        self.gather(|visitor| {
+            // With no fuel, every collection comes here.
+            visitor.fuel = 0;
+            visitor.window = Some(Window {
+                phase: match cursor.depth {
+                    0 => Phase::Reporting,
+                    _ => Phase::Seeking,
+                },
+                start: visitor.mark(),
+                target: cursor,
+                here: Cursor::default(),
+                left: elements.max(1),
+                walked: 0,
+            });
+            trace(visitor);
+            outcome.set(visitor.close_window());
+        })?;
+        let (next, walked) = outcome.get();
+        Ok((next, walked.saturating_add(usize::MAX - self.fuel)))
+    }
+
+    fn close_window(&mut self) -> (Option<Cursor>, usize) {
+        self.fuel = usize::MAX;
+        let Some(window) = self.window.take() else {
+            return (None, 0);
+        };
+        let (end, next) = match window.phase {
+            Phase::Seeking => (window.start, None),
+            Phase::Reporting => (self.mark(), None),
+            Phase::Stopped(mark, cursor) => (mark, Some(cursor)),
+        };
+        self.rewind(end);
+        (next, window.walked)
+    }
+
+    /// Takes the fuel for some elements, if there is enough.
+    #[inline(always)]
+    pub fn try_spend(&mut self, elements: usize) -> bool {
+        let left = self.fuel.checked_sub(elements);
+        left.inspect(|&left| self.fuel = left).is_some()
+    }
+
+    /// Says whether to follow a box for which there was no fuel.
+    #[cold]
+    pub fn may_enter_box(&mut self) -> bool {
+        match &mut self.window {
+            Some(window) => window.walked += 1,
+            None => self.cut(),
+        }
+        self.window.is_some()
+    }
+
+    fn cut(&mut self) {
+        (self.extent, self.is_unfinished) = (Extent::Cut, true);
+    }
+
+    /// Starts on a collection for which there was not enough fuel.
+    pub fn begin_part(&mut self, length: usize, seek: Seek) -> Part {
+        let mut part = Part {
+            skip: 0,
+            length,
+            taken: 0,
+            owned_bytes_before: self.owned_bytes,
+        };
+        let Some(window) = &mut self.window else {
+            self.cut();
+            return part;
+        };
+        let level = window.here.depth;
+        window.here.depth += 1;
+        match (window.phase, window.here.path.get(level)) {
+            (Phase::Stopped(..), _) => part.skip = length,
+            (Phase::Seeking, Some(here)) => {
+                let target = window.target.path[level];
+                let order = here.collection.cmp(&target.collection);
+                part.skip = match order {
+                    Ordering::Less => length,
+                    Ordering::Equal => target.element.min(length),
+                    Ordering::Greater => 0,
+                };
+                if order.is_eq() && seek == Seek::OneByOne {
+                    // A longer window keeps the skipping in proportion to the reporting.
+                    window.left = window.left.max(part.skip / SKIPS_PER_ELEMENT);
+                    window.walked += part.skip / SKIPS_PER_ELEMENT;
+                }
+                if order.is_gt() || order.is_eq() && level + 1 == window.target.depth {
+                    self.start_reporting();
+                }
+            }
+            _ => {}
+        }
+        part
+    }
+
+    fn start_reporting(&mut self) {
+        if let Some(window) = &mut self.window {
+            window.phase = Phase::Reporting;
+            let start = window.start;
+            self.rewind(start);
+        }
+    }
+
+    /// Says whether to trace the collection's next element.
+    pub fn next_in_part(&mut self, part: &mut Part) -> bool {
+        let mark = self.mark();
+        let Some(window) = &mut self.window else {
+            let goes_on = part.taken < SAMPLES && self.try_spend(1);
+            part.taken += usize::from(goes_on);
+            return goes_on;
+        };
+        let level = window.here.depth - 1;
+        let element = part.skip + part.taken;
+        part.taken += 1;
+        window.walked += 1;
+        if let Some(below) = window.here.path.get_mut(level + 1) {
+            below.collection = 0;
+        }
+        let Some(here) = window.here.path.get_mut(level) else {
+            return true;
+        };
+        here.element = element;
+        match window.phase {
+            Phase::Stopped(..) => return false,
+            // The element that the cursor pointed into has changed since the last window.
+            Phase::Seeking if part.taken > 1 => self.start_reporting(),
+            Phase::Seeking => {}
+            Phase::Reporting if window.left == 0 => {
+                window.phase = Phase::Stopped(mark, window.here);
+                return false;
+            }
+            Phase::Reporting => window.left -= 1,
+        }
+        true
+    }
+
+    pub fn end_part(&mut self, part: Part) {
+        if let Some(window) = &mut self.window {
+            window.here.depth -= 1;
+            if let Some(here) = window.here.path.get_mut(window.here.depth) {
+                here.collection += 1;
+            }
+        } else {
+            let seen = self.owned_bytes.wrapping_sub(part.owned_bytes_before);
+            let each = seen.checked_div(part.taken).unwrap_or(0);
+            let rest = each.wrapping_mul(part.length.saturating_sub(part.taken));
+            self.owned_bytes = self.owned_bytes.wrapping_add(rest);
+        }
+    }
+}
