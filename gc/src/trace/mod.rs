@@ -17,7 +17,7 @@ mod walk;
 
 pub(crate) use contents::{holds_nothing, role_for};
 pub use tracer::Tracer;
-pub(crate) use type_tests::is_eq;
+pub(crate) use type_tests::{is_eq, is_send};
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
 ///

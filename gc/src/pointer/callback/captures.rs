@@ -74,11 +74,11 @@ fn called_again(name: &str) -> ! {
 }
 
 /// Implements `Trace` for a type that owns listed captures, and unlisted ones in a closure of the
-/// type `unlisted`.
+/// type `unlisted`. Its `Site` is `S`. `hides` says when it may hold a handle somewhere else too.
 macro_rules! trace_captures {
     (
         impl[$($generics:tt)*] for $ty:ty, unlisted = $unlisted:ty,
-        |$this:ident| listed = $listed:expr
+        |$this:ident| listed = $listed:expr $(, hides = $hides:expr)?
     ) => {
         // SAFETY: it owns the listed captures, and reports them once.
         unsafe impl<$($generics)*> $crate::Trace for $ty {
@@ -91,6 +91,9 @@ macro_rules! trace_captures {
             fn __trace_named(&self, tracer: &mut $crate::Tracer) {
                 let $this = self;
                 $listed.__trace_named(tracer);
+                if !$crate::trace::is_send::<$unlisted>() $(|| $hides)? {
+                    tracer.may_hide($crate::heap::Hiding::Closure(S::LOCATION));
+                }
             }
 
             #[inline]

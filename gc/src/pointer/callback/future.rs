@@ -8,7 +8,7 @@
 
 use super::captures::{List, Passes, Site, trace_captures};
 use crate::{Gc, Trace};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::ptr::NonNull;
@@ -71,6 +71,8 @@ trait Run<T> {
 
 struct Task<C, G, B, S> {
     stage: RefCell<Stage<G, B>>,
+    /// Whether the stage is `Started`. Tracing must not look there, as a body borrows from itself.
+    has_locals: Cell<bool>,
     captures: C,
     site: PhantomData<S>,
 }
@@ -86,7 +88,7 @@ enum Stage<G, B> {
 // A body that has started is dropped by the finalizer, which the collector sees for itself.
 trace_captures!(
     impl[C: Trace, G, B, S: Site] for Task<C, G, B, S>, unlisted = G,
-    |this| listed = this.captures
+    |this| listed = this.captures, hides = this.has_locals.get()
 );
 
 impl<C, G, B, S> Run<B::Output> for Task<C, G, B, S>
@@ -100,6 +102,7 @@ where
         };
         if matches!(*stage, Stage::Waiting(_)) {
             Gc::set_finalizer(this, |task| task.cancel());
+            self.has_locals.set(true);
             if let Stage::Waiting(start) = mem::replace(&mut *stage, Stage::Ended) {
                 *stage = Stage::Started(start(Lent(NonNull::from(&self.captures))));
             }
@@ -114,6 +117,7 @@ where
     fn cancel(&self) {
         // It is borrowed only if the body is already dropping, further up the stack.
         if let Ok(mut stage) = self.stage.try_borrow_mut() {
+            self.has_locals.set(false);
             *stage = Stage::Ended;
         }
     }
@@ -154,6 +158,7 @@ impl<T> TracedFuture<T> {
     {
         let task = Gc::new(Task::<C, G, B, S> {
             stage: RefCell::new(Stage::Waiting(start)),
+            has_locals: Cell::new(false),
             captures,
             site: PhantomData,
         });

@@ -8,6 +8,8 @@ mod closure;
 mod environment;
 mod future;
 mod handle;
+#[cfg(test)]
+mod hiding_tests;
 mod macros;
 mod once;
 
