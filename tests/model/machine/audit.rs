@@ -47,6 +47,12 @@ impl<'a> Reader<'a> {
         if let Some(body) = handle.body() {
             self.read_body(body);
         }
+        if let Some(carrier) = handle.carrier() {
+            let oracle = self.oracle;
+            carrier.show(|closure| oracle.is_alive(closure), &mut |capture| {
+                self.read(capture)
+            });
+        }
     }
 
     fn read_body(&mut self, body: &Body) {

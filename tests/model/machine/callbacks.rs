@@ -9,7 +9,7 @@ use super::{faults, world};
 use gc::Gc;
 
 /// Tells the oracle that a value's fields are about to drop, even if its `Drop` panics.
-struct Burial(NodeId);
+pub struct Burial(pub NodeId);
 
 impl Drop for Burial {
     fn drop(&mut self) {
@@ -46,7 +46,8 @@ fn note_release(pocket: &Pocket) {
     pocket.set(content);
 }
 
-struct Capture(Pocket);
+/// What a finalizer or a closure captures without tracing it.
+pub struct Capture(pub Pocket);
 
 impl Drop for Capture {
     fn drop(&mut self) {
@@ -70,14 +71,14 @@ pub fn set_finalizer(on: &Held, capture: Pocket, script: Script) {
     ));
 }
 
-fn perform(script: &[Action], body: Option<&Body>, finalized: Option<&Held>) {
+pub fn perform(script: &[Action], body: Option<&Body>, finalized: Option<&Held>) {
     for (index, action) in script.iter().enumerate() {
         if faults::any() {
             return;
         }
         oracle::with(|oracle| oracle.turn.disturbed |= !matches!(action, Action::Panic));
         match (action, body, finalized) {
-            (Action::Panic, ..) => faults::inject(),
+            (Action::Panic, ..) => faults::inject(None),
             (Action::Run(op), ..) => world::with(|world| world.run(op)),
             (&Action::Keep(field, transfer, to), Some(body), _) => {
                 world::with(|world| world.put(to, body.load(field, transfer)));
@@ -94,6 +95,12 @@ fn perform(script: &[Action], body: Option<&Body>, finalized: Option<&Held>) {
             (Action::FinalizeAgain, _, Some(this)) => {
                 return set_finalizer(this, Pocket::default(), script[index + 1..].to_vec());
             }
+            (&Action::Recycle(times, to), _, Some(this)) if times > 0 => {
+                let again = vec![Action::Recycle(times - 1, to)];
+                set_finalizer(this, Pocket::default(), again);
+                world::with(|world| world.put(to, Some(this.clone())));
+            }
+            (&Action::Churn(shape, kinds, length), ..) => drop(world::build(shape, kinds, length)),
             _ => {}
         }
     }

@@ -151,6 +151,7 @@ impl<'a> Driver<'a> {
         let had_limit = gc::configure(|config| config.max_bytes.is_some());
         let outcome = catch_unwind(AssertUnwindSafe(operation));
         check_panic(outcome.as_ref().err(), had_limit);
+        let outcome = outcome.map_err(faults::discard);
         self.releases = audit::check_heap(self.world);
         let stats = gc::stats();
         let totals = Reported {
@@ -189,7 +190,8 @@ impl<'a> Driver<'a> {
 
     fn run_op(&mut self, op: &Op) {
         let (world, pauses) = (self.world, gc::stats().pauses);
-        let is_suspended = world.suspension.borrow().is_some() && !matches!(op, Op::NewCyclic(..));
+        let is_suspended =
+            world.suspension.borrow().is_some() && !matches!(op, Op::NewCyclic(..) | Op::Call(..));
         self.turn(|| world.run(op));
         ensure!(
             !is_suspended || is_disturbed() || gc::stats().pauses == pauses,
@@ -323,7 +325,7 @@ fn check_panic(panic: Option<&Panic>, had_limit: bool) {
     let injected = oracle::with(|oracle| oracle.turn.panics);
     match panic.map(|panic| (panic.downcast_ref(), &**panic)) {
         None => ensure!(injected == 0, "a panic was lost"),
-        Some((Some(Injected(earlier)), _)) => {
+        Some((Some(Injected { earlier, .. }), _)) => {
             ensure!(*earlier == 0, "a later panic resumed, and not the first")
         }
         Some((None, panic)) => {

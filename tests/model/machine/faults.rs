@@ -1,7 +1,8 @@
 //! The faults that the model finds, and the panics that it causes on purpose.
 
+use super::program::{Op, Slot};
 use std::any::Any;
-use std::panic::{resume_unwind, set_hook, take_hook};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind, set_hook, take_hook};
 use std::sync::{Mutex, Once};
 
 pub type Panic = Box<dyn Any + Send>;
@@ -20,15 +21,36 @@ pub fn take() -> Option<String> {
     FIRST_FAULT.lock().unwrap().take()
 }
 
-/// A deliberate panic. It holds the number of those that came before it in the same operation.
-pub struct Injected(pub usize);
+/// A deliberate panic.
+pub struct Injected {
+    /// The number of those that came before it in the same operation.
+    pub earlier: usize,
+    /// A register that its `Drop` empties.
+    drops: Option<Slot>,
+}
 
-pub fn inject() -> ! {
+impl Drop for Injected {
+    fn drop(&mut self) {
+        if let Some(slot) = self.drops {
+            super::oracle::with(|oracle| oracle.turn.disturbed = true);
+            super::world::with(|world| world.run(&Op::Drop(slot)));
+        }
+    }
+}
+
+/// Drops a payload, and those of the panics that this causes.
+pub fn discard(mut panic: Panic) {
+    while let Err(next) = catch_unwind(AssertUnwindSafe(|| drop(panic))) {
+        panic = next;
+    }
+}
+
+pub fn inject(drops: Option<Slot>) -> ! {
     let earlier = super::oracle::with(|oracle| {
         oracle.turn.panics += 1;
         oracle.turn.panics - 1
     });
-    resume_unwind(Box::new(Injected(earlier)))
+    resume_unwind(Box::new(Injected { earlier, drops }))
 }
 
 pub fn message(panic: &(dyn Any + Send)) -> &str {
@@ -40,13 +62,23 @@ pub fn is_refusal(panic: &(dyn Any + Send)) -> bool {
     message(panic).contains("heap is at its limit")
 }
 
-/// A panic at `max_bytes` is expected, so it must neither print nor stop the fuzzer.
+fn is_dead_callback(panic: &(dyn Any + Send)) -> bool {
+    let kinds = ["dead Closure", "dead TracedFuture"];
+    kinds.iter().any(|kind| message(panic).contains(kind))
+}
+
+/// Whether `call` panicked because its closure or future is dead.
+pub fn is_called_dead(call: impl FnOnce()) -> bool {
+    catch_unwind(AssertUnwindSafe(call)).is_err_and(|panic| is_dead_callback(&*panic))
+}
+
+/// Programs provoke these panics, so they must neither print nor stop the fuzzer.
 pub fn silence_refusals() {
     static HOOKED: Once = Once::new();
     HOOKED.call_once(|| {
         let previous = take_hook();
         set_hook(Box::new(move |info| {
-            if !is_refusal(info.payload()) {
+            if !is_refusal(info.payload()) && !is_dead_callback(info.payload()) {
                 previous(info);
             }
         }));

@@ -1,5 +1,6 @@
 //! Handles to any kind of node, and the bookkeeping that goes with them.
 
+use super::carriers::Carrier;
 use super::nodes::{Body, Leaf, Loud, Manual, Node, Pocket};
 use super::oracle::{self, NodeId};
 use super::program::{Kind, Script};
@@ -60,6 +61,10 @@ impl Handle {
 
     pub fn pocket(&self) -> Option<&Pocket> {
         typed!(&self.pointer, |gc| Gc::try_deref(gc)?.pocket())
+    }
+
+    pub fn carrier(&self) -> Option<&Carrier> {
+        typed!(&self.pointer, |gc| Gc::try_deref(gc)?.carrier())
     }
 
     pub fn strong_count(&self) -> usize {

@@ -12,6 +12,8 @@ macro_rules! ensure {
 
 mod audit;
 mod callbacks;
+mod carriers;
+mod decode;
 mod driver;
 mod faults;
 mod handles;

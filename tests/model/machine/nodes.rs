@@ -1,8 +1,9 @@
 //! The types that programs put in the heap.
 
+use super::carriers::Carrier;
 use super::handles::{Handle, Held};
 use super::oracle::{self, NodeId};
-use super::program::{Field, Script, Transfer};
+use super::program::{Field, Script, Slot, Transfer};
 use super::{callbacks, faults};
 use gc::{Trace, Tracer, WeakMap};
 use std::cell::{Cell, RefCell};
@@ -20,6 +21,10 @@ pub trait Node: Trace {
     }
 
     fn pocket(&self) -> Option<&Pocket> {
+        None
+    }
+
+    fn carrier(&self) -> Option<&Carrier> {
         None
     }
 }
@@ -151,6 +156,8 @@ impl Node for Loud {
 thread_local! {
     /// How many more calls of `Manual::trace` succeed before one panics.
     pub static TRACE_FUSE: Cell<Option<u8>> = const { Cell::new(None) };
+    /// The register that the payload of that panic empties when it drops.
+    pub static PAYLOAD_DROPS: Cell<Option<Slot>> = const { Cell::new(None) };
 }
 
 pub struct Manual(pub Loud);
@@ -163,7 +170,7 @@ unsafe impl Trace for Manual {
         TRACE_FUSE.set(fuse.and_then(|calls| calls.checked_sub(1)));
         if fuse == Some(0) {
             oracle::with(|oracle| oracle.turn.disturbed = true);
-            faults::inject();
+            faults::inject(PAYLOAD_DROPS.get());
         }
         self.0.body.map.trace(tracer);
     }

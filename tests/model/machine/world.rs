@@ -1,9 +1,9 @@
 //! The program's variables, and the operations on them. Any operation may run inside any other.
 
 use super::handles::{Held, Pointer, Ticket, WeakHandle};
-use super::nodes::{Body, Loud, Node, Pocket, TRACE_FUSE, without_fuse};
-use super::program::{Kind, Op, Owner, SLOTS, Script, Setting, Shape, Slot, Transfer};
-use super::{audit, callbacks, oracle, unique};
+use super::nodes::{Body, Loud, Node, PAYLOAD_DROPS, Pocket, TRACE_FUSE, without_fuse};
+use super::program::{Kind, Op, Owner, SLOTS, Script, Setting, Shape, Slot, Transfer, Wrapper};
+use super::{audit, callbacks, carriers, oracle, unique};
 use gc::{ExternalBytes, Gc, Root, SuspendGuard};
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -85,6 +85,16 @@ impl World {
         drop(pocket.replace(held));
     }
 
+    /// A new pocket, with a clone of a register's handle.
+    fn capture(&self, from: Option<Slot>) -> Pocket {
+        let pocket = Pocket::default();
+        self.fill(
+            &pocket,
+            from.and_then(|from| self.fetch(from, Transfer::Clone)),
+        );
+        pocket
+    }
+
     fn with_body<R>(&self, owner: Owner, f: impl FnOnce(&Body) -> Option<R>) -> Option<R> {
         match owner {
             Owner::Register(slot) => f(self.peek(slot)?.handle.body()?),
@@ -111,6 +121,31 @@ impl World {
             Op::TryNew(to) => self.put(to, try_new()),
             Op::NewCyclic(to, ref meanwhile) => self.new_cyclic(to, meanwhile),
             Op::Build(shape, kinds, length, to) => self.put(to, Some(build(shape, kinds, length))),
+            Op::Wrap {
+                ref wrapper,
+                listed,
+                unlisted,
+                closes_cycle,
+                to,
+            } => {
+                let target = self.peek(listed)?;
+                let unlisted = callbacks::Capture(self.capture(unlisted));
+                let held = carriers::wrap(wrapper, &target, unlisted);
+                if let Some(body) = target.handle.body().filter(|_| closes_cycle) {
+                    body.link(held.clone());
+                }
+                if let Wrapper::Future {
+                    is_polled: true, ..
+                } = wrapper
+                {
+                    held.handle.carrier()?.run(op);
+                }
+                self.put(to, Some(held));
+            }
+            Op::Share(from, to) => self.put(to, self.peek(from)?.handle.carrier()?.share()),
+            Op::Call(from, ref meanwhile, to) => {
+                self.put(to, self.peek(from)?.handle.carrier()?.run(meanwhile));
+            }
             Op::Copy(from, transfer, to) => self.put(to, self.fetch(from, transfer)),
             Op::Drop(slot) => drop(self.registers[slot.0].take()),
             Op::Link(owner, from, transfer) => {
@@ -156,12 +191,8 @@ impl World {
                 capture,
                 ref script,
             } => {
-                let (on, pocket) = (self.peek(on)?, Pocket::default());
-                self.fill(
-                    &pocket,
-                    capture.and_then(|from| self.fetch(from, Transfer::Clone)),
-                );
-                callbacks::set_finalizer(&on, pocket, script.clone());
+                let on = self.peek(on)?;
+                callbacks::set_finalizer(&on, self.capture(capture), script.clone());
             }
             Op::Insert { map, key, value } => {
                 let (key, value) = (self.peek(key)?, self.peek(value)?);
@@ -236,7 +267,10 @@ impl World {
                 drop(self.external.replace(Some(ExternalBytes::new(bytes))))
             }
             Setting::Suspended(on) => drop(self.suspension.replace(on.then(gc::suspend))),
-            Setting::TraceFuse(calls) => TRACE_FUSE.set(Some(calls)),
+            Setting::TraceFuse(calls, drops) => {
+                TRACE_FUSE.set(Some(calls));
+                PAYLOAD_DROPS.set(drops);
+            }
         }
     }
 }
@@ -266,7 +300,7 @@ fn try_new() -> Option<Held> {
     }
 }
 
-fn build(shape: Shape, kinds: [Kind; 2], length: usize) -> Held {
+pub fn build(shape: Shape, kinds: [Kind; 2], length: usize) -> Held {
     let link = |owner: &Held, target: Held| owner.handle.body().map(|body| body.link(target));
     let mut head = Held::allocate(kinds[0], &Script::new());
     let tail = matches!(shape, Shape::Ring).then(|| head.clone());
