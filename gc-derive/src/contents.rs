@@ -1,6 +1,6 @@
 //! Writes the methods that say what a type may hold.
 
-use crate::parse::Item;
+use crate::parse::{Item, Treatment};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{GenericArgument, PathArguments, Type};
@@ -16,8 +16,10 @@ pub fn methods(item: &Item) -> TokenStream {
     } else {
         let fields = item.fields().map(|field| {
             let ty = field.ty;
-            if !field.is_traced() {
-                return quote!(#tracer::__untraced_may_hold::<#ty>(#sought));
+            match field.treatment {
+                Treatment::Traced => {}
+                Treatment::With(_) => return quote!(true),
+                _ => return quote!(#tracer::__untraced_may_hold::<#ty>(#sought)),
             }
             let peels = (0..layers(ty)).map(|_| quote!(.__peel()));
             quote! {

@@ -4,8 +4,9 @@
 //! which the signature of `trace` forces to be the real one, and they bind fields with `ref`, which
 //! cannot be read as a constant and involves no `Deref`.
 
-use crate::parse::{Field, Item, Variant};
-use crate::{bounds, contents};
+use crate::bounds::{self, Bounds};
+use crate::contents;
+use crate::parse::{Field, Item, Treatment, Variant, With};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -18,7 +19,12 @@ pub fn implementation(item: &Item) -> TokenStream {
         tracing_methods(item)
     };
     let contents = contents::methods(item);
-    impl_block(item, &bounds::generics(item), &quote!(#methods #contents))
+    let Bounds { generics, traits } = bounds::infer(item);
+    let block = impl_block(item, &generics, &quote!(#methods #contents));
+    if traits.is_empty() {
+        return block;
+    }
+    quote!(const _: () = { #traits #block };)
 }
 
 /// The impl that goes with an error.
@@ -65,7 +71,18 @@ fn tracing_methods(item: &Item) -> TokenStream {
     let skipped_places = item.variants.iter().map(|each| skipped_places(item, each));
     let arms = item.variants.iter().map(|each| arm(item, each, &pass));
     let each_field = quote!(match *self { #(#arms)* });
-    let skipped = item.fields().filter(|field| field.skip).map(|f| f.ty);
+    let unseen_drops = item.fields().filter_map(|field| match field.treatment {
+        Treatment::Skipped => {
+            let ty = field.ty;
+            Some(quote!(#tracer::__needs_drop::<#ty>()))
+        }
+        // As with an impl by hand, the type is then never plain data.
+        Treatment::With(_) => Some(quote!(true)),
+        _ => None,
+    });
+    let packed_checks = (item.fields())
+        .filter(|field| matches!(field.treatment, Treatment::Packed))
+        .map(|Field { ty, .. }| quote!(#tracer::__packed_field::<#ty>();));
     // A `match` on an empty enum never returns.
     let owned_bytes = if item.fields().any(Field::is_traced) {
         quote! {
@@ -80,6 +97,7 @@ fn tracing_methods(item: &Item) -> TokenStream {
     quote! {
         #[inline]
         fn trace(&self, #pass: &mut #library::Tracer) {
+            #(#packed_checks)*
             if !#tracer::__is_plain_data(self) {
                 #each_field
             }
@@ -100,7 +118,7 @@ fn tracing_methods(item: &Item) -> TokenStream {
         #[inline]
         fn __has_user_drop(&self) -> ::core::primitive::bool {
             #tracer::__answer(|| #tracer::__probe::<Self>().__implements_drop())
-                #(|| #tracer::__needs_drop::<#skipped>())*
+                #(|| #unseen_drops)*
         }
     }
 }
@@ -118,14 +136,27 @@ fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
             position => position.to_token_stream(),
         };
         let label = label(variant, field);
-        // The call and its last argument cover the field's type, so that an error underlines it.
+        // The call and its last arguments cover the field's type, so that an error underlines it.
         let (start, end) = ends(field.ty);
         let binding = format_ident!("__gc_field_{index}", span = end);
         let library = &item.library;
-        let function = quote_spanned!(start=> <#library::Tracer>::__field);
         let value = quote_spanned!(start=> &*#binding);
         patterns.push(quote!(#member: ref #binding));
-        calls.push(quote_spanned!(end=> #function(#pass, #label, #value);));
+        calls.push(match &field.treatment {
+            // The block has the user's own span, so that `forbid(unsafe_code)` refuses it.
+            Treatment::With(With { keyword, function }) => {
+                let call =
+                    quote!(<#library::Tracer>::__field_with(#pass, #label, #value, #function));
+                let block = quote_spanned!(*keyword=> unsafe { #call });
+                quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
+            }
+            _ => {
+                let function = quote_spanned!(start=> <#library::Tracer>::__field);
+                let probe = format_ident!("__gc_probe", span = start);
+                let receiver = quote_spanned!(start=> |#probe| #probe);
+                quote_spanned!(end=> #function(#pass, #label, #value, #receiver.__route());)
+            }
+        });
     }
     let name = variant.name.map(generated).into_iter();
     quote!(Self #(::#name)* { #(#patterns,)* .. } => { #(#calls)* })
@@ -134,7 +165,7 @@ fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
 /// A statement that names the skipped fields of `variant`, if `self` is one.
 fn skipped_places(item: &Item, variant: &Variant) -> Option<TokenStream> {
     let (library, pass) = (&item.library, pass());
-    let calls: Vec<_> = (variant.fields.iter().filter(|field| field.skip))
+    let calls: Vec<_> = (variant.fields.iter().filter(|field| field.is_skipped()))
         .map(|field| {
             let (ty, label) = (field.ty, label(variant, field));
             quote!(<#library::Tracer>::__skipped_field::<#ty>(#pass, #label);)

@@ -1,5 +1,6 @@
 //! `#[derive(Trace)]` for `unknot-gc`. Use it through that crate, as `gc::Trace`.
 
+mod advice;
 mod bounds;
 mod callback;
 mod contents;
@@ -19,13 +20,12 @@ use syn::{DeriveInput, parse_macro_input};
 /// use gc::{Gc, Trace};
 /// use std::cell::RefCell;
 ///
-/// struct Texture;
+/// struct Texture; // Not `Trace`, but `Send`, so it holds no `Gc`.
 ///
 /// #[derive(Trace)]
 /// struct Node<T> {
 ///     value: T,
 ///     children: RefCell<Vec<Gc<Node<T>>>>,
-///     #[trace(skip)]
 ///     texture: Texture,
 /// }
 ///
@@ -35,13 +35,21 @@ use syn::{DeriveInput, parse_macro_input};
 /// assert_eq!(gc::collect().objects_freed, 1);
 /// ```
 ///
+/// # Fields that are not `Trace`
+///
+/// A field that is `Send` holds no handle, and reports nothing. A std map whose keys are `Send`
+/// reports its values, also inside std's cells, `Box`, `Option` and `Vec`. The fields of a
+/// `repr(packed)` struct must be `Copy`, and report nothing.
+///
 /// # Attributes
 ///
-/// All are safe: a wrong one can leak or fail to compile, and nothing worse.
+/// All but `with` are safe: a wrong one can leak or fail to compile, and nothing worse.
 ///
 /// - `#[trace(skip)]`, on a field or a whole type: do not look inside. What is skipped need not be
 ///   `Trace`. A handle in it is a root while its owner lives, so a cycle through it is never
-///   collected. A union or a `repr(packed)` struct can only be skipped whole.
+///   collected. A union can only be skipped whole.
+/// - `#[trace(unsafe(with = path))]`, on a field: call `path`, an `unsafe fn(&Field, &mut Tracer)`,
+///   which must keep the rule of `Trace`.
 /// - `#[trace(acyclic)]`, on the type: its objects are in no cycle, so dropping a handle to one
 ///   never gives the collector work. They are still traced. If one is in a cycle, the cycle may leak.
 /// - `#[trace(bound = "T: Trace")]`, on the type: use these where-predicates in place of the

@@ -1,10 +1,12 @@
 //! Reads a type definition and its `#[trace(…)]` attributes.
 
+use proc_macro2::{Span, TokenTree};
 use syn::meta::ParseNestedMeta;
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{
-    Attribute, Data, DeriveInput, Error, Ident, LitStr, Member, Path, Result, Token, Type,
-    WherePredicate, parse_quote,
+    Attribute, Data, DeriveInput, Error, ExprPath, Ident, LitStr, Member, Path, Result, Token,
+    Type, WherePredicate, parse_quote,
 };
 
 /// The type that `Trace` is derived for.
@@ -33,7 +35,27 @@ pub struct Variant<'a> {
 pub struct Field<'a> {
     pub member: Member,
     pub ty: &'a Type,
-    pub skip: bool,
+    pub treatment: Treatment,
+}
+
+/// What tracing does with a field.
+pub enum Treatment {
+    /// It goes by the field's type.
+    Traced,
+    /// The user's function is called.
+    With(With),
+    Skipped,
+    /// Nothing, as it is in a packed struct. It must be `Copy`.
+    Packed,
+    /// Nothing: a function pointer owns nothing, and no set of impls covers every signature.
+    Function,
+}
+
+/// `unsafe(with = path)`.
+pub struct With {
+    /// The place of the user's `unsafe`.
+    pub keyword: Span,
+    pub function: ExprPath,
 }
 
 impl<'a> Item<'a> {
@@ -43,28 +65,41 @@ impl<'a> Item<'a> {
 }
 
 impl Field<'_> {
-    /// A function pointer owns nothing, and no set of impls covers every signature.
     pub fn is_traced(&self) -> bool {
-        let mut ty = self.ty;
-        while let Type::Group(syn::TypeGroup { elem, .. })
-        | Type::Paren(syn::TypeParen { elem, .. }) = ty
-        {
-            ty = elem;
-        }
-        !self.skip && !matches!(ty, Type::BareFn(_))
+        matches!(self.treatment, Treatment::Traced | Treatment::With(_))
     }
+
+    pub fn is_skipped(&self) -> bool {
+        matches!(self.treatment, Treatment::Skipped)
+    }
+}
+
+fn is_function(ty: &Type) -> bool {
+    match ty {
+        Type::Group(group) => is_function(&group.elem),
+        Type::Paren(paren) => is_function(&paren.elem),
+        _ => matches!(ty, Type::BareFn(_)),
+    }
+}
+
+fn is_packed(attribute: &Attribute) -> bool {
+    let is_the_word = |token| matches!(token, TokenTree::Ident(word) if word == "packed");
+    (attribute.meta.require_list()).is_ok_and(|list| {
+        list.path.is_ident("repr") && list.tokens.clone().into_iter().any(is_the_word)
+    })
 }
 
 /// Reads as much as it can, and adds each mistake to `errors`.
 pub fn item<'a>(input: &'a DeriveInput, errors: &mut Vec<Error>) -> Item<'a> {
     let options = Options::parse(&input.attrs, Place::Type, errors);
+    let packed = input.attrs.iter().any(is_packed);
     let variants = match &input.data {
-        Data::Struct(data) => vec![variant(None, &data.fields, errors)],
-        Data::Union(data) => vec![variant(None, &data.fields.named, errors)],
+        Data::Struct(data) => vec![variant(None, &data.fields, packed, errors)],
+        Data::Union(data) => vec![variant(None, &data.fields.named, packed, errors)],
         Data::Enum(data) => (data.variants.iter())
             .map(|each| {
                 Options::parse(&each.attrs, Place::Variant, errors);
-                variant(Some(&each.ident), &each.fields, errors)
+                variant(Some(&each.ident), &each.fields, packed, errors)
             })
             .collect(),
     };
@@ -81,16 +116,36 @@ pub fn item<'a>(input: &'a DeriveInput, errors: &mut Vec<Error>) -> Item<'a> {
 fn variant<'a>(
     name: Option<&'a Ident>,
     fields: impl IntoIterator<Item = &'a syn::Field>,
+    packed: bool,
     errors: &mut Vec<Error>,
 ) -> Variant<'a> {
     let fields = (fields.into_iter().enumerate())
         .map(|(index, field)| Field {
             member: field.ident.clone().map_or(index.into(), Member::Named),
             ty: &field.ty,
-            skip: Options::parse(&field.attrs, Place::Field, errors).skip,
+            treatment: treatment(field, packed, errors),
         })
         .collect();
     Variant { name, fields }
+}
+
+fn treatment(field: &syn::Field, packed: bool, errors: &mut Vec<Error>) -> Treatment {
+    let options = Options::parse(&field.attrs, Place::Field, errors);
+    match options.with {
+        Some(with) if options.skip || packed => {
+            let message = match packed {
+                true => "`with` must borrow its field, which a packed struct does not allow",
+                false => "a field cannot have both `skip` and `with`",
+            };
+            errors.push(Error::new(with.keyword, message));
+            Treatment::Skipped
+        }
+        Some(with) => Treatment::With(with),
+        None if options.skip => Treatment::Skipped,
+        None if packed => Treatment::Packed,
+        None if is_function(&field.ty) => Treatment::Function,
+        None => Treatment::Traced,
+    }
 }
 
 /// What an attribute is written on.
@@ -107,9 +162,11 @@ struct Options {
     acyclic: bool,
     bound: Option<Bound>,
     library: Option<Path>,
+    with: Option<With>,
 }
 
-const EXPECTED: &str = "expected `skip`, `acyclic`, `bound = \"…\"` or `crate = path`";
+const EXPECTED: &str =
+    "expected `skip`, `acyclic`, `unsafe(with = path)`, `bound = \"…\"` or `crate = path`";
 
 impl Options {
     fn parse(attributes: &[Attribute], place: Place, errors: &mut Vec<Error>) -> Self {
@@ -143,6 +200,13 @@ impl Options {
             "acyclic" | "bound" | "crate" if place != Place::Type => {
                 return fail(&format!("`{key}` goes on the struct or enum itself"));
             }
+            "unsafe" | "with" if place != Place::Field => return fail("`with` goes on a field"),
+            "with" => {
+                return fail(
+                    "the function must keep the rule of `Trace`, so write `unsafe(with = path)`",
+                );
+            }
+            "unsafe" => self.with.replace(with(meta)?).is_some(),
             "skip" => std::mem::replace(&mut self.skip, true),
             "acyclic" => std::mem::replace(&mut self.acyclic, true),
             "bound" => self.bound.replace(bound(meta)?).is_some(),
@@ -162,6 +226,24 @@ fn bound(meta: &ParseNestedMeta) -> Result<Bound> {
         .map_err(|_| Error::new_spanned(&meta.path, USAGE))?;
     (literal.parse_with(Punctuated::parse_terminated))
         .map_err(|error| Error::new_spanned(&literal, format!("{USAGE}: {error}")))
+}
+
+fn with(meta: &ParseNestedMeta) -> Result<With> {
+    const USAGE: &str = "expected `unsafe(with = path)`, with no quotes around the path";
+    syn::custom_keyword!(with);
+    let function = || {
+        let inside;
+        syn::parenthesized!(inside in meta.input);
+        inside.parse::<with>()?;
+        inside.parse::<Token![=]>()?;
+        let function = inside.parse()?;
+        inside.parse::<Option<Token![,]>>()?;
+        Ok(function)
+    };
+    Ok(With {
+        keyword: meta.path.span(),
+        function: function().map_err(|_: Error| Error::new_spanned(&meta.path, USAGE))?,
+    })
 }
 
 fn library(meta: &ParseNestedMeta) -> Result<Path> {

@@ -59,7 +59,7 @@ pub use control::{
 pub use heap::ObjectId;
 pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
 pub use pointer::{OnceClosure, TracedFuture};
-pub use trace::{Trace, Tracer};
+pub use trace::{Trace, Tracer, Untraced};
 pub use unknot_gc_derive::Trace;
 
 /// What the macros expand to. It is not part of the API.

@@ -130,3 +130,40 @@ fn a_boxed_trait_object() {
 
     assert_traced(|link| Scene::<Opaque>(Box::new(link())));
 }
+
+#[test]
+fn the_bounds_that_the_errors_advise() {
+    type Ptr<T> = Gc<T>;
+    #[derive(Trace)]
+    #[trace(bound = "W: Trace")]
+    struct Edge<T: 'static, W>(Option<Ptr<T>>, W);
+
+    trait Language {
+        type Atom: Trace;
+    }
+    impl Language for Opaque {
+        type Atom = (Link, Option<Box<List<Opaque>>>);
+    }
+    #[derive(Trace)]
+    #[trace(bound = "")]
+    struct Expr<L: Language>(L::Atom, List<L>);
+    #[derive(Trace)]
+    #[trace(bound = "")]
+    struct List<L: Language>(Vec<Expr<L>>);
+
+    assert_traced(|link| Edge::<Opaque, _>(None, link()));
+    assert_traced(|link| List::<Opaque>(vec![Expr((link(), None), List(Vec::new()))]));
+}
+
+#[test]
+fn generic_code_meets_an_inferred_bound_with_trace() {
+    #[derive(Trace)]
+    struct Inner<T>(T);
+    #[derive(Trace)]
+    struct Outer<T, I: Iterator>(Inner<T>, Option<I::Item>);
+    fn erase<T: Trace + 'static, I: Iterator<Item: Trace> + 'static>(value: T) -> Box<dyn Trace> {
+        Box::new(Outer::<T, I>(Inner(value), None))
+    }
+
+    assert_traced(|link| erase::<_, std::iter::Empty<u8>>(link()));
+}

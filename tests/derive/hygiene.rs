@@ -1,7 +1,10 @@
 //! No name in the user's scope changes what the expansion means.
 
 use crate::cycle::{Link, assert_traced};
-use gc::Trace;
+use gc::{Trace, Untraced};
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 #[allow(dead_code, non_camel_case_types, non_upper_case_globals)]
@@ -12,13 +15,17 @@ mod shadowing {
     struct Trace;
     struct Tracer;
     struct Drop;
+    struct Send;
+    struct Sized;
+    struct Copy;
+    struct u8;
     struct bool;
     struct usize;
     mod core {}
     mod std {}
     mod gc {}
-    const tracer: u8 = 0;
-    const value: u8 = 0;
+    const tracer: i8 = 0;
+    const value: i8 = 0;
 
     #[derive(::gc::Trace)]
     pub struct Node<T> {
@@ -92,4 +99,75 @@ fn a_type_that_a_macro_defines() {
         given: link(),
         own: link(),
     });
+}
+
+#[test]
+fn a_users_trait_that_takes_over_a_probe_never_runs() {
+    // By value, these win over every fallback of the real probes.
+    trait Hijack: Sized {
+        fn __peel(self) -> Self {
+            panic!("a probe ran");
+        }
+    }
+    impl<T> Hijack for T {}
+    #[derive(Trace)]
+    struct Holder(Result<Link, u8>);
+
+    assert_traced(|link| Holder(Ok(link())));
+}
+
+#[test]
+fn no_code_of_a_foreign_field_or_key_is_called() {
+    thread_local! {
+        static CALLS: Cell<usize> = const { Cell::new(0) };
+    }
+    fn called() {
+        CALLS.set(CALLS.get() + 1);
+    }
+
+    #[derive(PartialEq, Eq)]
+    struct Foreign(String);
+    #[expect(dead_code, clippy::unused_self)]
+    impl Foreign {
+        fn trace(&self, _: &mut gc::Tracer) {
+            called();
+        }
+
+        fn __route(&self) {
+            called();
+        }
+    }
+    impl Deref for Foreign {
+        type Target = String;
+
+        fn deref(&self) -> &String {
+            called();
+            &self.0
+        }
+    }
+    impl Hash for Foreign {
+        fn hash<H: Hasher>(&self, _: &mut H) {
+            called();
+        }
+    }
+    #[derive(Trace)]
+    struct Holder(Foreign, Untraced<Foreign>, HashMap<Foreign, Link>);
+
+    assert_traced(|link| {
+        let foreign = || Foreign(String::new());
+        let map = HashMap::from([(foreign(), link())]);
+        assert_ne!(CALLS.take(), 0);
+        Holder(foreign(), Untraced(foreign()), map)
+    });
+    assert_eq!(CALLS.get(), 0);
+}
+
+#[test]
+fn a_users_type_with_the_name_of_a_std_wrapper() {
+    #[derive(Trace)]
+    struct Box<T>(T, Link);
+    #[derive(Trace)]
+    struct Holder(Box<u8>);
+
+    assert_traced(|link| Holder(Box(0, link())));
 }

@@ -6,8 +6,16 @@
 mod attributes;
 mod bounds;
 mod cycle;
+mod foreign;
 mod hygiene;
 mod shapes;
 
-/// Implements no trait at all.
-struct Opaque;
+/// Neither `Trace` nor `Send`.
+struct Opaque {
+    _local: std::marker::PhantomData<*const ()>,
+}
+
+#[allow(non_upper_case_globals, reason = "it stands for a unit struct")]
+const Opaque: Opaque = Opaque {
+    _local: std::marker::PhantomData,
+};

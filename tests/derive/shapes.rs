@@ -157,3 +157,12 @@ fn a_generic_type_may_implement_drop_and_use_its_fields() {
     assert_eq!(gc::collect().objects_freed, 2);
     assert!(saw_pool.get());
 }
+
+#[test]
+fn a_packed_struct_of_copy_fields() {
+    #[derive(Trace)]
+    #[repr(C, packed)]
+    struct Header<T>(u8, u64, T, *const u8, #[trace(skip)] String);
+
+    crate::cycle::assert_leaf(Header(1, 2, [3_u32], std::ptr::null(), String::new()));
+}

@@ -8,5 +8,6 @@ mod collections;
 #[path = "../derive/cycle.rs"]
 mod cycle;
 mod leaves;
+mod opaque;
 mod third_party;
 mod wrappers;

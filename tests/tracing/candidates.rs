@@ -102,7 +102,7 @@ fn an_impl_by_hand_may_hold_handles_unless_it_is_send() {
     }
 
     assert_candidates!(false: ByHand<u8>, (Rc<str>, Vec<ByHand<u8>>));
-    assert_candidates!(true: ByHand<*const u8>, Vec<ByHand<*const u8>>);
+    assert_candidates!(true: ByHand<Rc<u8>>, Vec<ByHand<Rc<u8>>>);
 }
 
 #[derive(Trace, Default)]

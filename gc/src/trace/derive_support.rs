@@ -2,6 +2,7 @@
 //! replace with an item of their own.
 
 use super::contents::HANDLE;
+use super::routes::{Probe, Route};
 use super::type_tests::is_send;
 use super::{Trace, Tracer, is_plain_data};
 use crate::heap::{FieldName, Hiding};
@@ -14,9 +15,29 @@ impl Tracer {
     /// Every method of the expansion takes its fields through here. So the errors about a field
     /// that is not `Trace` are identical, and the compiler shows one.
     #[inline(always)]
-    pub fn __field<T: Trace + ?Sized>(pass: &mut impl Pass, name: &'static str, field: &T) {
-        pass.field(name, field);
+    pub fn __field<T: ?Sized, R: Route<T>>(
+        pass: &mut impl Pass,
+        name: &'static str,
+        field: &T,
+        _route: impl FnOnce(Probe<T>) -> R,
+    ) {
+        pass.field(name, R::view(field));
     }
+
+    /// # Safety
+    /// `trace` must keep the rule of `Trace`, and be safe to call on `field`.
+    #[inline(always)]
+    pub unsafe fn __field_with<T: ?Sized>(
+        pass: &mut impl Pass,
+        name: &'static str,
+        field: &T,
+        trace: unsafe fn(&T, &mut Tracer),
+    ) {
+        pass.field(name, &With { field, trace });
+    }
+
+    #[inline(always)]
+    pub fn __packed_field<T: PackedField + ?Sized>() {}
 
     #[inline(always)]
     pub fn __naming<'a, T: Trace + ?Sized>(&'a mut self, value: &T, acyclic: bool) -> Naming<'a> {
@@ -66,6 +87,33 @@ impl Tracer {
         YES
     }
 }
+
+/// A field, with the user's function that traces it.
+struct With<'a, T: ?Sized> {
+    field: &'a T,
+    trace: unsafe fn(&T, &mut Tracer),
+}
+
+#[diagnostic::do_not_recommend]
+// SAFETY: the caller of `__field_with` promises that the function keeps the rule.
+unsafe impl<T: ?Sized> Trace for With<'_, T> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: as above.
+        unsafe { (self.trace)(self.field, tracer) }
+    }
+}
+
+/// A type that owns no handle, and so need not be borrowed.
+#[diagnostic::on_unimplemented(
+    message = "a packed struct cannot trace `{Self}`, since its fields cannot be borrowed",
+    label = "only a `Copy` field is known to hold no `Gc`",
+    note = "if it holds a `Gc`, remove `packed`; if it holds none, mark it `#[trace(skip)]`"
+)]
+pub trait PackedField {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> PackedField for T {}
 
 /// What one method of `Trace` does with a field.
 pub trait Pass {

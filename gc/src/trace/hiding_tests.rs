@@ -1,8 +1,8 @@
 //! Named tracing reports each place where a handle may hide.
 
 use crate::heap::{FieldName, Hiding, Visitor};
-use crate::{Gc, Trace, Tracer};
-use std::any::type_name;
+use crate::{Gc, Trace, Tracer, Untraced};
+use std::any::{Any, type_name};
 use std::rc::Rc;
 
 type Handle = Option<Gc<u8>>;
@@ -66,6 +66,32 @@ fn opaque_owners_by_the_nearest_field_and_once() {
         [
             opaque::<Rc<Handle>>(None),
             opaque::<Rc<Handle>>(Some(field_of::<Inner>("shared"))),
+        ]
+    );
+}
+
+#[test]
+fn untraced_values_and_trait_objects_that_are_not_send() {
+    #[derive(crate::Trace)]
+    #[trace(crate = crate)]
+    struct Holder(
+        Untraced<String>,
+        Untraced<Handle>,
+        Box<dyn Any + Send>,
+        Box<dyn Any>,
+    );
+
+    let holder = Holder(
+        Untraced::default(),
+        Untraced(None),
+        Box::new(0),
+        Box::new(0),
+    );
+    assert_eq!(
+        hidings(&holder),
+        [
+            opaque::<Untraced<Handle>>(Some(field_of::<Holder>("1"))),
+            opaque::<dyn Any>(Some(field_of::<Holder>("3"))),
         ]
     );
 }

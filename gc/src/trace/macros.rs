@@ -10,18 +10,21 @@
 /// `holds` lists the type of every part that the description gives to its `Walk`. A type that may
 /// be unsized cannot be asked what it holds, so it is written `holds[?T]`, and `ask = |value,
 /// sought| …` may then put the question to a value. `user_drop = condition` comes last, and says
-/// when the type's drop may run a user's code that the description does not cover.
+/// when the type's drop may run a user's code that the description does not cover. A `where [bounds]`
+/// may come before `holds`, and further items of the impl after the description, in braces.
 ///
 /// A description must keep the rule of `Trace`, and must call no code that a user can supply.
 macro_rules! impl_trace {
     (
-        impl[$($generics:tt)*] for $ty:ty, holds $parts:tt
+        impl[$($generics:tt)*] for $ty:ty, $(where [$($bounds:tt)*],)? holds $parts:tt
         $(, ask = |$asked:ident, $sought:ident| $answer:expr)?
         $(, user_drop = $user_drop:expr)?
-        => |$this:ident, $walk:ident| $description:expr
+        => |$this:ident, $walk:ident| $description:expr $(, { $($item:item)* })?
     ) => {
         // SAFETY: a description names each exclusively owned part once, and only reads.
-        unsafe impl<$($generics)*> $crate::Trace for $ty {
+        unsafe impl<$($generics)*> $crate::Trace for $ty $(where $($bounds)*)? {
+            $($($item)*)?
+
             #[inline]
             fn trace(&self, tracer: &mut $crate::Tracer) {
                 let walk = &mut $crate::trace::walk::Tracing::<false>(tracer);

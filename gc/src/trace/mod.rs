@@ -4,20 +4,24 @@ mod contents;
 mod derive_support;
 mod estimate;
 mod field_search;
+mod foreign_keys;
 #[cfg(test)]
 mod hiding_tests;
 mod macros;
 mod own_types;
+mod routes;
 mod std_types;
 mod third_party;
 mod tracer;
 mod traverse;
 mod type_tests;
+mod untraced;
 mod walk;
 
 pub(crate) use contents::{holds_nothing, role_for};
 pub use tracer::Tracer;
 pub(crate) use type_tests::{is_eq, is_send};
+pub use untraced::Untraced;
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
 ///
@@ -34,6 +38,8 @@ pub(crate) use type_tests::{is_eq, is_send};
 ///   such as a type parameter's `Deref` or `Iterator`.
 /// - `trace` may panic. But the panic hook runs before unwinding starts, so it must then keep the
 ///   rule too.
+/// - A collection whose clones share nodes, as a persistent map's do, does not own its elements
+///   exclusively. Do not report them.
 /// - Any allocation may call `trace`. Do not look at, or report, contents that are mutably borrowed
 ///   at that moment, as those of an `UnsafeCell` can be.
 /// - Implement `trace` alone, and none of the hidden methods.
@@ -57,10 +63,13 @@ pub(crate) use type_tests::{is_eq, is_send};
 /// }
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not implement `Trace`",
+    // The compiler drops the notes where it can suggest a borrow, as it can in a call of `Gc::new`.
+    message = "`{Self}` does not implement `Trace`: derive it, or, for an object that holds no `Gc`, use `Gc::new_untraced`",
     label = "the collector cannot look inside `{Self}`",
-    note = "if the type is yours, add `#[derive(Trace)]` to it",
-    note = "or mark the field that holds it `#[trace(skip)]`: that is safe, but a cycle through a skipped field is never collected"
+    note = "if it comes from a type parameter, add `{Self}: Trace` to `#[trace(bound = \"…\")]` on the type that holds it",
+    note = "if it is a callback, use `Closure`; if it is an object of your own trait, make `Trace` a supertrait",
+    note = "if it is a foreign type that holds a `Gc`, trace the field with `#[trace(unsafe(with = path))]`",
+    note = "if it holds no `Gc`, wrap it alone in `Untraced`; `#[trace(skip)]` hides the whole field, and leaks any cycle through a `Gc` in it"
 )]
 pub unsafe trait Trace {
     /// Calls `trace` on each part of `self` that may own a handle. See the trait's example.

@@ -49,6 +49,10 @@ bound_test! {
     is_eq, EqProbe: Eq
 }
 
+#[allow(
+    dead_code,
+    reason = "Rust 1.85 does not count a use in the bound of an impl"
+)]
 trait Concrete {}
 impl<T> Concrete for T {}
 impl<T> Concrete for [T] {}

@@ -1,6 +1,6 @@
 use gc::{Gc, Trace};
 
-struct Socket;
+struct Socket(*const u8);
 
 #[derive(Trace)]
 struct Server {
@@ -9,5 +9,5 @@ struct Server {
 }
 
 fn main() {
-    Gc::new(Server { name: String::new(), socket: Socket });
+    Gc::new(Server { name: String::new(), socket: Socket(&0) });
 }

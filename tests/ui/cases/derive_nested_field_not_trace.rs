@@ -1,6 +1,6 @@
 use gc::Trace;
 
-struct Socket;
+struct Socket(*const u8);
 
 #[derive(Trace)]
 enum Server {

@@ -2,7 +2,7 @@ use gc::Trace;
 
 #[derive(Trace)]
 struct Holder {
-    cell: std::cell::UnsafeCell<u8>,
+    cell: std::cell::UnsafeCell<gc::Gc<u8>>,
 }
 
 fn main() {}

@@ -42,19 +42,20 @@ impl_trace!(impl[T: Trace] for OnceCell<T>, holds[T] => |cell, walk| walk.option
 impl_trace!(impl[T: Trace] for OnceLock<T>, holds[T] => |cell, walk| walk.optional(cell.get()));
 
 impl_trace!(impl[T: Trace + ?Sized] for Mutex<T>, holds[?T] => |lock, walk| {
-    locked(walk, || lock.try_lock())
+    locked(walk, || lock.try_lock(), |contents| contents)
 });
 impl_trace!(impl[T: Trace + ?Sized] for RwLock<T>, holds[?T] => |lock, walk| {
-    locked(walk, || lock.try_read())
+    locked(walk, || lock.try_read(), |contents| contents)
 });
 
 /// Describes a lock's contents, if they can be had without waiting.
 ///
 /// Another thread can make two calls differ only if the contents are `Send`, and so hold no handle.
 #[inline]
-fn locked<T: Trace + ?Sized, Guard: Deref<Target = T>>(
+pub(in crate::trace) fn locked<T: ?Sized, View: Trace + ?Sized, Guard: Deref<Target = T>>(
     walk: &mut impl Walk,
     try_lock: impl FnOnce() -> TryLockResult<Guard>,
+    view: impl FnOnce(&T) -> &View,
 ) {
     if !needs_drop::<T>() {
         return;
@@ -65,7 +66,7 @@ fn locked<T: Trace + ?Sized, Guard: Deref<Target = T>>(
         Err(TryLockError::WouldBlock) => return walk.unseen::<T>(),
     };
     // A guard that drops during unwinding would poison the lock.
-    let outcome = catch_unwind(AssertUnwindSafe(|| walk.field(&*guard)));
+    let outcome = catch_unwind(AssertUnwindSafe(|| walk.field(view(&guard))));
     drop(guard);
     if let Err(panic) = outcome {
         resume_unwind(panic);

@@ -7,5 +7,8 @@ mod cells;
 mod collections;
 mod functions;
 mod leaves;
+mod opaque;
 mod shared;
 mod wrappers;
+
+pub(super) use cells::{locked, peek, try_peek};
