@@ -71,6 +71,9 @@ pub enum Fault {
     NotASuperclass,
     #[error("Stack overflow.")]
     StackOverflow,
+    #[error("Out of memory: the script has reached the soft limit of {0} bytes.")]
+    #[cfg_attr(lox_rc, expect(dead_code))]
+    SoftLimit(usize),
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
     #[error(transparent)]

@@ -1,6 +1,6 @@
 //! An instance's fields. The first few are inline, so that a small instance is one allocation.
 
-use crate::heap::ExternalBytes;
+use crate::heap::{ExternalBytes, has_hard_limit};
 use crate::strings::{Symbol, Table};
 use crate::value::Value;
 use gc::Trace;
@@ -15,7 +15,7 @@ pub struct Fields {
 #[derive(Trace)]
 struct Overflow {
     table: Table<Value>,
-    /// Makes the table count towards `--max-heap`.
+    /// Makes the table count towards `--max-heap`. For all else, tracing measures it.
     charge: ExternalBytes,
 }
 
@@ -41,7 +41,7 @@ impl Fields {
                 charge: ExternalBytes::new(0),
             })
         });
-        if rest.table.insert(name.clone(), value).is_none() {
+        if rest.table.insert(name.clone(), value).is_none() && has_hard_limit() {
             let entries = rest.table.capacity() * size_of::<(Symbol, Value)>();
             rest.charge.set(size_of::<Overflow>() + entries);
         }

@@ -12,12 +12,14 @@ mod fields;
 mod heap;
 mod object;
 mod scanner;
+mod source;
 mod strings;
 mod value;
 mod vm;
 
 use clap::Parser;
 use error::{EXIT_USAGE, Error};
+use std::fs::File;
 use std::io::{self, BufRead, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -67,23 +69,32 @@ fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
 }
 
 fn run_file(vm: &mut Vm<impl Write>, path: &Path) -> Result<(), Error> {
-    let source = std::fs::read(path).map_err(|cause| Error::ReadFile(path.into(), cause))?;
+    let source = File::open(path).and_then(source::read);
+    let source = source.map_err(|cause| Error::ReadFile(path.into(), cause))?;
     vm.interpret(&source)
 }
 
 fn run_prompt(vm: &mut Vm<impl Write>) -> Result<(), Error> {
-    let mut lines = io::stdin().lock().split(b'\n');
-    loop {
-        show("> ")?;
-        let Some(line) = lines.next() else {
-            return show("\n");
-        };
-        match vm.interpret(&line.map_err(Error::Input)?) {
-            Err(error @ Error::Output(_)) => return Err(error),
-            Err(error) => eprintln!("{error}"),
-            Ok(()) => {}
+    show("> ")?;
+    for input in io::stdin().lock().split(b'\n') {
+        // Where lines end in CR alone, this holds several.
+        let input = input
+            .and_then(|input| source::read(&input[..]))
+            .map_err(Error::Input)?;
+        for line in input
+            .strip_suffix(b"\n")
+            .unwrap_or(&input)
+            .split(|&byte| byte == b'\n')
+        {
+            match vm.interpret(line) {
+                Err(error @ Error::Output(_)) => return Err(error),
+                Err(error) => eprintln!("{error}"),
+                Ok(()) => {}
+            }
+            show("> ")?;
         }
     }
+    show("\n")
 }
 
 fn show(text: &str) -> Result<(), Error> {

@@ -10,7 +10,9 @@ use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::fmt;
 
+/// It reaches only strings and the functions written inside it, so it is in no cycle.
 #[derive(Default, Trace)]
+#[trace(acyclic)]
 pub struct Function {
     /// `None` for the top level of a script.
     pub name: Option<Symbol>,

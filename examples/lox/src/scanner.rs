@@ -69,7 +69,7 @@ impl<'source> Scanner<'source> {
     pub fn next_token(&mut self) -> Token<'source> {
         loop {
             match self.rest {
-                [b' ' | b'\t' | b'\r' | b'\n', ..] => self.take(1),
+                [b' ' | b'\t' | b'\n', ..] => self.take(1),
                 [b'/', b'/', ..] => self.take(self.end_of_run(0, |byte| byte != b'\n')),
                 _ => break,
             };

@@ -18,8 +18,9 @@ pub struct Symbol(Gc<Text>);
 #[derive(Trace)]
 struct Text {
     /// Whatever the source had between the quotes, UTF-8 or not.
+    #[trace(skip)]
     bytes: Box<[u8]>,
-    /// Makes the bytes count towards `--max-heap`.
+    /// Stands for the bytes, so that they count towards either limit, exactly and at once.
     charge: ExternalBytes,
 }
 

@@ -1,6 +1,6 @@
 //! The collected heap, and the flags that control it.
 
-use crate::error::{Error, OutOfMemory};
+use crate::error::{Error, Fault, OutOfMemory};
 use gc::Trace;
 pub use gc::{ExternalBytes, Gc, Root, Weak};
 use std::cell::Cell;
@@ -11,6 +11,50 @@ use std::path::{Path, PathBuf};
 #[inline]
 pub fn allocate<T: Trace + 'static>(value: T) -> Result<Gc<T>, OutOfMemory> {
     Gc::try_new(value).map_err(|_| OutOfMemory)
+}
+
+pub fn has_hard_limit() -> bool {
+    gc::config().max_bytes.is_some()
+}
+
+/// A poll measures several objects, so one is made only when the heap may have grown by this much.
+const BYTES_PER_POLL: usize = 16 * 1024;
+/// A collection at the soft limit must leave this fraction of it free, or every poll would collect.
+const HEADROOM: usize = 16;
+
+/// Stops a script whose heap is over `--soft-limit`.
+#[derive(Default)]
+pub struct SoftLimit {
+    bytes_until_poll: usize,
+}
+
+impl SoftLimit {
+    /// To be called when the heap may have grown by about `bytes`.
+    #[inline(always)]
+    pub fn allow_for(&mut self, bytes: usize) -> Result<(), Fault> {
+        match self.bytes_until_poll.checked_sub(bytes) {
+            Some(left) => self.bytes_until_poll = left,
+            None => self.poll()?,
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<(), Fault> {
+        self.bytes_until_poll = BYTES_PER_POLL;
+        let Some(limit) = gc::config().soft_limit.filter(|_| gc::is_over_soft_limit()) else {
+            return Ok(());
+        };
+        // The size includes garbage, for which the script is not to be stopped.
+        gc::collect();
+        gc::configure(|config| config.soft_limit = Some(limit - limit / HEADROOM));
+        let is_full = gc::is_over_soft_limit();
+        gc::configure(|config| config.soft_limit = Some(limit));
+        if is_full {
+            return Err(Fault::SoftLimit(limit));
+        }
+        Ok(())
+    }
 }
 
 #[derive(clap::Args)]
@@ -24,6 +68,9 @@ pub struct Options {
     /// Stop with a runtime error if objects, strings and fields need more than this
     #[arg(long, value_name = "BYTES")]
     max_heap: Option<usize>,
+    /// Refuse no allocation, but stop a script soon after the heap and its buffers pass this
+    #[arg(long, value_name = "BYTES", conflicts_with = "max_heap")]
+    soft_limit: Option<usize>,
     /// Write the heap as the script leaves it, for the Memory panel of Chrome DevTools
     #[arg(long, value_name = "FILE")]
     heap_snapshot: Option<PathBuf>,
@@ -38,6 +85,7 @@ impl Options {
         gc::configure(|config| {
             config.stress = self.gc_stress;
             config.max_bytes = self.max_heap;
+            config.soft_limit = self.soft_limit;
         });
         if self.gc_stats {
             gc::set_collection_hook(|report: &gc::Report| {

@@ -1,6 +1,6 @@
 //! The same names on `Rc`, which leaks cycles and has nothing to configure.
 
-use crate::error::{Error, OutOfMemory};
+use crate::error::{Error, Fault, OutOfMemory};
 pub use std::rc::{Rc as Gc, Weak};
 
 #[inline]
@@ -33,6 +33,19 @@ impl ExternalBytes {
     }
 
     pub fn set(&mut self, _bytes: usize) {}
+}
+
+pub fn has_hard_limit() -> bool {
+    false
+}
+
+#[derive(Default)]
+pub struct SoftLimit {}
+
+impl SoftLimit {
+    pub fn allow_for(&mut self, _bytes: usize) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! Calls. The callee or receiver is on the stack, under its arguments, and becomes slot zero.
 
 use super::classes::find_method;
-use super::{Frame, Vm};
+use super::{BYTES_PER_REPEAT, Frame, Vm};
 use crate::error::Fault;
 use crate::heap::{Gc, allocate};
 use crate::object::{Closure, Instance};
@@ -56,18 +56,20 @@ impl<W> Vm<W> {
                 self.stack.values[base] = callee;
                 self.call(arguments)
             }
-            None => self
-                .enter(find_method(&receiver.class, name)?, arguments)
-                .map(Some),
+            None => {
+                let method = find_method(&receiver.class, name)?;
+                self.enter(method, arguments).map(Some)
+            }
         }
     }
 
     #[inline]
-    pub(super) fn enter(&self, closure: Gc<Closure>, arguments: u8) -> Result<Frame, Fault> {
+    pub(super) fn enter(&mut self, closure: Gc<Closure>, arguments: u8) -> Result<Frame, Fault> {
         check_arity(closure.function.arity, arguments)?;
         if self.callers.len() + 1 == MAX_FRAMES {
             return Err(Fault::StackOverflow);
         }
+        self.soft_limit.allow_for(BYTES_PER_REPEAT)?;
         let base = self.stack.index_under(arguments);
         Ok(Frame {
             closure,

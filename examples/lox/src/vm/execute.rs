@@ -1,6 +1,6 @@
 //! The instruction loop.
 
-use super::{Frame, Transfer, Vm};
+use super::{BYTES_PER_REPEAT, Frame, Transfer, Vm};
 use crate::code::{Capture, NameId, Op, Slot, UpvalueId};
 use crate::error::{Fault, OutOfMemory};
 use crate::heap::{Gc, allocate};
@@ -84,7 +84,10 @@ impl<W: Write> Vm<W> {
                         self.stack.pop();
                     }
                 }
-                Op::Loop(distance) => frame.next -= usize::from(distance),
+                Op::Loop(distance) => {
+                    self.soft_limit.allow_for(BYTES_PER_REPEAT)?;
+                    frame.next -= usize::from(distance);
+                }
 
                 Op::Call { arguments } => {
                     if let Some(callee) = self.call(arguments)? {
@@ -146,8 +149,9 @@ impl<W: Write> Vm<W> {
             [.., Value::Number(_), Value::Number(_)] => self.calculate(|a, b| a + b),
             [.., Value::String(left), Value::String(right)] => {
                 *left = self.strings.concatenate(left, right)?;
+                let length = left.bytes().len();
                 self.stack.pop();
-                Ok(())
+                self.soft_limit.allow_for(length)
             }
             _ => Err(Fault::NotAddable),
         }

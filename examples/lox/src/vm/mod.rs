@@ -9,7 +9,7 @@ mod tests;
 
 use crate::compiler::compile;
 use crate::error::{Error, Fault, OutOfMemory};
-use crate::heap::{Gc, Root, allocate};
+use crate::heap::{Gc, Root, SoftLimit, allocate};
 use crate::object::Closure;
 use crate::strings::{Interner, Symbol, Table};
 use crate::value::Value;
@@ -19,6 +19,9 @@ use std::cell::RefCell;
 use std::io::Write;
 use std::time::Instant;
 
+/// What a call, or a round of a loop, is taken to allocate. No script runs for long without either.
+const BYTES_PER_REPEAT: usize = 64;
+
 pub struct Vm<W> {
     stack: Stack,
     /// The frames that wait for the running one, outermost first.
@@ -27,6 +30,7 @@ pub struct Vm<W> {
     globals: Root<RefCell<Table<Value>>>,
     strings: Interner,
     init: Symbol,
+    soft_limit: SoftLimit,
     started: Instant,
     output: W,
 }
@@ -67,6 +71,7 @@ impl<W: Write> Vm<W> {
             globals: Root::named(allocate(RefCell::new(globals))?, "globals"),
             init: strings.intern(b"init".into())?,
             strings,
+            soft_limit: SoftLimit::default(),
             started: Instant::now(),
             output,
         })

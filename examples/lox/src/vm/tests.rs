@@ -26,7 +26,7 @@ fn watch(value: &Value) -> Weak<Closure> {
 
 /// Collects, and returns how many handles to `object` are left.
 fn handles_after_collection<T: gc::Trace + 'static>(object: &Weak<T>) -> usize {
-    // Dropping a handle makes the object a suspect, so that the collection does examine it.
+    // Dropping a handle makes the object a candidate, so that the collection does examine it.
     drop(object.upgrade());
     gc::collect();
     object.strong_count()

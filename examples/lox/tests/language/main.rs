@@ -6,4 +6,5 @@ mod limits;
 mod memory;
 mod runner;
 mod runtime_errors;
+mod saved_forms;
 mod scripts;

@@ -1,4 +1,4 @@
-//! Cycles are reclaimed, and `--max-heap` holds.
+//! Cycles are reclaimed, and `--max-heap` and `--soft-limit` hold.
 
 use crate::runner::{RUNTIME_ERROR, expected_output, prompt, script};
 
@@ -9,6 +9,9 @@ const CYCLES: [&str; 3] = [
 ];
 
 const SMALL_HEAP: &[&str] = &["--max-heap", "100000"];
+const SOFT_LIMIT: &[&str] = &["--soft-limit", "1000000"];
+const AT_SOFT_LIMIT: &str =
+    "Out of memory: the script has reached the soft limit of 1000000 bytes.\n";
 
 fn with_rounds(source: &str, rounds: usize) -> String {
     assert!(source.starts_with("var rounds = 20;"));
@@ -30,8 +33,10 @@ fn cycles_made_in_a_loop_run_in_bounded_memory() {
 #[test]
 fn garbage_does_not_count_against_the_limit() {
     for source in CYCLES {
-        let run = script(with_rounds(source, 10_000), SMALL_HEAP);
-        assert_eq!((run.code, run.printed()), (0, &*expected_output(source)));
+        for flags in [SMALL_HEAP, &["--soft-limit", "20000"]] {
+            let run = script(with_rounds(source, 10_000), flags);
+            assert_eq!((run.code, run.printed()), (0, &*expected_output(source)));
+        }
     }
 }
 
@@ -86,6 +91,53 @@ fn the_prompt_works_after_running_out() {
     let run = prompt(lines, SMALL_HEAP);
     assert!(run.stderr.starts_with("Out of memory."));
     assert_eq!(run.printed(), "> > > A instance\n> \n");
+}
+
+#[test]
+fn the_soft_limit_stops_loops_and_recursion_before_twice_the_limit() {
+    // Each ends by itself, so that a limit that is missed fails the test and spares the machine.
+    for source in [
+        "class A {} var head; for (var i = 0; i < 100000; i = i + 1) { var a = A(); a.next = head; head = a; }",
+        "class A {} fun tree(n) { var a = A(); if (n > 0) { a.l = tree(n - 1); a.r = tree(n - 1); } return a; } tree(16);",
+    ] {
+        let run = script(source, SOFT_LIMIT);
+        assert_eq!(run.code, RUNTIME_ERROR, "{source}");
+        assert!(run.stderr.starts_with(AT_SOFT_LIMIT), "{}", run.stderr);
+        assert!((1_000_000..2_000_000).contains(&run.statistic("most bytes at a collection")));
+    }
+}
+
+#[test]
+fn the_soft_limit_counts_text_once_and_at_once() {
+    let doubled = |times| {
+        let source = format!("var text = \"xx\"; {}", "text = text + text;".repeat(times));
+        script(source, SOFT_LIMIT).code
+    };
+    assert_eq!((doubled(18), doubled(19)), (0, RUNTIME_ERROR));
+}
+
+#[test]
+fn the_soft_limit_counts_fields_once() {
+    let fill: String = (0..50).map(|n| format!("a.f{n} = nil;")).collect();
+    // Each instance takes about 1,600 bytes.
+    let list_of = |length| {
+        let body = format!("var a = A(); a.next = head; head = a; {fill}");
+        let rounds =
+            format!("for (var i = 0; i < 10000; i = i + 1) if (i < {length}) {{ {body} }}");
+        script(format!("class A {{}} var head; {rounds}"), SOFT_LIMIT).code
+    };
+    assert_eq!((list_of(450), list_of(900)), (0, RUNTIME_ERROR));
+}
+
+#[test]
+fn at_the_soft_limit_the_prompt_can_still_let_go() {
+    let lines = "class A {} var head;
+        for (var i = 0; i < 100000; i = i + 1) { var a = A(); a.next = head; a.own = a; head = a; }
+        head = nil;
+        for (var i = 0; i < 1000; i = i + 1) A(); print A();";
+    let run = prompt(lines, SOFT_LIMIT);
+    assert_eq!(run.stderr, format!("{AT_SOFT_LIMIT}[line 1] in script\n"));
+    assert_eq!(run.printed(), "> > > > A instance\n> \n");
 }
 
 #[test]
