@@ -30,6 +30,7 @@
 //! | choose when the collector runs | [`collect`], [`step`], [`suspend`], [`configure`] |
 //! | watch or limit memory | [`stats`], [`set_collection_hook`], [`Config::max_bytes`], [`is_over_soft_limit`], [`ExternalBytes`] |
 //! | find out why an object is alive | [`inspect`], [`Root`] |
+//! | check that a test leaks nothing | [`testing::assert_no_leaks`] |
 //!
 //! # Features
 //!
@@ -49,6 +50,7 @@ pub mod inspect;
 mod pointer;
 #[cfg(feature = "serde")]
 pub mod serde;
+pub mod testing;
 mod trace;
 
 pub use collector::{CollectionKind, Config, Report};

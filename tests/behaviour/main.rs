@@ -16,6 +16,7 @@ mod generations;
 mod identity;
 mod incremental;
 mod inspection;
+mod leaks;
 mod limits;
 mod once_closures;
 mod panics;

@@ -3,8 +3,9 @@
 use super::names::{Label, Labels, WordMap};
 use super::snapshot::{Generation, Link, Node, NodeIndex, RootInfo, Snapshot};
 use crate::ObjectId;
-use crate::collector::{Census, Seen, with_heap};
-use crate::heap::{Life, Object};
+use crate::collector::{Census, Seen, Serials, with_heap, with_runtime};
+use crate::heap::{Hiding, Life, Object};
+use std::collections::HashMap;
 
 /// A handle that is not to count as holding its object.
 #[derive(Clone, Copy)]
@@ -14,16 +15,24 @@ pub(super) struct Ignored {
 }
 
 pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
+    with_runtime(|runtime| runtime.with_serials(|serials| copy_heap(serials, ignored)))
+}
+
+fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
     let census = with_heap(Census::take);
     let objects = census.objects();
     let mut snapshot = Snapshot {
-        nodes: objects.iter().map(|&object| describe(object)).collect(),
+        nodes: objects
+            .iter()
+            .map(|&object| describe(object, serials))
+            .collect(),
         links: Vec::new(),
         labels: Labels::new(),
         indices: (objects.iter().enumerate())
             .map(|(index, object)| (object.id(), NodeIndex(index)))
             .collect(),
         roots: WordMap::default(),
+        hidings: HashMap::new(),
         reached: Vec::new(),
     };
     let mut keyed = Vec::new();
@@ -31,6 +40,10 @@ pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
         if let Some(rare) = object.rare().filter(|rare| !rare.roots.is_empty()) {
             let sites = rare.roots.iter().map(|(site, _)| RootInfo::new(site));
             snapshot.roots.insert(NodeIndex(index), sites.collect());
+        }
+        if object.rare().is_some_and(|rare| rare.finalizer.is_some()) {
+            let place = Hiding::Finalizer(snapshot.nodes[index].type_name);
+            snapshot.add_hidings(NodeIndex(index), &[place]);
         }
         if object.keyed_entries().next().is_some() {
             keyed.push(*object);
@@ -62,9 +75,10 @@ pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
     snapshot
 }
 
-fn describe(object: Object) -> Node {
+fn describe(object: Object, serials: &Serials) -> Node {
     Node {
         id: object.id(),
+        serial: serials.of(object.id()),
         type_name: (object.vtable().type_name)(),
         own_bytes: object.bytes(),
         owned_bytes: 0,
@@ -103,8 +117,16 @@ impl Snapshot {
             add(seen.edges[index], label)
         });
         links[start..].reverse();
-        let node = &mut nodes[indices[&seen.object.id()].0];
+        let index = indices[&seen.object.id()];
+        let node = &mut nodes[index.0];
         node.links = start..links.len();
         node.owned_bytes = seen.owned_bytes;
+        self.add_hidings(index, seen.hidings);
+    }
+
+    fn add_hidings(&mut self, object: NodeIndex, places: &[Hiding]) {
+        for &place in places {
+            self.hidings.entry(place).or_default().push(object);
+        }
     }
 }

@@ -10,6 +10,8 @@ mod capture;
 mod dot;
 #[cfg(feature = "heapsnapshot")]
 mod heapsnapshot;
+mod hiding;
+mod leaks;
 mod names;
 mod reach;
 mod retention;

@@ -1,11 +1,36 @@
 //! The names of types and of edges.
 
 use crate::heap::FieldSpan;
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 /// A path through more nested fields than this is named by its start.
 const LONGEST_PATH: usize = 8;
+
+/// What to call some types: by their short names, but in full where two would be called the same.
+pub(super) struct TypeNames(HashMap<&'static str, String>);
+
+impl TypeNames {
+    pub fn new(types: impl IntoIterator<Item = &'static str>) -> TypeNames {
+        let mut by_short_name = HashMap::<_, Vec<_>>::new();
+        for full in HashSet::<&str>::from_iter(types) {
+            (by_short_name.entry(short_type_name(full)).or_default()).push(full);
+        }
+        let mut names = HashMap::new();
+        for (short, types) in by_short_name {
+            match types[..] {
+                [only] => _ = names.insert(only, short),
+                _ => names.extend(types.into_iter().map(|full| (full, full.into()))),
+            }
+        }
+        TypeNames(names)
+    }
+
+    pub fn of(&self, full: &str) -> Cow<'_, str> {
+        (self.0.get(full)).map_or_else(|| short_type_name(full).into(), Cow::from)
+    }
+}
 
 /// A type's name without its modules: `Vec<Edit>` for `alloc::vec::Vec<app::Edit>`.
 pub(super) fn short_type_name(full: &str) -> String {

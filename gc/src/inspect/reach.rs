@@ -46,4 +46,15 @@ impl Snapshot {
         }
         self.reached = reached;
     }
+
+    /// For each object, whether it is `start`, or edges lead to it from there.
+    pub(super) fn reach_of(&self, start: NodeIndex) -> Vec<bool> {
+        let (mut is_reached, mut work) = (vec![false; self.nodes.len()], vec![start]);
+        while let Some(index) = work.pop() {
+            if !std::mem::replace(&mut is_reached[index.0], true) {
+                work.extend(self.info(index).links().iter().map(|link| link.target));
+            }
+        }
+        is_reached
+    }
 }

@@ -1,9 +1,11 @@
 //! The path from a root to one object.
 
-use super::RootInfo;
 use super::capture::{Ignored, capture};
-use super::names::{Label, short_type_name};
+use super::hiding::HidingPlaces;
+use super::names::{Label, TypeNames, short_type_name};
 use super::reach::ReachedBy;
+use super::snapshot::NodeIndex;
+use super::{RootInfo, Snapshot};
 use crate::{Gc, ObjectId};
 use std::fmt;
 
@@ -12,7 +14,8 @@ const STEPS_SHOWN: usize = 16;
 
 /// Why an object is alive. Made by [`why_alive`].
 ///
-/// `Display` gives the path on one line, and then what is known of its start.
+/// `Display` gives the path on one line, and then what is known of its start. If that is
+/// [`Holder::OutsideHandles`], it lists the fields and closures in the heap that may hide one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Retention {
@@ -20,6 +23,7 @@ pub struct Retention {
     pub holder: Holder,
     /// The objects from there to the one that was asked about, which is the last.
     pub steps: Vec<Step>,
+    places: HidingPlaces,
 }
 
 /// The start of a [`Retention`] path.
@@ -79,7 +83,7 @@ pub fn why_alive<T: ?Sized>(handle: &Gc<T>) -> Retention {
         address: std::ptr::from_ref(handle).addr(),
         target: id,
     }));
-    let Some(mut object) = snapshot.object(id) else {
+    let Some(object) = snapshot.object(id) else {
         let step = Step {
             id,
             type_name: std::any::type_name::<T>(),
@@ -88,29 +92,46 @@ pub fn why_alive<T: ?Sized>(handle: &Gc<T>) -> Retention {
         return Retention {
             holder: Holder::Dead,
             steps: vec![step],
+            places: HidingPlaces::default(),
         };
     };
-    let (mut steps, mut field) = (Vec::new(), Label::NONE);
-    let holder = loop {
-        let name = snapshot.labels.name(field).map(String::from);
-        steps.push(Step {
-            id: object.id(),
-            type_name: object.type_name(),
-            field: name,
-        });
-        match snapshot.node(object.index).reached_by {
-            None => break Holder::OnlyThisHandle,
-            Some(ReachedBy::Edge { from, label }) => (object, field) = (snapshot.info(from), label),
-            Some(ReachedBy::BeingARoot) => {
-                let named_first = object.roots().iter().min_by_key(|root| root.name.is_none());
-                break named_first
-                    .cloned()
-                    .map_or(Holder::OutsideHandles(object.root_count()), Holder::Root);
+    let mut retention = snapshot.path_to(object.index);
+    if let Holder::OutsideHandles(_) = retention.holder {
+        let is_reached = snapshot.reach_of(snapshot.indices[&retention.steps[0].id]);
+        retention.places = snapshot.hiding_places(|index| is_reached[index.0]);
+    }
+    retention
+}
+
+impl Snapshot {
+    /// A shortest path from a root, with no hiding places. Garbage has `Holder::OnlyThisHandle`.
+    pub(super) fn path_to(&self, end: NodeIndex) -> Retention {
+        let (mut object, mut steps, mut field) = (self.info(end), Vec::new(), Label::NONE);
+        let holder = loop {
+            let name = self.labels.name(field).map(String::from);
+            steps.push(Step {
+                id: object.id(),
+                type_name: object.type_name(),
+                field: name,
+            });
+            match self.node(object.index).reached_by {
+                None => break Holder::OnlyThisHandle,
+                Some(ReachedBy::Edge { from, label }) => (object, field) = (self.info(from), label),
+                Some(ReachedBy::BeingARoot) => {
+                    let named_first = object.roots().iter().min_by_key(|root| root.name.is_none());
+                    break named_first
+                        .cloned()
+                        .map_or(Holder::OutsideHandles(object.root_count()), Holder::Root);
+                }
             }
+        };
+        steps.reverse();
+        Retention {
+            holder,
+            steps,
+            places: HidingPlaces::default(),
         }
-    };
-    steps.reverse();
-    Retention { holder, steps }
+    }
 }
 
 pub(super) fn outside_handles(count: usize) -> String {
@@ -120,43 +141,63 @@ pub(super) fn outside_handles(count: usize) -> String {
     )
 }
 
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&short_type_name(self.type_name))?;
+impl Step {
+    fn write(&self, f: &mut fmt::Formatter<'_>, type_name: &str) -> fmt::Result {
+        f.write_str(type_name)?;
         self.field
             .iter()
             .try_for_each(|field| write!(f, ".{field}"))
     }
 }
 
-impl fmt::Display for Retention {
+impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (start, remark) = match &self.holder {
-            Holder::Root(root) => (
-                root.title(),
-                format!("The root was made at {}.", root.location),
-            ),
-            Holder::OutsideHandles(count) => (
-                outside_handles(*count),
-                "Such handles hide in local variables, thread-locals, `#[trace(skip)]` fields, \
-                 untraced closures, `Rc`s and mutably borrowed cells."
-                    .into(),
-            ),
-            Holder::OnlyThisHandle => (
-                "this handle".into(),
-                "It is the only thing that keeps the object alive.".into(),
-            ),
-            Holder::Dead => ("a dead handle".into(), "The object is not alive.".into()),
-        };
-        f.write_str(&start)?;
+        self.write(f, &short_type_name(self.type_name))
+    }
+}
+
+impl Retention {
+    pub(super) fn write_path(&self, f: &mut fmt::Formatter<'_>, names: &TypeNames) -> fmt::Result {
+        f.write_str(&match &self.holder {
+            Holder::Root(root) => root.title(),
+            Holder::OutsideHandles(count) => outside_handles(*count),
+            Holder::OnlyThisHandle => "this handle".into(),
+            Holder::Dead => "a dead handle".into(),
+        })?;
         let left_out = STEPS_SHOWN..self.steps.len().saturating_sub(STEPS_SHOWN);
         for (index, step) in self.steps.iter().enumerate() {
             if !left_out.contains(&index) {
-                write!(f, " → {step}")?;
+                f.write_str(" → ")?;
+                step.write(f, &names.of(step.type_name))?;
             } else if index == left_out.start {
                 write!(f, " → ({} more)", left_out.len())?;
             }
         }
-        write!(f, "\n{remark}")
+        Ok(())
+    }
+}
+
+impl fmt::Display for Retention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = TypeNames::new(self.steps.iter().map(|step| step.type_name));
+        self.write_path(f, &names)?;
+        match &self.holder {
+            Holder::Root(root) => write!(f, "\nThe root was made at {}.", root.location),
+            Holder::OutsideHandles(_) => {
+                f.write_str(
+                    "\nSuch handles hide in local variables, thread-locals, `#[trace(skip)]` fields, \
+                     untraced closures, `Rc`s and mutably borrowed cells.",
+                )?;
+                self.places.write(
+                    f,
+                    "In what the first object reaches, where it would close a cycle, one may hide in:",
+                    "In other objects, one may hide in:",
+                )
+            }
+            Holder::OnlyThisHandle => {
+                f.write_str("\nIt is the only thing that keeps the object alive.")
+            }
+            Holder::Dead => f.write_str("\nThe object is not alive."),
+        }
     }
 }

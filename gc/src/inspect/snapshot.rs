@@ -1,11 +1,13 @@
 //! A copy of the heap's shape, and the views into it.
 
 use super::capture::capture;
-use super::names::{Label, Labels, WordMap};
+use super::names::{Label, Labels, TypeNames, WordMap};
 use super::reach::ReachedBy;
 use crate::ObjectId;
-use crate::heap::RootSite;
+use crate::collector::Serial;
+use crate::heap::{Hiding, RootSite};
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::panic::Location;
@@ -41,6 +43,8 @@ pub struct Snapshot {
     pub(super) labels: Labels,
     pub(super) indices: WordMap<ObjectId, NodeIndex>,
     pub(super) roots: WordMap<NodeIndex, Vec<RootInfo>>,
+    /// Each place where a handle may hide, and the objects that have it.
+    pub(super) hidings: HashMap<Hiding, Vec<NodeIndex>>,
     /// The reachable objects, nearest to the roots first.
     pub(super) reached: Vec<NodeIndex>,
 }
@@ -51,6 +55,7 @@ pub(super) struct NodeIndex(pub usize);
 #[derive(Clone)]
 pub(super) struct Node {
     pub id: ObjectId,
+    pub serial: Serial,
     pub type_name: &'static str,
     pub own_bytes: usize,
     pub owned_bytes: usize,
@@ -130,6 +135,20 @@ impl Snapshot {
             snapshot: self,
             index,
         }
+    }
+
+    pub(super) fn garbage(&self) -> impl Iterator<Item = NodeIndex> {
+        (self.objects().filter(|object| !object.is_reachable())).map(|object| object.index)
+    }
+
+    pub(super) fn type_names(&self) -> TypeNames {
+        let owners = self.hidings.keys().filter_map(|place| match *place {
+            Hiding::SkippedField(field) => Some(field.owner),
+            Hiding::Opaque { holder, .. } => holder.map(|field| field.owner),
+            Hiding::SkippedType(name) | Hiding::Acyclic(name) => Some(name),
+            Hiding::Closure(_) | Hiding::Finalizer(_) => None,
+        });
+        TypeNames::new(self.nodes.iter().map(|node| node.type_name).chain(owners))
     }
 
     /// Every object, in no particular order.

@@ -9,7 +9,6 @@ pub(crate) struct Seen<'a> {
     pub object: Object,
     pub edges: &'a [Object],
     pub fields: &'a [FieldSpan],
-    #[allow(dead_code)]
     pub hidings: &'a [Hiding],
     pub owned_bytes: usize,
 }

@@ -9,6 +9,7 @@ mod count;
 mod mark;
 mod region;
 mod scratch;
+mod serials;
 mod sweep;
 mod walker;
 
@@ -17,4 +18,5 @@ pub(super) use components::{Component, Components};
 pub(super) use count::{Group, Scope};
 pub(super) use mark::Colours;
 pub(super) use region::Region;
+pub(crate) use serials::{Serial, Serials};
 pub(super) use walker::{BATCH, Effort, Entries, Walker};

@@ -167,5 +167,6 @@ impl Runtime {
         heap.releases.queue.take();
         heap.deferral.free_backlog();
         heap.finalizers.forget_postponed();
+        self.serials.borrow_mut().forget();
     }
 }

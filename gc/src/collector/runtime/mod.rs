@@ -13,6 +13,7 @@ pub(crate) use handles::{free_zombie, handle_dropped, release, releasing};
 pub use report::{CollectionKind, Report};
 
 use super::Config;
+use super::cycle::Serials;
 use super::plan::Collector;
 use super::rc::Heap;
 use crate::heap::{Amount, Reuse};
@@ -29,6 +30,7 @@ pub(crate) struct Runtime {
     suspensions: Cell<usize>,
     totals: Cell<Totals>,
     hook: RefCell<Option<pause::Hook>>,
+    serials: RefCell<Serials>,
     lifetime: Cell<exit::Lifetime>,
 }
 
@@ -85,6 +87,7 @@ impl Runtime {
             suspensions: Cell::new(0),
             totals: Cell::new(Totals::ZERO),
             hook: RefCell::new(None),
+            serials: RefCell::new(Serials::new()),
             lifetime: Cell::new(exit::Lifetime::Unused),
         }
     }
@@ -114,6 +117,14 @@ impl Runtime {
     pub fn resume(&self) {
         self.suspensions.set(self.suspensions.get() - 1);
         self.heap.accounts.set_allowance(0);
+    }
+
+    /// Gives `read` the serials of the objects that are alive now.
+    pub fn with_serials<R>(&self, read: impl FnOnce(&Serials) -> R) -> R {
+        self.serials.borrow_mut().update(&self.heap);
+        let result = read(&self.serials.borrow());
+        self.tidy_if_exited();
+        result
     }
 
     pub fn totals(&self) -> Totals {

@@ -71,7 +71,7 @@ impl Budgets {
 }
 
 impl Runtime {
-    pub(super) fn is_collecting(&self) -> bool {
+    pub fn is_collecting(&self) -> bool {
         self.collector.try_borrow_mut().is_err()
     }
 

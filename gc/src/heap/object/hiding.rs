@@ -18,8 +18,9 @@ pub(crate) enum Hiding {
     /// A type that is marked `acyclic`, and can hold a handle.
     Acyclic(&'static str),
     /// What the closure written here captures without listing it.
-    #[allow(dead_code, reason = "closures do not keep their location yet")]
     Closure(&'static Location<'static>),
+    /// What the finalizer of an object of this type captures.
+    Finalizer(&'static str),
 }
 
 /// A field of a derived type. In an enum, `field` starts with the variant, as in `Pair.0`.

@@ -396,12 +396,9 @@ impl Object {
         self.shift(&[Life::Zombie], Life::Intact);
     }
 
-    /// Notes that a snapshot has seen it, and says whether an earlier one had.
-    #[allow(dead_code)]
-    pub fn sight(self) -> bool {
-        let was_seen = self.is(Sighting::Seen);
+    /// Notes that a snapshot has seen it.
+    pub fn sight(self) {
         self.update(|state| state.with(Sighting::Seen));
-        was_seen
     }
 
     pub(super) fn link_to(self, link: Link) {
