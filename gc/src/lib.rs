@@ -23,7 +23,8 @@
 //!
 //! | To | Use |
 //! | --- | --- |
-//! | point at a trait object or a slice | [`unsize!`], `Gc::from` |
+//! | point at a trait object or a slice | [`unsize!`], `Gc::from`, [`Gc::with_slice`] |
+//! | store a type from another crate | nothing if it is `Send`; else [`Untraced`], [`Gc::new_untraced`] |
 //! | keep a callback or a future that captures handles | [`closure!`], [`once!`], [`future!`] |
 //! | refer to an object without keeping it | [`Weak`], [`WeakMap`] |
 //! | act before a cycle dies | [`Gc::set_finalizer`] |
@@ -60,7 +61,7 @@ pub use control::{
 };
 pub use heap::ObjectId;
 pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
-pub use pointer::{OnceClosure, TracedFuture};
+pub use pointer::{OnceClosure, TracedFuture, WithSlice};
 pub use trace::{Trace, Tracer, Untraced};
 pub use unknot_gc_derive::Trace;
 

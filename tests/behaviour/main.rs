@@ -4,6 +4,7 @@ mod buffers;
 mod closure_options;
 mod closures;
 mod collection;
+mod construction;
 mod conversions;
 mod deep_graphs;
 mod differential;

@@ -170,3 +170,59 @@ fn pacing_does_not_depend_on_the_hashes_of_keys() {
     let first = run();
     assert!(first[299] > 0 && (0..4).all(|_| run() == first));
 }
+
+#[test]
+fn replace_returns_the_value_that_the_key_had() {
+    let (map, key) = (WeakMap::new(), node(0));
+    assert_eq!(map.replace(&key, "first"), None);
+    assert_eq!(map.replace(&key, "second"), Some("first"));
+    assert_eq!((map.get(&key), map.len(), live()), (Some("second"), 1, 2));
+}
+
+#[test]
+fn try_insert_gives_the_value_back_and_keeps_the_old_one() {
+    let (map, key) = (WeakMap::new(), node(0));
+    assert!(map.try_insert(&key, "first").is_ok());
+    gc::configure(|config| config.max_bytes = Some(0));
+    assert_eq!(
+        map.try_insert(&key, "second").unwrap_err().into_inner(),
+        "second"
+    );
+    assert_eq!(map.get(&key), Some("first"));
+}
+
+#[test]
+fn clear_drops_every_value_and_leaves_the_map_usable() {
+    let (map, keys, drops) = (WeakMap::new(), [node(0), node(1)], Counter::default());
+    keys.iter().for_each(|key| map.insert(key, drops.actor()));
+    map.clear();
+    assert_eq!((drops.get(), map.len(), live()), (2, 0, 2));
+    map.insert(&keys[0], drops.actor());
+    assert!(map.contains_key(&keys[0]) && !map.contains_key(&keys[1]));
+}
+
+#[test]
+fn keys_gives_the_living_ones_and_borrows_nothing() {
+    let map = WeakMap::<str, ()>::new();
+    let mut names = Vec::from(["a", "bb", "ccc", "dddd"].map(Gc::<str>::from));
+    names.iter().for_each(|name| map.insert(name, ()));
+    names.remove(1);
+    let mut keys = map.keys();
+    keys.sort();
+    assert_eq!(keys, names);
+    for key in map.keys() {
+        assert_eq!(map.remove(&key), Some(()));
+    }
+    assert!(map.is_empty());
+}
+
+#[test]
+fn keys_leaves_out_one_that_is_mutably_borrowed() {
+    let (map, mut key) = (WeakMap::new(), Gc::new(1));
+    map.insert(&key, ());
+    let value = Gc::get_mut(&mut key).unwrap();
+    assert!(map.keys().is_empty());
+    *value = 2;
+    assert!(map.contains_key(&key));
+    assert_eq!(map.keys(), [key]);
+}

@@ -93,6 +93,19 @@ fn skipped_parts_hold_nothing_that_is_traced() {
 }
 
 #[test]
+fn a_foreign_field_that_is_send_holds_nothing() {
+    #[derive(Trace)]
+    struct Rule<T>(regex::Regex, RefCell<Vec<uuid::Uuid>>, T);
+    fn rule<T>(beside: T) -> Rule<T> {
+        Rule(regex::Regex::new("a").unwrap(), RefCell::default(), beside)
+    }
+
+    assert!(!becomes_candidate(rule(0_u32)));
+    assert!(!becomes_candidate(rule(Rc::new(0))));
+    assert!(becomes_candidate(rule(None::<Gc<u8>>)));
+}
+
+#[test]
 fn an_impl_by_hand_may_hold_handles_unless_it_is_send() {
     #[derive(Default)]
     struct ByHand<T>(PhantomData<T>);
@@ -133,4 +146,19 @@ fn an_acyclic_type_is_still_traced() {
         .replace(Some(gc::unsize!(object => dyn Trace)));
     drop(holder);
     assert_eq!(gc::collect().objects_freed, 2);
+}
+
+#[test]
+fn an_untraced_object_is_no_candidate_and_roots_what_it_holds() {
+    struct Foreign(Gc<RefCell<Option<Gc<Foreign>>>>);
+
+    assert!(!is_traced_after_a_drop(Gc::new_untraced(Some(Gc::new(0)))));
+
+    let foreign = Gc::new_untraced(Foreign(Gc::default()));
+    foreign.0.replace(Some(foreign.clone()));
+    let weak = Gc::downgrade(&foreign);
+    drop(foreign);
+    assert_eq!(gc::collect().objects_freed, 0);
+    drop(weak.upgrade().unwrap().0.take());
+    assert_eq!(gc::stats().live_objects, 0);
 }

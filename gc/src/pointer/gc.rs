@@ -20,6 +20,8 @@ use std::ptr::NonNull;
 /// back to the object being dropped is *dead*. It may be cloned, stored and dropped, but `*` panics
 /// on it. Use [`Gc::try_deref`] there, or [`Gc::set_finalizer`], which sees the cycle intact.
 ///
+/// A handle is also dead while [`Gc::new_cyclic_strong`] is making its value.
+///
 /// # Panics
 ///
 /// Comparing, hashing, displaying or borrowing a dead handle panics, as `*` does. Every `From`,
@@ -303,7 +305,7 @@ fn used_dead<T: ?Sized>() -> ! {
     panic!(
         "used a dead Gc<{}>: its cycle is being collected, or has been. In a `Drop`, use \
          `Gc::try_deref`; to see a whole cycle before it dies, use a finalizer \
-         (`Gc::set_finalizer`){other_cause}",
+         (`Gc::set_finalizer`). Or `Gc::new_cyclic_strong` has not returned it{other_cause}",
         type_name::<T>()
     )
 }

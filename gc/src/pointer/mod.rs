@@ -3,20 +3,23 @@
 mod callback;
 mod construct;
 mod conversions;
+mod cyclic;
 mod debug;
 mod delegate;
 mod external;
 mod gc;
 mod identity;
-#[cfg(feature = "serde")]
 mod placeholder;
 mod raw;
+#[cfg(feature = "serde")]
+mod reading;
 mod root;
 mod unique;
 mod unsize;
 mod vtables;
 mod weak;
 mod weak_map;
+mod with_slice;
 
 pub use callback::{Closure, OnceClosure, TracedFuture, expansion};
 pub use construct::AllocError;
@@ -29,3 +32,4 @@ pub use root::Root;
 pub use unsize::Unsizing;
 pub use weak::Weak;
 pub use weak_map::WeakMap;
+pub use with_slice::WithSlice;

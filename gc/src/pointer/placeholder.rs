@@ -1,11 +1,10 @@
-//! Objects that have handles before they have a value, which is how a cycle is read from a file.
+//! Objects that have handles before they have a value, which is how a cycle is made with no cell.
 
 use super::construct::Unborn;
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
 use crate::trace::role_for;
 use crate::{ExternalBytes, Gc, Trace};
-use std::alloc::Layout;
 use std::ptr::NonNull;
 
 /// Its handles are dead until it is filled. It is a root, so nothing else can make them dead.
@@ -18,7 +17,7 @@ pub(crate) struct Placeholder<T: ?Sized> {
 impl<T: Trace + ?Sized + 'static> Placeholder<T> {
     /// # Safety
     /// `unborn` must have been made for a `T`, and `value` must be the place for it.
-    unsafe fn from_unborn(unborn: Unborn, value: NonNull<T>) -> Self {
+    pub(super) unsafe fn from_unborn(unborn: Unborn, value: NonNull<T>) -> Self {
         let object = unborn.into_object();
         // SAFETY: an unborn object has neither a value nor a handle.
         with_heap(|heap| unsafe { heap.make_placeholder(object) });
@@ -31,8 +30,8 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         Placeholder { handle, charge }
     }
 
-    pub fn handle(&self) -> Gc<T> {
-        self.handle.clone()
+    pub fn handle(&self) -> &Gc<T> {
+        &self.handle
     }
 
     pub fn into_handle(self) -> Gc<T> {
@@ -41,7 +40,7 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
 
     /// # Safety
     /// `write` must initialise the whole value, and run no user code.
-    unsafe fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
+    pub(super) unsafe fn fill_with(&self, write: impl FnOnce(NonNull<T>)) {
         assert!(
             Gc::try_deref(&self.handle).is_none(),
             "a placeholder is filled once"
@@ -59,60 +58,8 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
 }
 
 impl<T: Trace + 'static> Placeholder<T> {
-    pub fn new() -> Result<Self, String> {
-        let unborn = Unborn::try_for::<T>(Some(Layout::new::<T>()))?;
-        let value = unborn.place();
-        // SAFETY: it was made for a `T`.
-        Ok(unsafe { Placeholder::from_unborn(unborn, value) })
-    }
-
     pub fn fill(&self, value: T) {
         // SAFETY: the place is for a `T`, and holds none yet.
         unsafe { self.fill_with(|place| place.write(value)) };
-    }
-}
-
-impl<T: Trace + 'static> Placeholder<[T]> {
-    pub fn with_length(length: usize) -> Result<Self, String> {
-        let unborn = Unborn::try_for::<[T]>(Layout::array::<T>(length).ok())?;
-        let value = NonNull::slice_from_raw_parts(unborn.place(), length);
-        // SAFETY: it was made for a slice of this length.
-        Ok(unsafe { Placeholder::from_unborn(unborn, value) })
-    }
-
-    pub fn length(&self) -> usize {
-        Gc::pointer(&self.handle).len()
-    }
-
-    pub fn fill_slice(&self, mut items: Vec<T>) {
-        assert_eq!(items.len(), self.length());
-        // SAFETY: the place is for that many, and the vector forgets them once they have moved.
-        unsafe {
-            self.fill_with(|place| {
-                let first = place.cast::<T>().as_ptr();
-                first.copy_from_nonoverlapping(items.as_ptr(), items.len());
-                items.set_len(0);
-            });
-        }
-    }
-}
-
-/// A string type: a copy of its bytes is a value of its own.
-pub(crate) trait Text: Trace + 'static {}
-
-impl Text for str {}
-impl Text for std::path::Path {}
-impl Text for std::ffi::CStr {}
-impl Text for std::ffi::OsStr {}
-
-impl<T: ?Sized> Gc<T> {
-    /// Like `Gc::from`, but a full heap is an error, as everywhere else in reading.
-    pub(crate) fn try_copy(text: &T) -> Result<Gc<T>, String>
-    where
-        T: Text,
-    {
-        let unborn = Unborn::try_for::<T>(Some(Layout::for_value(text)))?;
-        // SAFETY: it was made for this value, which is plain data.
-        Ok(unsafe { unborn.move_in(NonNull::from(text)) })
     }
 }

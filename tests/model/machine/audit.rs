@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
         );
         for link in links.iter() {
             ensure!(
-                link.stored_dead || oracle.is_alive(link.id),
+                link.stored_dead || oracle.is_alive(link.id) || oracle[link.id].is_unborn,
                 "{:?} died before {id:?}, which holds it",
                 link.id
             );

@@ -24,7 +24,8 @@ pub fn on_drop(body: &Body, pocket: &Pocket, script: &[Action]) {
         let links = body.links.borrow();
         let newly_dead = links
             .iter()
-            .filter(|link| link.read().is_none() && !link.stored_dead);
+            .filter(|link| link.read().is_none() && !link.stored_dead)
+            .filter(|link| !oracle[link.id].is_unborn);
         oracle.dropping(
             body.id(),
             &newly_dead.map(|link| link.id).collect::<Vec<_>>(),

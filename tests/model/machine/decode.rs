@@ -33,7 +33,13 @@ impl Program {
     }
 }
 
-const SILENT_KINDS: &[Kind] = &[Kind::Silent, Kind::Silent, Kind::Slice, Kind::SilentObject];
+const SILENT_KINDS: &[Kind] = &[
+    Kind::Silent,
+    Kind::Silent,
+    Kind::Slice,
+    Kind::SilentObject,
+    Kind::Keyed,
+];
 const ALL_KINDS: &[Kind] = &[
     Kind::Loud,
     Kind::Loud,
@@ -44,6 +50,9 @@ const ALL_KINDS: &[Kind] = &[
     Kind::Slice,
     Kind::LoudObject,
     Kind::SilentObject,
+    Kind::Keyed,
+    Kind::Contained,
+    Kind::Untraced,
 ];
 
 /// Each program leaves some things out. With all of them in, no pass would run undisturbed.
@@ -188,7 +197,7 @@ impl Decoder<'_> {
     }
 
     fn op(&mut self) -> Op {
-        match self.below(96) {
+        match self.below(103) {
             0..=6 => Op::Drop(self.slot()),
             7..=19 => Op::New(self.kind(), self.slot(), self.script()),
             20 => Op::TryNew(self.slot()),
@@ -200,7 +209,7 @@ impl Decoder<'_> {
             51..=52 => Op::Unlink(self.owner(), self.field()),
             53 => Op::Hide(self.slot(), self.slot()),
             54 => Op::Root(self.slot()),
-            55 => Op::Unroot(self.slot()),
+            55 => Op::Unroot(self.slot(), self.maybe_slot(2)),
             56..=57 => Op::Downgrade(self.slot(), self.slot()),
             58..=60 => Op::Upgrade(self.slot(), self.slot()),
             61 => Op::DropWeak(self.slot()),
@@ -216,6 +225,7 @@ impl Decoder<'_> {
                 map: self.owner(),
                 key: self.slot(),
                 value: self.slot(),
+                by: self.pick(&[Insertion::Insert, Insertion::TryInsert, Insertion::Replace]),
             },
             73..=74 => Op::Lookup {
                 map: self.owner(),
@@ -235,6 +245,21 @@ impl Decoder<'_> {
                 let (carrier, to) = (self.slot(), self.slot());
                 Op::Call(carrier, Box::new(self.op()), to)
             }
+            95..=97 => Op::NewCyclicStrong {
+                to: self.slot(),
+                panics: self.below(5) == 4,
+                meanwhile: Box::new(self.op()),
+            },
+            98..=100 => {
+                let given = self.pick(&[0, 1, 3, 80]);
+                Op::WithSlice {
+                    to: self.slot(),
+                    claimed: self.pick(&[given, given, given, given + 1, given / 2]),
+                    given,
+                    meanwhile: Box::new(self.op()),
+                }
+            }
+            101 => Op::Keys(self.owner(), self.field(), self.slot()),
             _ => Op::Step,
         }
     }

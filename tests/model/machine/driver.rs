@@ -190,8 +190,7 @@ impl<'a> Driver<'a> {
 
     fn run_op(&mut self, op: &Op) {
         let (world, pauses) = (self.world, gc::stats().pauses);
-        let is_suspended =
-            world.suspension.borrow().is_some() && !matches!(op, Op::NewCyclic(..) | Op::Call(..));
+        let is_suspended = world.suspension.borrow().is_some() && !op.runs_another();
         self.turn(|| world.run(op));
         ensure!(
             !is_suspended || is_disturbed() || gc::stats().pauses == pauses,

@@ -62,6 +62,10 @@ pub fn is_refusal(panic: &(dyn Any + Send)) -> bool {
     message(panic).contains("heap is at its limit")
 }
 
+pub fn is_wrong_length(panic: &(dyn Any + Send)) -> bool {
+    message(panic).contains("given to Gc::with_slice")
+}
+
 fn is_dead_callback(panic: &(dyn Any + Send)) -> bool {
     let kinds = ["dead Closure", "dead TracedFuture"];
     kinds.iter().any(|kind| message(panic).contains(kind))
@@ -78,7 +82,8 @@ pub fn silence_refusals() {
     HOOKED.call_once(|| {
         let previous = take_hook();
         set_hook(Box::new(move |info| {
-            if !is_refusal(info.payload()) && !is_dead_callback(info.payload()) {
+            let provoked = [is_refusal, is_dead_callback, is_wrong_length];
+            if !provoked.iter().any(|test| test(info.payload())) {
                 previous(info);
             }
         }));

@@ -1,7 +1,8 @@
 //! Handles to any kind of node, and the bookkeeping that goes with them.
 
 use super::carriers::Carrier;
-use super::nodes::{Body, Leaf, Loud, Manual, Node, Pocket};
+use super::foreign::{Contained, Keyed};
+use super::nodes::{Body, Leaf, Loud, Manual, Node, Pocket, Row};
 use super::oracle::{self, NodeId};
 use super::program::{Kind, Script};
 use gc::{Gc, Trace, Weak, unsize};
@@ -13,6 +14,7 @@ pub enum Pointer {
     Manual(Gc<Manual>),
     Leaf(Gc<Leaf>),
     Slice(Gc<[Body]>),
+    Row(Gc<Row>),
     Object(Gc<dyn Node>),
 }
 
@@ -22,7 +24,7 @@ macro_rules! typed {
         typed!($pointer, |$gc, _wrap| $body)
     };
     ($pointer:expr, |$gc:ident, $wrap:ident| $body:expr) => {
-        typed!(@match $pointer, $gc, $wrap, $body, Loud Silent Manual Leaf Slice Object)
+        typed!(@match $pointer, $gc, $wrap, $body, Loud Silent Manual Leaf Slice Row Object)
     };
     (@match $pointer:expr, $gc:ident, $wrap:ident, $body:expr, $($variant:ident)+) => {
         match $pointer {
@@ -145,15 +147,22 @@ impl Held {
             Kind::Leaf => Pointer::Leaf(Gc::new(Leaf(id()))),
             Kind::Slice => Pointer::Slice([id(); 3].into_iter().map(Body::new).collect()),
             Kind::LoudObject => Pointer::Object(unsize!(Gc::new(loud()) => dyn Node)),
+            Kind::Keyed => Pointer::Object(unsize!(Gc::new(Keyed::new(id())))),
+            Kind::Contained => Pointer::Object(unsize!(Gc::new(Contained::new(id())))),
+            Kind::Untraced => Pointer::Leaf(Gc::new_untraced(Leaf(id()))),
             Kind::SilentObject => {
                 Pointer::Object(Gc::from(Box::new(Body::new(id())) as Box<dyn Node>))
             }
         });
         if matches!(kind, Kind::Slice | Kind::SilentObject) {
-            // An object made from an unsized value also stores a wide pointer.
-            oracle::with(|oracle| oracle[held.id()].bytes += size_of::<&[Body]>());
+            held.add_trailer();
         }
         held
+    }
+
+    /// An object made from an unsized value also stores a wide pointer.
+    pub fn add_trailer(&self) {
+        oracle::with(|oracle| oracle[self.id()].bytes += size_of::<&[Body]>());
     }
 
     pub fn id(&self) -> NodeId {
@@ -166,8 +175,9 @@ impl Held {
 
     /// The caller tells the oracle where the handle goes.
     pub fn into_handle(self) -> Handle {
+        let is_unborn = oracle::with(|oracle| oracle[self.id()].is_unborn);
         Handle {
-            stored_dead: !self.is_alive(),
+            stored_dead: !self.is_alive() && !is_unborn,
             ..self.handle
         }
     }
@@ -180,7 +190,7 @@ impl Held {
             Pointer::Manual(gc) => unsize!(gc.clone() => dyn Node),
             Pointer::Leaf(gc) => unsize!(gc.clone() => dyn Node),
             Pointer::Object(gc) => gc.clone(),
-            Pointer::Slice(_) => return None,
+            Pointer::Slice(_) | Pointer::Row(_) => return None,
         };
         Some((Ticket::new(self.id()), erased))
     }

@@ -13,10 +13,13 @@ macro_rules! ensure {
 mod audit;
 mod callbacks;
 mod carriers;
+mod construction;
 mod decode;
 mod driver;
 mod faults;
+mod foreign;
 mod handles;
+mod maps;
 mod nodes;
 mod oracle;
 mod program;

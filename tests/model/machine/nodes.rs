@@ -5,7 +5,7 @@ use super::handles::{Handle, Held};
 use super::oracle::{self, NodeId};
 use super::program::{Field, Script, Slot, Transfer};
 use super::{callbacks, faults};
-use gc::{Trace, Tracer, WeakMap};
+use gc::{Trace, Tracer, WeakMap, WithSlice};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
@@ -150,6 +150,19 @@ impl Node for Loud {
 
     fn pocket(&self) -> Option<&Pocket> {
         Some(&self.pocket)
+    }
+}
+
+/// Each item repeats the header's id, in a box that a sanitizer can watch.
+pub type Row = WithSlice<Loud, [Box<NodeId>]>;
+
+impl Node for Row {
+    fn id(&self) -> NodeId {
+        self.slice.last().map_or(self.header.id(), |id| **id)
+    }
+
+    fn body(&self) -> Option<&Body> {
+        self.header.body()
     }
 }
 

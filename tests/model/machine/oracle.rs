@@ -51,6 +51,8 @@ pub struct Record {
     pub is_borrowed_mutably: bool,
     /// `make_mut` is taking it from its `Weak`s and from the entries that it is the key of.
     pub is_moving: bool,
+    /// It has handles, but `new_cyclic_strong` has not returned it, and may never.
+    pub is_unborn: bool,
 }
 
 /// The death of a key or of a map has dropped an entry's value.

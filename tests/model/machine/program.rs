@@ -27,6 +27,12 @@ pub enum Kind {
     Slice,
     LoudObject,
     SilentObject,
+    /// With a field and a map's keys that are `Send`, and not `Trace`.
+    Keyed,
+    /// With a field that is traced by `unsafe(with = ..)`.
+    Contained,
+    /// Plain data, from `new_untraced`.
+    Untraced,
 }
 
 /// Whether a handle stays where it was, too.
@@ -34,6 +40,14 @@ pub enum Kind {
 pub enum Transfer {
     Clone,
     Move,
+}
+
+/// The method of `WeakMap` that sets an entry.
+#[derive(Clone, Copy, Debug)]
+pub enum Insertion {
+    Insert,
+    TryInsert,
+    Replace,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +119,19 @@ pub enum Op {
     TryNew(Slot),
     /// Keeps the `Weak` in the same slot, and runs the operation while the node is unborn.
     NewCyclic(Slot, Box<Op>),
+    /// Runs the operation while the node has dead handles, and may then panic.
+    NewCyclicStrong {
+        to: Slot,
+        panics: bool,
+        meanwhile: Box<Op>,
+    },
+    /// Runs the operation inside an iterator, which may lie about its length.
+    WithSlice {
+        to: Slot,
+        claimed: usize,
+        given: usize,
+        meanwhile: Box<Op>,
+    },
     Build(Shape, [Kind; 2], usize, Slot),
     /// Makes a carrier whose callback lists one register's handle, and may hide another's.
     Wrap {
@@ -127,7 +154,8 @@ pub enum Op {
     /// Moves the second register's handle to the first one's skipped field.
     Hide(Slot, Slot),
     Root(Slot),
-    Unroot(Slot),
+    /// Drops a `Root`, or turns it into a handle for a register.
+    Unroot(Slot, Option<Slot>),
     Downgrade(Slot, Slot),
     Upgrade(Slot, Slot),
     DropWeak(Slot),
@@ -144,7 +172,10 @@ pub enum Op {
         map: Owner,
         key: Slot,
         value: Slot,
+        by: Insertion,
     },
+    /// Lists a map's keys, and keeps one of them.
+    Keys(Owner, Field, Slot),
     Lookup {
         map: Owner,
         key: Slot,
@@ -158,6 +189,15 @@ pub enum Op {
     CollectYoung,
     Step,
     Snapshot,
+}
+
+impl Op {
+    pub fn runs_another(&self) -> bool {
+        matches!(
+            self,
+            Op::NewCyclic(..) | Op::NewCyclicStrong { .. } | Op::WithSlice { .. } | Op::Call(..)
+        )
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

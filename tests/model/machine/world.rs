@@ -3,10 +3,10 @@
 use super::handles::{Held, Pointer, Ticket, WeakHandle};
 use super::nodes::{Body, Loud, Node, PAYLOAD_DROPS, Pocket, TRACE_FUSE, without_fuse};
 use super::program::{Kind, Op, Owner, SLOTS, Script, Setting, Shape, Slot, Transfer, Wrapper};
-use super::{audit, callbacks, carriers, oracle, unique};
+use super::{audit, callbacks, carriers, construction, maps, oracle, unique};
 use gc::{ExternalBytes, Gc, Root, SuspendGuard};
 use std::cell::{Cell, RefCell};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::{self, Rc};
 use std::time::Duration;
 
@@ -120,6 +120,17 @@ impl World {
             Op::New(kind, to, ref script) => self.put(to, Some(Held::allocate(kind, script))),
             Op::TryNew(to) => self.put(to, try_new()),
             Op::NewCyclic(to, ref meanwhile) => self.new_cyclic(to, meanwhile),
+            Op::NewCyclicStrong {
+                to,
+                panics,
+                ref meanwhile,
+            } => construction::new_cyclic_strong(self, to, meanwhile, panics),
+            Op::WithSlice {
+                to,
+                claimed,
+                given,
+                ref meanwhile,
+            } => construction::with_slice(self, to, meanwhile, claimed, given),
             Op::Build(shape, kinds, length, to) => self.put(to, Some(build(shape, kinds, length))),
             Op::Wrap {
                 ref wrapper,
@@ -169,7 +180,14 @@ impl World {
                 let (ticket, gc) = self.peek(slot).filter(|held| held.is_alive())?.erased()?;
                 drop(self.roots[slot.0].replace(Some((ticket, Root::named(gc, "model")))));
             }
-            Op::Unroot(slot) => drop(self.roots[slot.0].take()),
+            Op::Unroot(slot, None) => drop(self.roots[slot.0].take()),
+            Op::Unroot(slot, Some(to)) => {
+                let (ticket, root) = self.roots[slot.0].take()?;
+                let gc = Root::into_gc(root);
+                let held = Held::to(gc.id(), Pointer::Object(gc));
+                drop(ticket);
+                self.put(to, Some(held));
+            }
             Op::Downgrade(from, to) => {
                 drop(self.weaks[to.0].replace(Some(self.peek(from)?.handle.downgrade())))
             }
@@ -194,9 +212,17 @@ impl World {
                 let on = self.peek(on)?;
                 callbacks::set_finalizer(&on, self.capture(capture), script.clone());
             }
-            Op::Insert { map, key, value } => {
+            Op::Insert {
+                map,
+                key,
+                value,
+                by,
+            } => {
                 let (key, value) = (self.peek(key)?, self.peek(value)?);
-                self.with_body(map, |body| insert(body, &key, &value))?;
+                self.with_body(map, |body| maps::insert(body, &key, &value, by))?;
+            }
+            Op::Keys(map, kept, to) => {
+                self.put(to, self.with_body(map, |body| maps::keys(body, kept)))
             }
             Op::Lookup {
                 map,
@@ -207,7 +233,7 @@ impl World {
                 let key = self.peek(key)?;
                 self.put(
                     to,
-                    self.with_body(map, |body| look_up(body, &key, transfer)),
+                    self.with_body(map, |body| maps::look_up(body, &key, transfer)),
                 );
             }
             Op::DropStackValue => drop(self.stack_value.take()),
@@ -315,57 +341,4 @@ pub fn build(shape: Shape, kinds: [Kind; 2], length: usize) -> Held {
         link(&tail, head.clone());
     }
     head
-}
-
-fn insert(owner: &Body, key: &Held, value: &Held) -> Option<()> {
-    let (_ticket, erased) = key.erased()?;
-    if oracle::with(|oracle| std::mem::replace(&mut oracle.is_inserting, true)) {
-        return None;
-    }
-    let old = oracle::with(|oracle| oracle.remove_entry(owner.id(), key.id()));
-    let handle = value.clone().into_handle();
-    let outcome = catch_unwind(AssertUnwindSafe(|| owner.map.insert(&erased, handle)));
-    let stored = match outcome {
-        Ok(()) => key.is_alive().then_some(value.id()),
-        // The panic came either before the new entry was made, or from dropping the old one.
-        Err(_) => owner.map.get(&erased).map(|handle| handle.id),
-    };
-    ensure!(
-        outcome.is_ok() || [old, Some(value.id())].contains(&stored),
-        "a panic in insert left {stored:?}"
-    );
-    oracle::with(|oracle| {
-        oracle[owner.id()]
-            .entries
-            .extend(stored.map(|value| (key.id(), value)));
-        oracle.is_inserting = false;
-    });
-    outcome.map_err(|panic| resume_unwind(panic)).ok()
-}
-
-fn look_up(owner: &Body, key: &Held, transfer: Transfer) -> Option<Held> {
-    if oracle::with(|oracle| oracle.is_inserting) {
-        return None;
-    }
-    let (_ticket, erased) = key.erased()?;
-    let expected = oracle::with(|oracle| oracle[owner.id()].entries.get(&key.id()).copied());
-    let expected = expected.filter(|_| key.is_alive());
-    ensure!(
-        owner.map.contains_key(&erased) == expected.is_some(),
-        "contains_key should find {expected:?}"
-    );
-    let found = match transfer {
-        Transfer::Clone => owner.map.get(&erased),
-        Transfer::Move => {
-            oracle::with(|oracle| expected.and_then(|_| oracle.remove_entry(owner.id(), key.id())));
-            owner.map.remove(&erased)
-        }
-    };
-    let id = found.as_ref().map(|handle| handle.id);
-    ensure!(
-        id == expected,
-        "the map of {:?} gave {id:?}, and not {expected:?}",
-        owner.id()
-    );
-    found.map(Held::new)
 }

@@ -234,7 +234,6 @@ impl Heap {
     ///
     /// # Safety
     /// `object` must have no value, and no handle.
-    #[allow(dead_code)]
     pub unsafe fn make_placeholder(&self, object: Object) {
         object.set_count(1);
         object.become_zombie();
@@ -244,7 +243,6 @@ impl Heap {
 
     /// # Safety
     /// `object` must be a placeholder, whose value has just been written.
-    #[allow(dead_code)]
     pub unsafe fn fill_placeholder(&self, object: Object) {
         // SAFETY: the caller's promise.
         unsafe { object.come_alive() };

@@ -247,7 +247,7 @@ where
 {
     let stand_in = <Placeholder<T> as Place>::stand_in;
     let find = |id, typing| match place(id, typing, Placeholder::<T>::new)? {
-        Some(place) => Ok(place.handle()),
+        Some(place) => Ok(place.handle().clone()),
         None => stand_in(),
     };
     resolve(Tag::Object, deserializer, |handle, typing| match handle {
@@ -285,7 +285,7 @@ fn find_slice<T: DeserializeOwned + Trace + 'static>(
             "id {id} is given two lengths, {} and {length}",
             slice.length
         )),
-        Some(slice) if slice.is_trusted() => Ok(slice.room()?.handle()),
+        Some(slice) if slice.is_trusted() => Ok(slice.room()?.handle().clone()),
         _ => {
             state::with(|reading| reading.wait_for(Stage::Last));
             Slice::<T>::stand_in()
