@@ -17,6 +17,7 @@ pages! {
     guide: "guide.md",
     lifecycle: "lifecycle.md",
     migration: "migration.md",
+    testing: "testing.md",
     tuning: "tuning.md",
     #[cfg(feature = "serde")]
     serde: "serde.md",

@@ -51,6 +51,32 @@ fn everything_that_a_thread_used_is_given_back() {
 }
 
 #[test]
+fn what_snapshots_remember_is_bounded_and_given_back() {
+    struct SnapshotOnDrop(#[expect(dead_code)] Gc<Node>);
+    impl Drop for SnapshotOnDrop {
+        fn drop(&mut self) {
+            assert_eq!(gc::inspect::snapshot().objects().len(), 2);
+        }
+    }
+
+    let left = bytes_left_by(|| {
+        // It is destroyed after the heap's own clean-up, since it is used first.
+        STASH.with_borrow_mut(|stash| stash.push(Box::new(SnapshotOnDrop(ring(2)))));
+        // Each object has an allocation of its own, so that its slot goes when it does.
+        let held_after = |objects: usize| {
+            let many = Vec::from_iter((0..objects).map(|_| Gc::new([0_u8; 40_000])));
+            drop((gc::inspect::snapshot(), many));
+            gc::collect();
+            drop(gc::inspect::snapshot());
+            bytes_held() - gc::stats().reserved_bytes
+        };
+        let first = held_after(1);
+        assert!(held_after(1000) < first + 1000);
+    });
+    assert_eq!(left, 0);
+}
+
+#[test]
 fn a_thread_may_exit_between_any_two_slices() {
     for slices in 0..120 {
         let left = bytes_left_by(move || {

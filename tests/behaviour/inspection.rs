@@ -195,6 +195,24 @@ fn tables_show_what_is_largest_and_what_grew() {
 }
 
 #[test]
+fn tables_and_paths_tell_types_of_one_name_apart() {
+    let (before, inner) = (snapshot(), Gc::new(other::Node));
+    let outer = Gc::new((inner.clone(), node(0)));
+    for text in [
+        snapshot().to_string(),
+        snapshot().since(&before).to_string(),
+    ] {
+        assert_mentions(&text, &["support::Node", "other::Node", " (Gc<Node>, "]);
+    }
+    drop(outer);
+
+    #[derive(Trace)]
+    struct Node(Gc<other::Node>);
+    let _outer = Gc::new(Node(inner.clone()));
+    assert_mentions(&path(&inner), &["apart::Node.0 → ", "other::Node"]);
+}
+
+#[test]
 fn it_is_safe_while_cells_are_borrowed_and_objects_lent() {
     let (borrowed, mut lent) = (Gc::new(RefCell::new(node(0))), Gc::new(node(1)));
     let (held, loan) = (borrowed.borrow_mut(), Gc::get_mut(&mut lent).unwrap());

@@ -14,6 +14,8 @@ mod finalizers;
 mod formatting;
 mod futures;
 mod generations;
+#[cfg(feature = "heapsnapshot")]
+mod heapsnapshots;
 mod identity;
 mod incremental;
 mod inspection;
@@ -24,6 +26,7 @@ mod panics;
 mod pointers;
 mod public_traits;
 mod snapshot_files;
+mod stress_variable;
 mod support;
 mod unsized_values;
 mod weak_maps;

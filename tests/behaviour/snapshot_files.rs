@@ -4,8 +4,6 @@ use crate::support::*;
 use gc::inspect::snapshot;
 use gc::{Gc, Root};
 
-const AWKWARD: &str = "\"a\\N\"\n<b>&lt;\0";
-
 fn dot(max_objects: usize) -> String {
     let mut dot = Vec::new();
     snapshot().write_dot_up_to(&mut dot, max_objects).unwrap();
@@ -19,6 +17,22 @@ fn dot_keeps_names_as_text() {
         &dot(9),
         &[r#"root \"\"a\\N\"\n<b>&amp;lt;\\u{0}\"\nVec<Gc<u8>>"#, "×3"],
     );
+}
+
+#[test]
+fn dot_has_no_character_that_xml_forbids() {
+    let _root = Root::named(Gc::new(0), String::from_iter('\0'..=char::MAX));
+    let is_xml =
+        |character| matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
+    let dot = dot(1);
+    assert_eq!(dot.chars().find(|&character| !is_xml(character)), None);
+    assert_mentions(&dot, &[r"\\u{fffe}", r"\\u{ffff}", "\u{fffd}"]);
+}
+
+#[test]
+fn dot_tells_types_of_one_name_apart() {
+    let _kept = (node(0), Gc::new(other::Node), Gc::new(0_u8));
+    assert_mentions(&dot(9), &[r"support::Node\n", r"other::Node\n", r"\nu8\n"]);
 }
 
 #[test]
@@ -47,42 +61,4 @@ fn write_errors_are_returned() {
         snapshot().write_heapsnapshot(full_disk).unwrap_err().kind(),
         std::io::ErrorKind::WriteZero
     );
-}
-
-#[cfg(feature = "heapsnapshot")]
-#[test]
-fn a_heapsnapshot_adds_up_and_keeps_its_ids() {
-    let read = || {
-        let mut file = Vec::new();
-        snapshot().write_heapsnapshot(&mut file).unwrap();
-        serde_json::from_slice::<serde_json::Value>(&file).unwrap()
-    };
-    let column = |file: &serde_json::Value, field: usize| -> Vec<u64> {
-        let numbers = file["nodes"].as_array().unwrap().iter();
-        numbers
-            .skip(field)
-            .step_by(7)
-            .map(|number| number.as_u64().unwrap())
-            .collect()
-    };
-    let _root = Root::named(ring(3), AWKWARD);
-    let first = read();
-    assert_eq!(
-        (
-            &first["snapshot"]["node_count"],
-            &first["snapshot"]["edge_count"]
-        ),
-        (&5.into(), &5.into())
-    );
-    assert_eq!(column(&first, 4).iter().sum::<u64>(), 5);
-    assert!(
-        first["strings"]
-            .as_array()
-            .unwrap()
-            .contains(&format!("root \"{AWKWARD}\"").into())
-    );
-
-    let _more = Gc::new(1);
-    let later_ids = column(&read(), 2);
-    assert!(column(&first, 2).iter().all(|id| later_ids.contains(id)));
 }

@@ -16,6 +16,15 @@ pub struct Node {
     pub other: Link<Node>,
 }
 
+/// A type with the same name as another.
+pub mod other {
+    #[derive(gc::Trace)]
+    pub struct Node;
+}
+
+/// A name that a file has to escape.
+pub const AWKWARD: &str = "\"a\\N\"\n<b>&lt;\0";
+
 pub fn node(value: usize) -> Gc<Node> {
     Gc::new(Node {
         value,

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use gc::{ExternalBytes, Gc, Root, Trace};
+use gc::{ExternalBytes, Gc, Root, Trace, WeakMap};
 use std::cell::RefCell;
 use std::fs::File;
 
@@ -31,7 +31,7 @@ fn link<T: Trace + 'static>(from: &Link, to: &Gc<T>) {
 }
 
 /// The sizes are 1,000 times distinct powers of two, so that a sum says which objects are in it.
-fn build() -> (Root<Part<'a'>>, Gc<[Gc<Part<'e'>>; 1]>) {
+fn build() -> impl Sized {
     // A diamond, whose bottom leads back to its top.
     let (a, b) = (part::<'a'>(1_000), part::<'b'>(2_000));
     let (c, d) = (part::<'c'>(4_000), part::<'d'>(8_000));
@@ -53,7 +53,15 @@ fn build() -> (Root<Part<'a'>>, Gc<[Gc<Part<'e'>>; 1]>) {
     link(&y.left, &x);
     link(&y.right, &quote);
 
-    (Root::named(a, "say \"hi\" \\n\n<b>é</b>"), Gc::new([e]))
+    // The entry needs both its key, `e`, and its map.
+    let map = WeakMap::new();
+    map.insert(&e, part::<'v'>(256_000));
+
+    (
+        Root::named(a, "say \"hi\" \\n\n<b>é</b>"),
+        Gc::new([e]),
+        map,
+    )
 }
 
 fn main() -> std::io::Result<()> {

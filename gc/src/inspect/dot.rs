@@ -1,6 +1,6 @@
 //! Drawing a snapshot with Graphviz.
 
-use super::names::{WordMap, short_type_name};
+use super::names::{TypeNames, WordMap};
 use super::retention::outside_handles;
 use super::snapshot::{Link, NodeIndex};
 use super::{ObjectInfo, Snapshot};
@@ -49,17 +49,13 @@ impl Snapshot {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn write_dot_up_to(&self, out: impl Write, max_objects: usize) -> io::Result<()> {
-        let garbage = self
-            .objects()
-            .filter(|object| !object.is_reachable())
-            .map(|object| object.index);
         let kept_for_garbage = (self.nodes.len() - self.reached.len()).min(max_objects / 4);
         let reachable = self
             .reached
             .iter()
             .copied()
             .take(max_objects - kept_for_garbage);
-        let drawn: Vec<_> = reachable.chain(garbage).take(max_objects).collect();
+        let drawn: Vec<_> = reachable.chain(self.garbage()).take(max_objects).collect();
         let numbers: WordMap<NodeIndex, usize> = drawn.iter().copied().zip(0..).collect();
 
         let mut out = BufWriter::new(out);
@@ -79,8 +75,9 @@ impl Snapshot {
             "  node [shape=box, style=rounded, fontname=sans, fontsize=11];"
         )?;
         writeln!(out, "  edge [fontname=sans, fontsize=10];")?;
+        let names = self.type_names();
         for (number, &index) in drawn.iter().enumerate() {
-            write_object(&mut out, self.info(index), number)?;
+            write_object(&mut out, self.info(index), number, &names)?;
             self.write_edges(&mut out, self.info(index), &numbers)?;
         }
         writeln!(out, "}}")?;
@@ -121,12 +118,17 @@ impl Snapshot {
     }
 }
 
-fn write_object(out: &mut impl Write, object: ObjectInfo<'_>, number: usize) -> io::Result<()> {
+fn write_object(
+    out: &mut impl Write,
+    object: ObjectInfo<'_>,
+    number: usize,
+    names: &TypeNames,
+) -> io::Result<()> {
     let mut lines: Vec<_> = object.roots().iter().map(super::RootInfo::title).collect();
     if lines.is_empty() && object.is_root() {
         lines.push(outside_handles(object.root_count()));
     }
-    lines.push(short_type_name(object.type_name()));
+    lines.push(names.of(object.type_name()).into());
     lines.push(format!(
         "{} B",
         object.own_bytes().saturating_add(object.owned_bytes())
@@ -143,6 +145,12 @@ fn write_object(out: &mut impl Write, object: ObjectInfo<'_>, number: usize) -> 
     )
 }
 
+/// Controls and Unicode's noncharacters are not. They include all that XML, and so SVG, forbids.
+fn is_text(character: char) -> bool {
+    let ends_a_plane = u32::from(character) & 0xfffe == 0xfffe;
+    !(character.is_control() || ends_a_plane || matches!(character, '\u{fdd0}'..='\u{fdef}'))
+}
+
 /// A DOT string that Graphviz shows as the text that it is.
 struct Quoted<'a>(&'a str);
 
@@ -157,7 +165,7 @@ impl fmt::Display for Quoted<'_> {
                 '"' | '\\' => write!(f, "\\{character}")?,
                 '\n' => f.write_str("\\n")?,
                 '&' => f.write_str("&amp;")?,
-                control if control.is_control() => write!(f, "\\{}", control.escape_unicode())?,
+                other if !is_text(other) => write!(f, "\\{}", other.escape_unicode())?,
                 other => f.write_char(other)?,
             }
         }

@@ -17,8 +17,19 @@ pub(super) struct HidingPlaces {
 }
 
 impl Snapshot {
+    /// Like `type_names`, with the types that hiding places name too.
+    pub(super) fn type_and_owner_names(&self) -> TypeNames {
+        let owners = self.hidings.keys().filter_map(|place| match *place {
+            Hiding::SkippedField(field) => Some(field.owner),
+            Hiding::Opaque { holder, .. } => holder.map(|field| field.owner),
+            Hiding::SkippedType(name) | Hiding::Acyclic(name) => Some(name),
+            Hiding::Closure(_) | Hiding::Finalizer(_) => None,
+        });
+        TypeNames::new(self.nodes.iter().map(|node| node.type_name).chain(owners))
+    }
+
     pub(super) fn hiding_places(&self, is_near: impl Fn(NodeIndex) -> bool) -> HidingPlaces {
-        let names = self.type_names();
+        let names = self.type_and_owner_names();
         let mut places = HidingPlaces::default();
         for (place, objects) in &self.hidings {
             let group = match objects.iter().copied().any(&is_near) {

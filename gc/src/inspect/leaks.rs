@@ -84,7 +84,7 @@ impl Leaks {
 
 impl fmt::Display for Leaks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (snapshot, names) = (&self.snapshot, self.snapshot.type_names());
+        let (snapshot, names) = (&self.snapshot, self.snapshot.type_and_owner_names());
         match self.survivors.len() {
             1 => write!(f, "1 object leaked:")?,
             count => write!(f, "{count} objects leaked:")?,

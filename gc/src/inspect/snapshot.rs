@@ -142,13 +142,7 @@ impl Snapshot {
     }
 
     pub(super) fn type_names(&self) -> TypeNames {
-        let owners = self.hidings.keys().filter_map(|place| match *place {
-            Hiding::SkippedField(field) => Some(field.owner),
-            Hiding::Opaque { holder, .. } => holder.map(|field| field.owner),
-            Hiding::SkippedType(name) | Hiding::Acyclic(name) => Some(name),
-            Hiding::Closure(_) | Hiding::Finalizer(_) => None,
-        });
-        TypeNames::new(self.nodes.iter().map(|node| node.type_name).chain(owners))
+        TypeNames::new(self.nodes.iter().map(|node| node.type_name))
     }
 
     /// Every object, in no particular order.

@@ -1,7 +1,7 @@
 //! Totals by type, and the difference between two snapshots.
 
 use super::Snapshot;
-use super::names::short_type_name;
+use super::names::TypeNames;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -118,6 +118,7 @@ impl fmt::Display for Snapshot {
             "{:>10} {:>12} {:>12}  type",
             "objects", "own bytes", "owned bytes"
         )?;
+        let names = self.type_names();
         let mut row = |TypeTotal {
                            type_name,
                            objects,
@@ -127,7 +128,7 @@ impl fmt::Display for Snapshot {
             write!(
                 f,
                 "\n{objects:>10} {own_bytes:>12} {owned_bytes:>12}  {}",
-                short_type_name(type_name)
+                names.of(type_name)
             )
         };
         let mut all = TypeTotal {
@@ -145,18 +146,13 @@ impl fmt::Display for Snapshot {
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:>10} {:>12}  type", "objects", "bytes")?;
+        let names = TypeNames::new(self.types.iter().map(|change| change.type_name));
         self.types.iter().try_for_each(
             |TypeChange {
                  type_name,
                  objects,
                  bytes,
-             }| {
-                write!(
-                    f,
-                    "\n{objects:>+10} {bytes:>+12}  {}",
-                    short_type_name(type_name)
-                )
-            },
+             }| { write!(f, "\n{objects:>+10} {bytes:>+12}  {}", names.of(type_name)) },
         )
     }
 }
