@@ -186,3 +186,36 @@ fn why_alive_names_the_places_that_would_close_a_cycle_first() {
     assert_eq!(why_alive(&widget).to_string().lines().count(), 2);
     widget.parent.take();
 }
+
+#[test]
+fn each_kind_of_untraced_owner_is_named() {
+    #[derive(Trace)]
+    #[trace(skip)]
+    struct Whole(#[expect(dead_code)] Gc<u8>);
+    #[derive(Trace)]
+    struct Holder {
+        wrapped: gc::Untraced<Gc<u8>>,
+        anything: Box<dyn std::any::Any>,
+        sendable: gc::Untraced<String>,
+    }
+
+    let hidden = Gc::new(0_u8);
+    let _owners = (
+        Gc::new(Whole(hidden.clone())),
+        Gc::new_untraced([hidden.clone()]),
+        Gc::new(Holder {
+            wrapped: gc::Untraced(hidden.clone()),
+            anything: Box::new(hidden.clone()),
+            sendable: gc::Untraced(String::new()),
+        }),
+    );
+    assert_eq!(
+        Vec::from_iter(why_alive(&hidden).to_string().lines().skip(3)),
+        [
+            "  Holder.anything, in its dyn Any, whose contents are not traced",
+            "  Holder.wrapped, in its Untraced<Gc<u8>>, whose contents are not traced",
+            "  Whole, whose fields are all skipped",
+            "  [Gc<u8>; 1], whose contents are not traced",
+        ]
+    );
+}
