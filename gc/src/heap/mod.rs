@@ -5,7 +5,7 @@ mod alloc;
 mod invariant;
 mod object;
 
-pub(crate) use alloc::{Amount, Block, Generation, Reuse, Space};
+pub(crate) use alloc::{Amount, Block, Reuse, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
 pub use object::ObjectId;

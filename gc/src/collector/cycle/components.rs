@@ -109,6 +109,7 @@ impl Components {
         region: &mut Region,
         limit: u64,
     ) -> Result<bool, OutOfMemory> {
+        region.walker.refuel(usize::MAX);
         heap.tracing(|| {
             while region.walker.work() < limit {
                 region.walker.step(1);
@@ -153,7 +154,6 @@ impl Components {
         })?;
         let walker = &mut region.walker;
         if object.is_traceable() {
-            walker.refuel(usize::MAX);
             // SAFETY: checked just above.
             unsafe { walker.trace(heap, object, Entries::All) }?;
             walker.effort.traced += 1;

@@ -9,8 +9,8 @@ use crate::heap::{
     Extent, Life, Link, Object, OutOfMemory, Role, Trial, Visitor, try_push, try_reserve,
 };
 
-/// A group of more objects than this is unlikely to be in the cache.
-const CACHED: usize = 4096;
+/// Edges are followed when there are this many, so that their cache misses overlap.
+const EDGE_BATCH: usize = 64;
 
 /// Which objects may join a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,8 +58,8 @@ pub(in crate::collector) enum Group {
 }
 
 impl Region {
-    /// Adds `seed` and what it reaches to the batch, as members, and counts their edges. It does about
-    /// `budget` work at most.
+    /// Adds `seed` and what it reaches to the batch, as members, and counts their edges. It traces about
+    /// `most` objects at most, and stops if the walker's fuel runs out.
     ///
     /// # Safety
     /// The seed must be traceable, and no user code may have run since the batch's members joined.
@@ -69,74 +69,81 @@ impl Region {
         heap: &Heap,
         seed: Object,
         scope: Scope,
-        budget: usize,
+        most: usize,
     ) -> Result<Group, OutOfMemory> {
         let start = self.batch.len();
         try_push(&mut self.batch, seed)?;
         seed.join(Trial::Member, 0);
-        self.walker.refuel(budget);
         // Breadth first: `start..next` is traced, and the rest waits.
-        let (mut next, mut is_tree, mut is_cut) = (start, true, false);
+        let (mut member, mut next, mut is_tree) = (seed, start, true);
         loop {
-            let end = self.batch.len().min(next + BATCH.min(budget));
-            while next < end && !is_cut {
-                // SAFETY: it is in the batch. It is the seed, or an edge to it has just been seen.
-                let extent = unsafe {
-                    let member = *self.batch.get_unchecked(next);
-                    self.walker.trace(heap, member, Entries::All)
-                }?;
-                is_cut = extent == Extent::Cut;
-                next += usize::from(!is_cut);
+            // SAFETY: it is the seed, or an edge to it has just been seen.
+            if unsafe { self.walker.trace(heap, member, Entries::All) }? == Extent::Cut {
+                return self.cut(scope, start, next);
             }
-            is_tree &= self.follow_edges(scope, next - start > CACHED)?;
-            if next == self.batch.len() {
-                break;
+            next += 1;
+            if next == self.batch.len() || self.walker.visitor.edges.len() >= EDGE_BATCH {
+                self.follow_edges(scope, &mut is_tree)?;
+                if next == self.batch.len() {
+                    break;
+                }
+                if next - start >= most {
+                    return self.cut(scope, start, next);
+                }
             }
-            if is_cut || next - start >= budget {
-                self.walker.effort.traced += (next - start) as u64;
-                self.runs_user_code |= self.walker.take_user_code();
-                return Ok(Group::Cut(next));
-            }
+            // SAFETY: `next` is below the length.
+            member = unsafe { *self.batch.get_unchecked(next) };
         }
         self.walker.effort.traced += (next - start) as u64;
-        let has_finalizer = self.walker.saw_finalizer;
-        let runs_user_code = self.walker.take_user_code();
         if is_tree {
+            self.walker.take_user_code();
             return Ok(Group::Acyclic);
         }
-        let is_closed = |&member: &Object| self.scratch.get(member) == member.count();
-        if self.batch[start..].iter().all(is_closed)
-            && (scope != Scope::Uncounted || self.outer_objects_survive())
-            && (!runs_user_code || !has_finalizer && self.may_die_together(heap, start)?)
-        {
-            // SAFETY: every handle to them is among them.
-            unsafe { self.condemn_from(start, runs_user_code) };
-            return Ok(Group::Garbage);
+        // SAFETY: the group starts there.
+        let members = unsafe { self.batch.get_unchecked(start..) };
+        for &member in members {
+            if self.scratch.get(member) != member.count() {
+                self.runs_user_code |= self.walker.take_user_code();
+                return Ok(Group::Open);
+            }
         }
-        self.runs_user_code |= runs_user_code;
-        Ok(Group::Open)
+        let is_plain = !self.walker.visitor.saw_user_drop;
+        if !(is_plain && self.outer.is_empty() || self.may_be_condemned(heap, start)?) {
+            return Ok(Group::Open);
+        }
+        // SAFETY: the group starts there, and every handle to its members is among them.
+        unsafe { (self.batch.get_unchecked(start..).iter()).for_each(|member| member.condemn()) };
+        Ok(Group::Garbage)
+    }
+
+    #[cold]
+    fn cut(&mut self, scope: Scope, start: usize, next: usize) -> Result<Group, OutOfMemory> {
+        self.follow_edges(scope, &mut false)?;
+        self.walker.effort.traced += (next - start) as u64;
+        self.runs_user_code |= self.walker.take_user_code();
+        Ok(Group::Cut(next))
     }
 
     /// Counts the edges that have been reported, and makes members of the new objects that they reach.
-    /// Says whether each led to a new member or to a dead end.
+    /// It clears `is_tree` unless each leads to a new member or to a dead end.
     #[inline(always)]
-    fn follow_edges(&mut self, scope: Scope, prefetch: bool) -> Result<bool, OutOfMemory> {
+    fn follow_edges(&mut self, scope: Scope, is_tree: &mut bool) -> Result<(), OutOfMemory> {
         let edges = &self.walker.visitor.edges[..];
-        if prefetch {
-            (edges.iter().take(BATCH * 4)).for_each(|target| target.prefetch());
+        if edges.len() >= EDGE_BATCH && scope != Scope::Young {
+            (edges[..EDGE_BATCH].iter()).for_each(|target| target.prefetch());
         }
-        let mut is_tree = true;
         for &target in edges {
             if scope.admits(target) {
                 try_push(&mut self.batch, target)?;
                 target.join(Trial::Member, 1);
             } else if target.is(Trial::Member) {
                 self.scratch.add_edge(target)?;
-                is_tree = false;
-            } else if target.is(Life::Condemned) {
-                self.over_reported(target);
+                *is_tree = false;
             } else if !scope.is_dead_end(target) {
-                is_tree = false;
+                if target.is(Life::Condemned) {
+                    self.over_reported(target);
+                }
+                *is_tree = false;
                 if scope == Scope::Uncounted {
                     try_push(&mut self.outer, target)?;
                 }
@@ -144,7 +151,21 @@ impl Region {
         }
         self.walker.effort.steps += edges.len() as u64;
         self.walker.visitor.edges.clear();
-        Ok(is_tree)
+        Ok(())
+    }
+
+    /// Whether a closed group can be swept now, all at once, though it runs user code or has outer edges.
+    #[inline(never)]
+    fn may_be_condemned(&mut self, heap: &Heap, start: usize) -> Result<bool, OutOfMemory> {
+        let has_finalizer = self.walker.saw_finalizer;
+        let runs_user_code = self.walker.take_user_code();
+        let may = self.outer_objects_survive()
+            && (!runs_user_code || !has_finalizer && self.may_die_together(heap, start)?);
+        match may {
+            true => self.sweep.runs_user_code |= runs_user_code,
+            false => self.runs_user_code |= runs_user_code,
+        }
+        Ok(may)
     }
 
     /// Whether dropping the group is sure to release nothing that the pass has counted. The counts of
@@ -159,13 +180,12 @@ impl Region {
     ///
     /// If each member has as many edges out to members as in from them, every edge lies on a cycle.
     /// That holds for rings, doubly linked lists and trees with parent pointers.
-    #[inline(never)]
+    #[inline(always)]
     fn may_die_together(&mut self, heap: &Heap, start: usize) -> Result<bool, OutOfMemory> {
         let walker = &mut self.walker;
-        walker.refuel(usize::MAX);
         let mut together = true;
         for &member in &self.batch[start..] {
-            // SAFETY: a member is traceable.
+            // SAFETY: a member is traceable. If the fuel runs out it has no edge, and fails the test.
             unsafe { walker.trace(heap, member, Entries::All) }?;
             walker.effort.traced += 1;
             let edges = &mut walker.visitor.edges;
@@ -191,37 +211,34 @@ impl Region {
         heap: &Heap,
         seed: Object,
         scope: Scope,
-        budget: usize,
+        most: usize,
     ) -> Result<bool, OutOfMemory> {
         let start = self.batch.len();
         // SAFETY: the caller's promise.
-        match unsafe { self.count_group(heap, seed, scope, budget) }? {
-            Group::Garbage => Ok(true),
-            group => self.keep_group(heap, start, group),
-        }
-    }
-
-    #[inline(never)]
-    fn keep_group(&mut self, heap: &Heap, start: usize, group: Group) -> Result<bool, OutOfMemory> {
+        let group = unsafe { self.count_group(heap, seed, scope, most) }?;
         let members = &self.batch[start..];
-        let (list, untraced) = match group {
-            Group::Acyclic => (&mut self.acyclic, members),
-            Group::Cut(traced) => (&mut self.open, &self.batch[traced..]),
-            _ => (&mut self.open, &[][..]),
-        };
-        try_reserve(list, members.len())?;
-        // Their edges were not counted, or lead nowhere, so marking need not follow them.
-        (untraced.iter()).for_each(|member| member.advance(Trial::Reached));
-        let is_cut = matches!(group, Group::Cut(_));
-        for &member in members {
-            list.push(member);
-            if is_cut {
-                // No young collection can see all of it, so another would be wasted.
-                heap.promote(member);
+        match group {
+            Group::Garbage => return Ok(true),
+            Group::Acyclic => {
+                try_reserve(&mut self.acyclic, members.len())?;
+                for &member in members {
+                    try_push(&mut self.acyclic, member)?;
+                    member.advance(Trial::Reached);
+                }
+            }
+            Group::Open | Group::Cut(_) => {
+                try_reserve(&mut self.open, members.len())?;
+                (members.iter()).try_for_each(|&member| try_push(&mut self.open, member))?;
             }
         }
+        if let Group::Cut(traced) = group {
+            // Their edges were not counted, so marking need not follow them.
+            (self.batch[traced..].iter()).for_each(|member| member.advance(Trial::Reached));
+            // No young collection can see all of it, so another would be wasted.
+            members.iter().for_each(|&member| heap.promote(member));
+        }
         self.batch.truncate(start);
-        Ok(!is_cut)
+        Ok(!matches!(group, Group::Cut(_)))
     }
 
     /// Makes members of the objects in `open`, which are `Trial::Placed`, and counts the edges between
@@ -241,11 +258,11 @@ impl Region {
             is_traceable
         });
         let walker = &mut self.walker;
+        walker.refuel(usize::MAX);
         for (index, &member) in self.open.iter().enumerate() {
             if let Some(ahead) = self.open.get(index + BATCH / 2) {
                 ahead.prefetch_value();
             }
-            walker.refuel(usize::MAX);
             // SAFETY: it was traceable above, and only `trace` has run since.
             unsafe { walker.trace(heap, member, Entries::All) }?;
             walker.step(walker.visitor.edges.len());
@@ -257,7 +274,7 @@ impl Region {
             }
         }
         walker.effort.traced += self.open.len() as u64;
-        self.runs_user_code = walker.visitor.saw_user_drop | walker.saw_finalizer;
+        self.runs_user_code = walker.visitor.saw_user_drop;
         Ok(outside_handles == 0)
     }
 

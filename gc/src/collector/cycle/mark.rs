@@ -61,6 +61,7 @@ impl Region {
         survives: impl Fn(Object),
     ) -> Result<(), OutOfMemory> {
         let colours = Colours::EXACT;
+        self.walker.refuel(usize::MAX);
         for &member in self.open.iter().filter(|member| member.is(Trial::Member)) {
             self.check_edges(member);
         }
@@ -101,7 +102,6 @@ impl Region {
         try_push(&mut walker.visitor.edges, root)?;
         while let Some(object) = walker.visitor.edges.pop() {
             let first = walker.visitor.edges.len();
-            walker.refuel(usize::MAX);
             // SAFETY: a member is traceable.
             unsafe { walker.trace(heap, object, Entries::Held) }?;
             walker.effort.traced += 1;

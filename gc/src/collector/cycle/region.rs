@@ -47,6 +47,7 @@ impl Region {
     pub fn begin(&mut self) {
         debug_assert!(self.batch.is_empty(), "a sweep is under way");
         self.runs_user_code = false;
+        self.outer.clear();
         self.walker.take_user_code();
     }
 

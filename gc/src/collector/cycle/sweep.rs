@@ -2,7 +2,7 @@
 
 use super::{BATCH, Components, Region};
 use crate::collector::rc::{AbortOnPanic, Heap, Waiting};
-use crate::heap::{Link, Object, OutOfMemory, Role, Trial, try_reserve};
+use crate::heap::{Generation, Link, Object, OutOfMemory, Role, Trial, try_reserve};
 use std::mem;
 
 /// A batch of more objects than this is unlikely to be in the cache.
@@ -12,7 +12,7 @@ const CACHED: usize = 4096;
 pub(super) struct Sweep {
     dropped: usize,
     freed: usize,
-    runs_user_code: bool,
+    pub runs_user_code: bool,
 }
 
 impl Sweep {
@@ -24,17 +24,6 @@ impl Sweep {
 }
 
 impl Region {
-    /// # Safety
-    /// The batch from `start` on must be garbage, counted exactly, and no user code may have run since.
-    #[inline(always)]
-    pub(super) unsafe fn condemn_from(&mut self, start: usize, runs_user_code: bool) {
-        self.sweep.runs_user_code |= runs_user_code;
-        for member in &self.batch[start..] {
-            // SAFETY: the caller's promise.
-            unsafe { member.condemn() };
-        }
-    }
-
     /// # Safety
     /// `open` must hold garbage alone, as `mark` leaves it, and no user code may have run since.
     pub unsafe fn condemn_open(&mut self) -> Result<(), OutOfMemory> {
@@ -95,16 +84,13 @@ impl Region {
             true => Waiting::Listed,
             false => Waiting::All,
         });
-        let ahead = match self.batch.len() > CACHED {
-            true => BATCH / 2,
-            false => now.len(),
-        };
-        for (index, &object) in now.iter().enumerate() {
-            if let Some(later) = now.get(index + ahead) {
-                later.prefetch_value();
+        let is_cold = self.batch.len() > CACHED;
+        for run in now.chunks(if is_cold { BATCH } else { usize::MAX }) {
+            if is_cold {
+                run.iter().for_each(|object| object.prefetch_value());
             }
-            // SAFETY: it is condemned, so no handle reaches its value, and it is listed once.
-            unsafe { heap.drop_value(object) };
+            // SAFETY: each is condemned, so no handle reaches its value, and it is listed once.
+            (run.iter()).for_each(|&object| unsafe { heap.drop_value(object) });
         }
         heap.deferral.waiting.set(Waiting::Listed);
         now.len()
@@ -119,14 +105,12 @@ impl Region {
         self.walker.effort.steps += rest.len() as u64;
         let is_naming = heap.accounts.is_naming_deaths();
         while let &[first, ..] = rest {
-            let is_old = first.is_old();
-            let is_plain = |object: Object| {
-                (object.count() == 1) & object.has_plain_slot() & (object.is_old() == is_old)
-            };
+            let age = Generation::of(first);
+            let is_plain = |object: Object| object.count() == 1 && object.has_plain_slot(age);
             if is_plain(first) && !is_naming {
                 // SAFETY: a plain one is in a page, with no value, and only this batch points at it.
                 let freed = unsafe { heap.space.free_run(rest, is_plain) };
-                if is_old {
+                if age == Generation::Old {
                     heap.accounts.forget_old(freed);
                 }
                 rest = &rest[freed.objects..];

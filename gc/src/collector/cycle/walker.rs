@@ -60,10 +60,11 @@ impl Walker {
         (self.visitor.owned_bytes, self.granted) = (small_buffers, self.visitor.fuel);
     }
 
-    /// The unit of `Config::pause_work`. It lacks the elements walked since the last `refuel`.
+    /// The unit of `Config::pause_work`.
     #[inline(always)]
     pub fn work(&self) -> u64 {
-        self.effort.traced + self.effort.steps / STEPS_PER_UNIT as u64
+        let walked = (self.granted - self.visitor.fuel) as u64;
+        self.effort.traced + (self.effort.steps + walked) / STEPS_PER_UNIT as u64
     }
 
     #[inline(always)]
@@ -82,7 +83,8 @@ impl Walker {
     /// Whether dropping anything traced since the last call may run a user's `Drop` or finalizer.
     #[inline(always)]
     pub fn take_user_code(&mut self) -> bool {
-        mem::take(&mut self.visitor.saw_user_drop) | mem::take(&mut self.saw_finalizer)
+        self.saw_finalizer = false;
+        mem::take(&mut self.visitor.saw_user_drop)
     }
 
     /// Adds the object's edges to the visitor's: its value's handles, and its `WeakMap` entries. If
@@ -99,37 +101,41 @@ impl Walker {
         object: Object,
         entries: Entries,
     ) -> Result<Extent, OutOfMemory> {
-        if !object.is(Link::Vtable) {
-            // SAFETY: the caller's promise.
-            return unsafe { self.trace_with_record(heap, object, entries) };
-        }
         let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
+        if object.is(Link::Vtable) {
+            // SAFETY: the caller's promise.
+            unsafe { object.trace_value(&mut self.visitor) };
+            let buffers = self.visitor.owned_bytes.wrapping_sub(small_buffers);
+            if buffers < LARGE_BUFFER && self.visitor.is_finished() {
+                return Ok(Extent::Whole);
+            }
+        }
         // SAFETY: the caller's promise.
-        let extent =
-            (self.visitor).gather(move |visitor| unsafe { object.trace_value(visitor) })?;
-        if self.visitor.owned_bytes.wrapping_sub(small_buffers) >= LARGE_BUFFER {
-            self.record_buffers(heap, object, small_buffers);
-        }
-        if extent == Extent::Cut {
-            self.visitor.edges.truncate(edges);
-        }
-        Ok(extent)
+        unsafe { self.finish_trace(heap, object, entries, edges, small_buffers) }
     }
 
     /// # Safety
-    /// As for `trace`.
+    /// As for `trace`, which has begun on the value if the object has no record.
+    #[cold]
     #[inline(never)]
-    unsafe fn trace_with_record(
+    unsafe fn finish_trace(
         &mut self,
         heap: &Heap,
         object: Object,
         entries: Entries,
+        edges: usize,
+        small_buffers: usize,
     ) -> Result<Extent, OutOfMemory> {
-        let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
-        self.saw_finalizer |= object.has_finalizer();
+        // SAFETY: the caller's promise.
+        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
+        if object.has_finalizer() {
+            (self.saw_finalizer, self.visitor.saw_user_drop) = (true, true);
+        }
         if !object.is_rooted() {
-            // SAFETY: the caller's promise.
-            let extent = (self.visitor).gather(|visitor| unsafe { object.trace_value(visitor) })?;
+            let extent = match object.is(Link::Vtable) {
+                true => self.visitor.finish(edges, small_buffers, &trace),
+                false => self.visitor.gather(trace),
+            }?;
             self.record_buffers(heap, object, small_buffers);
             if extent == Extent::Cut {
                 self.visitor.edges.truncate(edges);
@@ -147,8 +153,7 @@ impl Walker {
     }
 
     /// Moves what has been reported beyond `small_buffers` to the object's record, if it is large.
-    #[cold]
-    pub fn record_buffers(&mut self, heap: &Heap, object: Object, small_buffers: usize) {
+    fn record_buffers(&mut self, heap: &Heap, object: Object, small_buffers: usize) {
         let bytes = self.visitor.owned_bytes.wrapping_sub(small_buffers);
         if let Some(growth) = heap.record_buffers(object, bytes) {
             self.effort.discovered = self.effort.discovered.wrapping_add(growth);

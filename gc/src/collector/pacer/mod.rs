@@ -61,6 +61,14 @@ pub(super) struct Outcome {
     pub discovered: usize,
 }
 
+impl Outcome {
+    /// About how much of the work was on live objects.
+    fn wasted_work(&self) -> f64 {
+        let (alive, dead) = (self.survivors as f64, self.died_objects as f64);
+        self.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
     /// Collect from the due young candidates.
@@ -327,7 +335,9 @@ impl Pacer {
         if done.traced > 0 {
             let object_bytes = self.young.seen.objects.max(done.fall.objects);
             self.young.learn(done.discovered, object_bytes);
-            self.nursery.note(done.survivors, done.died_objects);
+            // One survivor with a thousand handles costs as much as many with few.
+            let survivors = (done.survivors as f64).max(done.wasted_work() / WORK_PER_LIVE_OBJECT);
+            self.nursery.note(survivors, done.died_objects as f64);
         }
     }
 
@@ -375,10 +385,9 @@ impl Pacer {
         self.full.restart(survived);
         self.full.learn(done.discovered, account.growth.objects);
 
-        let (alive, dead) = (done.survivors as f64, done.died_objects as f64);
-        self.wasted_work = done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0);
+        self.wasted_work = done.wasted_work();
         let small_per_object = done.small_buffers as f64 / done.traced.max(1) as f64;
-        self.small_live_buffers = small_per_object * alive;
+        self.small_live_buffers = small_per_object * done.survivors as f64;
         let growth = account.growth.bytes().max(LEAST_GROWTH);
         let gained_little = done.fall.bytes() < growth * LITTLE_GAIN;
         self.patience = if gained_little { PATIENCE } else { 1.0 };

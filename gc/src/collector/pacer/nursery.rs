@@ -63,8 +63,7 @@ impl Nursery {
     }
 
     /// Takes in the result of one young collection.
-    pub fn note(&mut self, survived: u64, died: usize) {
-        let (survived, died) = (survived as f64, died as f64);
+    pub fn note(&mut self, survived: f64, died: f64) {
         self.survived += survived;
         self.died += died;
         let is_wasted = survived > 4.0 * FEW_SURVIVORS && died < survived * LITTLE_GAIN;

@@ -17,7 +17,6 @@ use crate::collector::cycle::{
 };
 use crate::collector::rc::{Heap, SegmentedStack};
 use crate::heap::{Generation, Hold, Life, Link, Object, OutOfMemory, Trial};
-use std::ops::ControlFlow;
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
@@ -228,23 +227,20 @@ impl Pass {
             self.stage = Stage::Count;
             return Ok(());
         };
-        let enlist = |candidate: Object| {
-            // It may be a seed already, that has lost another handle since.
-            if candidate.is(Hold::Free) {
-                if let Err(error) = self.seeds.push(candidate) {
-                    return ControlFlow::Break(error);
+        // SAFETY: it frees nothing, and no candidate that it gets stays one.
+        if let Some(mut scan) = unsafe { candidates.scan_oldest(generation) } {
+            let slot_bytes = scan.slot_bytes();
+            for candidate in &mut scan {
+                // It may be a seed already, that has lost another handle since.
+                if candidate.is(Hold::Free) {
+                    self.seeds.push(candidate)?;
                 }
-                candidate.pin();
+                candidate.enlist();
+                if generation == Generation::Young {
+                    heap.accounts.add_old(1, slot_bytes);
+                }
             }
-            candidate.withdraw();
-            heap.promote(candidate);
-            ControlFlow::Continue(())
-        };
-        // SAFETY: it frees nothing, and no candidate that it gets through stays one.
-        let (read, flow) = unsafe { candidates.scan_oldest(generation, enlist) };
-        slice.region.walker.step(read);
-        if let ControlFlow::Break(error) = flow {
-            return Err(error);
+            slice.region.walker.step(scan.finish());
         }
         spans[generation as usize] -= 1;
         self.stage = Stage::Enlist(spans);
@@ -255,6 +251,7 @@ impl Pass {
     fn count_seeds(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let heap = slice.heap;
         slice.region.begin();
+        slice.region.walker.refuel(slice.budget.saturating_mul(2));
         heap.tracing(|| {
             while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
                 let Some(seed) = pop_ahead(&mut self.seeds) else {
@@ -418,6 +415,7 @@ impl Pass {
     fn sift(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let heap = slice.heap;
         slice.region.begin();
+        slice.region.walker.refuel(slice.budget.saturating_mul(2));
         heap.tracing(|| {
             while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
                 let Some(object) = self.members.top() else {

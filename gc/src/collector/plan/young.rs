@@ -4,7 +4,6 @@ use super::Collector;
 use crate::collector::cycle::Scope;
 use crate::collector::rc::Heap;
 use crate::heap::{Age, Generation, Object, OutOfMemory, Trial};
-use std::ops::ControlFlow;
 
 /// Makes a survivor one collection older.
 #[inline(always)]
@@ -73,31 +72,30 @@ impl Collector {
         budget: usize,
     ) -> Result<(), OutOfMemory> {
         let (region, candidates) = (&mut self.region, &heap.space.candidates);
-        let mut limit = region.walker.work().saturating_add(budget as u64);
+        region.walker.refuel(budget.saturating_mul(2));
+        let limit = region.walker.work().saturating_add(budget as u64);
+        let mut most_traced = region.walker.effort.traced.saturating_add(budget as u64);
         *due = candidates.spans(generation).min(*due);
         while *due > 0 && region.walker.work() < limit {
-            let count = |seed: Object| {
+            // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
+            let Some(mut scan) = (unsafe { candidates.scan_oldest(generation) }) else {
+                break;
+            };
+            while let Some(seed) = scan.next() {
                 if !seed.is(Trial::Idle) {
-                    return ControlFlow::Continue(());
+                    continue;
                 }
-                if region.walker.work() >= limit {
-                    return ControlFlow::Break(Ok(()));
+                if region.walker.effort.traced >= most_traced {
+                    scan.stop_before(seed);
+                    return Ok(());
                 }
                 // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                match unsafe { region.add_group(heap, seed, scope, budget) } {
-                    Ok(true) => {}
-                    Ok(false) => limit = 0,
-                    Err(error) => return ControlFlow::Break(Err(error)),
+                if !unsafe { region.add_group(heap, seed, scope, budget) }? {
+                    most_traced = 0;
                 }
-                ControlFlow::Continue(())
-            };
-            // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
-            let (read, flow) = unsafe { candidates.scan_oldest(generation, count) };
-            region.walker.step(read);
-            match flow {
-                ControlFlow::Continue(()) => *due -= 1,
-                ControlFlow::Break(result) => return result,
             }
+            region.walker.step(scan.finish());
+            *due -= 1;
         }
         Ok(())
     }
@@ -108,13 +106,13 @@ impl Collector {
         let limit = walker.work().saturating_add(budget as u64);
         self.due = candidates.spans(Generation::Young).min(self.due);
         while self.due > 0 && walker.work() < limit {
-            let promote = |candidate| {
-                heap.promote(candidate);
-                candidates.insert(candidate);
-                ControlFlow::<()>::Continue(())
+            // SAFETY: it frees nothing, and the span's cards become old ones.
+            let Some(mut scan) = (unsafe { candidates.scan_oldest(Generation::Young) }) else {
+                break;
             };
-            // SAFETY: it frees nothing, and gives each candidate a new card.
-            walker.step(unsafe { candidates.scan_oldest(Generation::Young, promote) }.0);
+            let promoted = scan.by_ref().inspect(|each| each.grow_to(Age::Old)).count();
+            heap.accounts.add_old(promoted, scan.slot_bytes());
+            walker.step(scan.finish_as_old());
             self.due -= 1;
         }
     }

@@ -93,6 +93,12 @@ impl Accounts {
     }
 
     #[inline(always)]
+    pub fn add_old(&self, objects: usize, bytes_each: usize) {
+        let bytes = objects * bytes_each;
+        self.old.set(self.old.get() + Amount { objects, bytes });
+    }
+
+    #[inline(always)]
     pub fn forget_old(&self, amount: Amount) {
         self.old.set(self.old.get() - amount);
     }
@@ -177,8 +183,7 @@ impl Heap {
     pub(in crate::collector) fn promote(&self, object: Object) {
         if !object.is_old() {
             object.grow_to(Age::Old);
-            let old = &self.accounts.old;
-            old.set(old.get() + Amount::one(object.bytes()));
+            self.accounts.add_old(1, object.bytes());
         }
     }
 

@@ -13,6 +13,20 @@ impl Heap {
         self.space.candidates.insert(object)
     }
 
+    /// Does what `nominate` does if the object is young and another is near, and says whether it did.
+    #[inline(always)]
+    pub(in crate::collector) fn try_nominate_fast(&self, object: Object) -> bool {
+        let candidates = &self.space.candidates;
+        // SAFETY: checked here.
+        let has_card =
+            object.is_young_in_a_page() && unsafe { candidates.try_insert_young(object) };
+        if has_card {
+            object.nominate();
+            candidates.note_newest(object);
+        }
+        has_card
+    }
+
     /// Ends the allowance, if the pacer has asked to be told of the next candidate.
     pub(in crate::collector) fn wake_pacer(&self) {
         if self.accounts.awaits_candidate.take() {

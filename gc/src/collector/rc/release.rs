@@ -4,7 +4,7 @@
 //! that it holds back are left to the outermost one. The runtime starts and ends that.
 
 use super::{AbortOnPanic, Heap, SegmentedStack, Waiting};
-use crate::heap::{Amount, Link, Object, Role};
+use crate::heap::{Amount, Generation, Link, Object, Role};
 use std::cell::{Cell, RefCell};
 use std::mem::needs_drop;
 use std::ptr::NonNull;
@@ -37,48 +37,51 @@ impl Releases {
 }
 
 impl Heap {
-    /// Drops the value with a direct call and frees the object, if its release is a plain one. Says
-    /// whether it was.
+    /// Drops the value with a direct call, if its release is a plain one. Says whether it was. The caller
+    /// must then free the slot, with `try_free_fast` or `free_released`.
     ///
     /// # Safety
     /// `value` must be an object's value, whose last handle has just been uncounted.
     #[inline(always)]
-    pub(in crate::collector) unsafe fn try_release_fast<T: ?Sized>(
-        &self,
-        value: NonNull<T>,
-    ) -> bool {
+    pub(in crate::collector) unsafe fn try_drop_fast<T: ?Sized>(&self, value: NonNull<T>) -> bool {
         // SAFETY: the handle kept the slot in use.
         let object = unsafe { Object::of(value) };
-        let depth = self.releases.depth.get();
-        if !object.has_plain_release() || depth >= self.releases.fast_depth.get() {
+        let depth = &self.releases.depth;
+        if !object.has_plain_release() || depth.get() >= self.releases.fast_depth.get() {
             return false;
         }
         if needs_drop::<T>() {
-            self.releases.depth.set(depth + 1);
+            depth.set(depth.get() + 1);
             // SAFETY: the value is intact, and at count zero no handle can be made.
             self.guarded(|| unsafe { value.drop_in_place() });
-            self.releases.depth.set(depth);
-        }
-        // SAFETY: the value is gone, and the state says what else there is to do.
-        unsafe {
-            if !object.has_plain_slot() {
-                self.bury_out_of_line(object);
-                return true;
-            }
-            if object.is_old() {
-                self.accounts.forget_old(Amount::one(object.bytes()));
-            }
-            self.space.free_slot(object);
+            depth.set(depth.get() - 1);
         }
         true
     }
 
+    /// Frees the slot if that takes only a push on a free list, and says whether it did.
+    ///
     /// # Safety
-    /// As for `bury`.
-    #[inline(never)]
-    unsafe fn bury_out_of_line(&self, object: Object) {
-        // SAFETY: the caller's promise.
-        unsafe { self.bury(object) };
+    /// `try_drop_fast` must have just dropped the value.
+    #[inline(always)]
+    pub(in crate::collector) unsafe fn try_free_fast(&self, object: Object) -> bool {
+        // SAFETY: the value is gone, and the state says that nothing points at the slot.
+        object.has_plain_slot(Generation::Young) && unsafe { self.space.try_free_slot(object) }
+    }
+
+    /// # Safety
+    /// As for `try_free_fast`.
+    #[inline(always)]
+    pub(in crate::collector) unsafe fn free_released(&self, object: Object) {
+        // SAFETY: the value is gone, and the state says what else there is to do.
+        unsafe {
+            if object.has_plain_slot(Generation::Old) {
+                self.accounts.forget_old(Amount::one(object.bytes()));
+                self.space.free_slot(object);
+            } else {
+                self.bury(object);
+            }
+        }
     }
 
     /// Runs `work`, which must not unwind, one level deeper.

@@ -1,6 +1,6 @@
 //! A stack that grows without copying, so that no push in a pause takes time in its length.
 
-use crate::heap::{OutOfMemory, try_push, try_reserve};
+use crate::heap::{OutOfMemory, try_reserve};
 use std::mem;
 
 const SEGMENT: usize = 4096;
@@ -37,29 +37,39 @@ impl<T: Copy> SegmentedStack<T> {
         self.top.is_empty() && self.full.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
-        if self.top.len() == SEGMENT {
-            self.start_segment()?;
+        if self.top.len() == self.top.capacity().min(SEGMENT) {
+            self.make_room()?;
         }
-        try_push(&mut self.top, item)
-    }
-
-    #[cold]
-    fn start_segment(&mut self) -> Result<(), OutOfMemory> {
-        try_reserve(&mut self.full, 1)?;
-        try_reserve(&mut self.spare, SEGMENT)?;
-        self.full
-            .push(mem::replace(&mut self.top, mem::take(&mut self.spare)));
+        // SAFETY: there is room for one more item, which is written before the length covers it.
+        unsafe {
+            self.top.as_mut_ptr().add(self.top.len()).write(item);
+            self.top.set_len(self.top.len() + 1);
+        }
         Ok(())
     }
 
-    #[inline]
-    pub fn pop(&mut self) -> Option<T> {
-        if self.top.is_empty() {
-            self.spare = mem::replace(&mut self.top, self.full.pop()?);
+    #[cold]
+    fn make_room(&mut self) -> Result<(), OutOfMemory> {
+        if self.top.len() < SEGMENT {
+            return try_reserve(&mut self.top, 1);
         }
-        self.top.pop()
+        try_reserve(&mut self.full, 1)?;
+        try_reserve(&mut self.spare, SEGMENT)?;
+        (self.full).push(mem::replace(&mut self.top, mem::take(&mut self.spare)));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<T> {
+        #[cold]
+        fn pop_segment<T>(stack: &mut SegmentedStack<T>) -> Option<T> {
+            stack.spare = mem::replace(&mut stack.top, stack.full.pop()?);
+            stack.top.pop()
+        }
+
+        self.top.pop().or_else(|| pop_segment(self))
     }
 
     #[inline]

@@ -6,8 +6,7 @@
 
 use super::{Runtime, with_runtime};
 use crate::collector::plan::Collector;
-use crate::heap::Generation;
-use std::ops::ControlFlow;
+use crate::heap::{Generation, Object};
 use std::thread::LocalKey;
 
 /// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
@@ -154,14 +153,10 @@ impl Runtime {
         let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
         self.collector.replace(Collector::new()).abandon(heap);
         for generation in Generation::BOTH {
-            while candidates.spans(generation) > 0 {
-                // SAFETY: it frees nothing, and none stays a candidate.
-                _ = unsafe {
-                    candidates.scan_oldest(generation, |candidate| {
-                        candidate.withdraw();
-                        ControlFlow::<()>::Continue(())
-                    })
-                };
+            // SAFETY: it frees nothing, and none stays a candidate.
+            while let Some(mut scan) = unsafe { candidates.scan_oldest(generation) } {
+                scan.by_ref().for_each(Object::withdraw);
+                scan.finish();
             }
         }
         heap.releases.queue.take();

@@ -1,6 +1,6 @@
 //! What dropping a handle calls, when it has more to do than count.
 
-use super::{Runtime, with_runtime};
+use super::{Runtime, with_heap, with_runtime};
 use crate::collector::rc::Heap;
 use crate::heap::Object;
 use std::mem::needs_drop;
@@ -13,15 +13,37 @@ use std::ptr::NonNull;
 /// `value` must be an object's value, whose last handle has just been uncounted.
 #[inline(never)]
 pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
+    // Whatever is rare is a tail call, so that this function needs few registers.
+    // SAFETY: the caller's promise, and each step follows the one that it must.
+    with_heap(|heap| unsafe {
+        let object = Object::of(value);
+        if !heap.try_drop_fast(value) {
+            release_slow(object);
+        } else if !heap.try_free_fast(object) {
+            free_released(object);
+        } else if needs_drop::<T>() && heap.releases.unfinished.get() {
+            finish_release();
+        }
+    });
+}
+
+/// # Safety
+/// As for `Heap::free_released`.
+#[inline(never)]
+unsafe fn free_released(object: Object) {
     with_runtime(|runtime| {
         // SAFETY: the caller's promise.
-        if !unsafe { runtime.heap.try_release_fast(value) } {
-            // SAFETY: the caller's promise, and nothing has been done.
-            unsafe { release_slow(Object::of(value)) };
-        } else if needs_drop::<T>() && runtime.heap.releases.unfinished.get() {
+        unsafe { runtime.heap.free_released(object) };
+        if runtime.heap.releases.unfinished.get() {
             runtime.finish_if_outermost();
         }
     });
+}
+
+#[cold]
+#[inline(never)]
+fn finish_release() {
+    with_runtime(Runtime::finish_if_outermost);
 }
 
 /// # Safety
@@ -38,18 +60,19 @@ unsafe fn release_slow(object: Object) {
 /// Tells the collector that a watched object has lost a handle, and has others.
 #[inline(never)]
 pub(crate) fn handle_dropped(object: Object) {
-    #[cold]
     #[inline(never)]
-    fn first_in_span(runtime: &Runtime) {
-        runtime.heap.wake_pacer();
-        runtime.tidy_if_exited();
+    fn nominate(object: Object) {
+        with_runtime(|runtime| {
+            if runtime.heap.nominate(object) {
+                runtime.heap.wake_pacer();
+                runtime.tidy_if_exited();
+            }
+        });
     }
 
-    with_runtime(|runtime| {
-        if runtime.heap.nominate(object) {
-            first_in_span(runtime);
-        }
-    });
+    if !with_heap(|heap| heap.try_nominate_fast(object)) {
+        nominate(object);
+    }
 }
 
 /// Frees the slot of a dead object, if the `Weak` that has just been uncounted was all that kept it.

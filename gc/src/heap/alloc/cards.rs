@@ -5,30 +5,13 @@
 //! dies needs no unlisting: its card is only a hint, which a scan checks against the headers.
 
 use super::chain::Chain;
-use super::span::{List, PAGE_BYTES, Span};
-use crate::heap::object::Object;
+use super::span::{List, PAGE_BYTES, Slots, Span};
+use crate::heap::object::{Generation, Object};
 use std::cell::Cell;
-use std::ops::ControlFlow;
 
 const CARD_BYTES: usize = PAGE_BYTES / u64::BITS as usize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Generation {
-    Young,
-    Old,
-}
-
 impl Generation {
-    pub const BOTH: [Generation; 2] = [Generation::Young, Generation::Old];
-
-    #[inline(always)]
-    pub fn of(object: Object) -> Generation {
-        match object.is_old() {
-            true => Generation::Old,
-            false => Generation::Young,
-        }
-    }
-
     #[inline(always)]
     fn list(self) -> List {
         match self {
@@ -49,7 +32,7 @@ pub(crate) struct CandidateBuffers {
 
 #[inline(always)]
 fn card(span: Span, object: Object) -> u64 {
-    1 << ((object.0.addr().get() - span.0.addr().get()) / CARD_BYTES)
+    1 << (span.offset_of(object) / CARD_BYTES)
 }
 
 impl CandidateBuffers {
@@ -84,6 +67,23 @@ impl CandidateBuffers {
         is_first
     }
 
+    /// Like `insert`, for a young object in a page. It does nothing, and returns `false`, if the object
+    /// is the first in its span.
+    ///
+    /// # Safety
+    /// The object must be in a page.
+    #[inline(always)]
+    pub unsafe fn try_insert_young(&self, object: Object) -> bool {
+        // SAFETY: the caller's promise.
+        let span = unsafe { Span::of_slot(object) };
+        let cards = &span.header().cards[Generation::Young as usize];
+        let has_any = cards.get() != 0;
+        if has_any {
+            cards.set(cards.get() | card(span, object));
+        }
+        has_any
+    }
+
     #[cold]
     #[inline(never)]
     fn link(&self, span: Span, generation: Generation) {
@@ -115,41 +115,24 @@ impl CandidateBuffers {
         }
     }
 
-    /// Gives `each` the candidates in the generation's oldest span, and clears the cards that it gets
-    /// through. It stops before the candidate at which `each` breaks. Returns how many slots it read.
+    /// Starts to read the candidates in the generation's oldest span.
     ///
     /// # Safety
-    /// `each` must free no object. It takes over the duty to insert again each candidate that stays one.
+    /// No object may be freed, and none inserted in this generation, while the scan is in use. Its
+    /// user takes over the duty to insert again each candidate that it gets and that stays one.
     #[inline(always)]
-    pub unsafe fn scan_oldest<B>(
-        &self,
-        generation: Generation,
-        mut each: impl FnMut(Object) -> ControlFlow<B>,
-    ) -> (usize, ControlFlow<B>) {
-        let Some(node) = self.spans[generation as usize].oldest() else {
-            return (0, ControlFlow::Continue(()));
-        };
+    pub unsafe fn scan_oldest(&self, generation: Generation) -> Option<Scan<'_>> {
+        let node = self.spans[generation as usize].oldest()?;
         // SAFETY: that chain holds spans.
         let span = unsafe { Span::from_node(node, generation.list()) };
-        // They stay set meanwhile, so that a panic in `each` loses nothing.
-        let cards = &span.header().cards[generation as usize];
-        let (mut left, mut read) = (cards.get(), 0);
-        while left != 0 {
-            let first = left.trailing_zeros();
-            let end = first + (left >> first).trailing_ones();
-            for slot in span.slots_in(first as usize * CARD_BYTES..end as usize * CARD_BYTES) {
-                read += 1;
-                if slot.is_candidate() && Generation::of(slot) == generation {
-                    if let ControlFlow::Break(reason) = each(slot) {
-                        cards.set(left & !(card(span, slot) - 1));
-                        return (read, ControlFlow::Break(reason));
-                    }
-                }
-            }
-            left &= u64::MAX.checked_shl(end).unwrap_or(0);
-        }
-        self.unlink(span, generation);
-        (read, ControlFlow::Continue(()))
+        Some(Scan {
+            buffers: self,
+            span,
+            generation,
+            cards: span.header().cards[generation as usize].get(),
+            slots: span.slots_in(0..0),
+            read: 0,
+        })
     }
 
     /// Makes the generation's oldest span its newest.
@@ -194,5 +177,72 @@ impl CandidateBuffers {
         let nodes = self.spans[generation as usize].iter();
         // SAFETY: that chain holds spans.
         nodes.map(move |node| unsafe { Span::from_node(node, generation.list()) })
+    }
+}
+
+/// The candidates of one generation in one span. Their cards stay set until `finish` or `stop_before`,
+/// so a panic or an early return loses none.
+pub(crate) struct Scan<'a> {
+    buffers: &'a CandidateBuffers,
+    span: Span,
+    generation: Generation,
+    /// The cards after those that `slots` covers.
+    cards: u64,
+    slots: Slots,
+    read: usize,
+}
+
+impl Scan<'_> {
+    pub fn slot_bytes(&self) -> usize {
+        self.span.slot_bytes()
+    }
+
+    /// Moves on to the next run of cards, if there is one.
+    #[inline(always)]
+    fn next_run(&mut self) -> Option<()> {
+        let first = (self.cards != 0).then(|| self.cards.trailing_zeros())?;
+        let end = first + (self.cards >> first).trailing_ones();
+        self.cards &= u64::MAX.checked_shl(end).unwrap_or(0);
+        self.slots = (self.span).slots_in(first as usize * CARD_BYTES..end as usize * CARD_BYTES);
+        self.read += self.slots.len();
+        Some(())
+    }
+
+    /// Clears the span's cards. Returns how many slots the scan read.
+    #[inline(always)]
+    pub fn finish(self) -> usize {
+        self.buffers.unlink(self.span, self.generation);
+        self.read
+    }
+
+    /// Like `finish`, for young candidates that have all become old.
+    pub fn finish_as_old(self) -> usize {
+        let [young, old] = &self.span.header().cards;
+        if old.replace(old.get() | young.get()) == 0 {
+            self.buffers.link(self.span, Generation::Old);
+        }
+        self.finish()
+    }
+
+    /// Clears the cards before that of a candidate that the scan has given.
+    #[inline(always)]
+    pub fn stop_before(self, candidate: Object) {
+        let cards = &self.span.header().cards[self.generation as usize];
+        cards.set(cards.get() & !(card(self.span, candidate) - 1));
+    }
+}
+
+impl Iterator for Scan<'_> {
+    type Item = Object;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Object> {
+        loop {
+            match self.slots.next() {
+                Some(slot) if slot.is_candidate_in(self.generation) => return Some(slot),
+                Some(_) => {}
+                None => self.next_run()?,
+            }
+        }
     }
 }

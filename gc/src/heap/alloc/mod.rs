@@ -14,6 +14,5 @@ mod verify;
 
 pub(crate) use amount::Amount;
 pub(crate) use block::Block;
-pub(crate) use cards::Generation;
 pub(crate) use large::Reuse;
 pub(crate) use space::Space;

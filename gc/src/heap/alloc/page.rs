@@ -165,6 +165,11 @@ impl Page {
         next
     }
 
+    #[inline(always)]
+    pub fn changes_status_at_next_free(self) -> bool {
+        self.header().used.get() - 1 == self.header().trigger.get()
+    }
+
     /// Puts `slots` slots, which are linked from `first` to `last`, on the free list. It says whether
     /// the page's status must now change.
     ///

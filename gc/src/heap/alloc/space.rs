@@ -261,6 +261,23 @@ impl Space {
         }
     }
 
+    /// Like `free_slot`, but does nothing and returns `false` if the page would have to change lists.
+    ///
+    /// # Safety
+    /// As for `free_slot`.
+    #[inline(always)]
+    pub unsafe fn try_free_slot(&self, object: Object) -> bool {
+        // SAFETY: the object is in a page.
+        let page = unsafe { Page::of(object) };
+        if page.changes_status_at_next_free() {
+            return false;
+        }
+        // SAFETY: it is that page's slot, and the caller is done with it.
+        let _never = unsafe { page.give_back(object, object, 1) };
+        self.count_freed(1, page.span().slot_bytes());
+        true
+    }
+
     /// Frees the first object, and those after it that are `ready` and in the same page, touching the
     /// page's header once. Returns what it freed.
     ///
@@ -323,9 +340,8 @@ impl Space {
     /// change between calls. The slot may be free.
     pub fn next_in_rotation(&self) -> Option<Object> {
         let span = self.spans().next()?;
-        let mut slots = span.slots_in(self.rotation.get()..usize::MAX);
-        let slot = slots.next();
-        self.rotation.set(slot.map_or(0, |_| slots.next));
+        let slot = span.slots_in(self.rotation.get()..usize::MAX).next();
+        (self.rotation).set(slot.map_or(0, |slot| span.offset_of(slot) + 1));
         if slot.is_none() {
             self.spans.rotate();
         }

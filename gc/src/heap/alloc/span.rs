@@ -1,7 +1,7 @@
 //! What a page and a large object have in common: a run of equal slots behind a header.
 
 use super::chain::Links;
-use crate::heap::object::{Object, Placement};
+use crate::heap::object::{Header, Object, Placement};
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::num::NonZero;
@@ -11,15 +11,16 @@ pub(super) const PAGE_BYTES: usize = 16 * 1024;
 
 #[repr(C, align(8))]
 pub(super) struct SpanHeader {
-    /// For each generation, a bit for each part of the span where a candidate may start.
-    pub cards: [Cell<u64>; 2],
-    slot_bytes: usize,
+    /// One for each `List`.
+    links: [Links; 3],
     /// The slots that have a header.
     pub slots: Cell<u32>,
     /// The distance from this header to the first slot.
     first_slot: u32,
-    /// One for each `List`.
-    links: [Links; 3],
+    /// For each generation, a bit for each part of the span where a candidate may start.
+    pub cards: [Cell<u64>; 2],
+    /// It comes last, to share a cache line with what else a page touches to free a slot.
+    slot_bytes: usize,
 }
 
 /// The chains that a span can be in at once.
@@ -104,12 +105,18 @@ impl Span {
     pub fn slots_in(self, bytes: std::ops::Range<usize>) -> Slots {
         let (first, size) = (self.header().first_slot as usize, self.slot_bytes());
         let end = first + self.header().slots.get() as usize * size;
+        let next = first + bytes.start.saturating_sub(first).next_multiple_of(size);
+        let at = |offset| self.0.as_ptr().cast::<Header>().wrapping_byte_add(offset);
         Slots {
-            span: self,
-            next: first + bytes.start.saturating_sub(first).next_multiple_of(size),
-            end: end.min(bytes.end),
+            next: at(next),
+            end: at(end.min(bytes.end)),
             step: size,
         }
+    }
+
+    /// The distance from the span's header to one of its slots.
+    pub fn offset_of(self, slot: Object) -> usize {
+        slot.0.addr().get() - self.0.addr().get()
     }
 
     pub fn slots(self) -> Slots {
@@ -120,11 +127,15 @@ impl Span {
 /// Of a free slot, only the count, which is zero, and the state may be read. The span must not be
 /// freed while this is in use.
 pub(super) struct Slots {
-    span: Span,
-    /// The next slot's distance from the span's header.
-    pub next: usize,
-    end: usize,
+    next: *mut Header,
+    end: *mut Header,
     step: usize,
+}
+
+impl Slots {
+    pub fn len(&self) -> usize {
+        (self.end.addr().saturating_sub(self.next.addr())).div_ceil(self.step)
+    }
 }
 
 impl Iterator for Slots {
@@ -132,11 +143,11 @@ impl Iterator for Slots {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Object> {
-        let offset = self.next;
-        (offset < self.end).then(|| {
-            self.next += self.step;
+        let slot = self.next;
+        (slot < self.end).then(|| {
+            self.next = slot.wrapping_byte_add(self.step);
             // SAFETY: a slot with a header starts there.
-            Object(unsafe { self.span.0.byte_add(offset).cast() })
+            Object(unsafe { NonNull::new_unchecked(slot) })
         })
     }
 }

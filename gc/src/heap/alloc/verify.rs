@@ -1,10 +1,10 @@
 //! Checks the invariants of pages, free lists and cards. `docs/internals.md` numbers them.
 
+use super::Space;
 use super::block::GRAIN;
 use super::page::{Page, Status};
 use super::span::Span;
-use super::{Generation, Space};
-use crate::heap::object::{Header, Object, Placement};
+use crate::heap::object::{Generation, Header, Object, Placement};
 use crate::heap::{AddressSet, Invariant};
 use std::ptr::NonNull;
 

@@ -17,7 +17,9 @@ pub use id::ObjectId;
 pub(crate) use id::{AddressHash, AddressSet};
 pub(crate) use side::{Call, Finalizer, Origin, RootSite};
 pub(super) use state::State;
-pub(crate) use state::{Age, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial};
+pub(crate) use state::{
+    Age, Generation, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
+};
 pub(crate) use visitor::{Extent, FieldSpan, PutOff, Visitor};
 pub(crate) use vtable::Vtable;
 pub(crate) use window::{Cursor, Seek};

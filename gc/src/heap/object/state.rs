@@ -119,6 +119,25 @@ fields! {
     }
 }
 
+/// Which collections look at an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Generation {
+    Young,
+    Old,
+}
+
+impl Generation {
+    pub const BOTH: [Generation; 2] = [Generation::Young, Generation::Old];
+
+    #[inline(always)]
+    pub fn of(object: Object) -> Generation {
+        match object.is_old() {
+            true => Generation::Old,
+            false => Generation::Young,
+        }
+    }
+}
+
 /// Set in both `Life::Condemned` and `Life::Zombie`, so that a dereference tests one bit.
 const DEAD: u32 = 0b10;
 const LENT: u32 = 0b01;
@@ -207,6 +226,13 @@ impl Object {
         self.is(Role::Candidate) & self.is(Life::Intact) && self.count() != 0
     }
 
+    #[inline(always)]
+    pub fn is_candidate_in(self, generation: Generation) -> bool {
+        let wanted = Role::Candidate.bits().0 | (OLD * generation as u32);
+        let mask = Role::MASK.0 | Life::MASK.0 | OLD;
+        self.header().state.get().0 & mask == wanted && self.count() != 0
+    }
+
     /// Whether the collector keeps the slot from being reused.
     #[inline(always)]
     pub fn is_held(self) -> bool {
@@ -219,10 +245,17 @@ impl Object {
         !self.any(DEAD | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0)
     }
 
-    /// Whether, once its value and its handles are gone, its slot needs only a push on a free list.
+    /// Whether it is of this generation and, once its value and its handles are gone, its slot needs only
+    /// a push on a free list.
     #[inline(always)]
-    pub fn has_plain_slot(self) -> bool {
-        !self.any(WEAK | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0 | Placement::MASK.0)
+    pub fn has_plain_slot(self, generation: Generation) -> bool {
+        let mask = WEAK | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0 | Placement::MASK.0 | OLD;
+        self.header().state.get().0 & mask == OLD * generation as u32
+    }
+
+    #[inline(always)]
+    pub fn is_young_in_a_page(self) -> bool {
+        !self.any(Placement::MASK.0 | OLD)
     }
 
     #[inline(always)]
@@ -319,6 +352,13 @@ impl Object {
     #[inline(always)]
     pub fn grow_to(self, age: Age) {
         self.shift(&[Age::New, Age::Survivor], age);
+    }
+
+    /// A candidate becomes a seed of the incremental pass: old, pinned, and watched again.
+    #[inline(always)]
+    pub fn enlist(self) {
+        self.expect(&[Role::Candidate]);
+        self.update(|state| state.with(Role::Watched).with(Age::Old).with(Hold::Pinned));
     }
 
     #[inline(always)]

@@ -10,6 +10,9 @@ use std::ops::{Deref, DerefMut, Range};
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones are put off.
 const MAX_DEPTH: u32 = 32;
 
+/// Set in `Edges::missed` when something was cut or put off, so that one word says whether all is done.
+const UNFINISHED: usize = 1 << (usize::BITS - 1);
+
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
 pub(crate) struct Visitor {
     /// The targets of the handles reported so far.
@@ -20,8 +23,6 @@ pub(crate) struct Visitor {
     pub fuel: usize,
     /// Whether any value seen so far may run a user's `Drop`.
     pub saw_user_drop: bool,
-    /// Whether the last `trace` was cut short, or put something off.
-    pub(super) is_unfinished: bool,
     pub(super) extent: Extent,
     pub levels_left: u32,
     put_off: Vec<PutOff>,
@@ -68,7 +69,6 @@ impl Visitor {
             owned_bytes: 0,
             fuel: usize::MAX,
             saw_user_drop: false,
-            is_unfinished: false,
             extent: Extent::Whole,
             levels_left: MAX_DEPTH,
             put_off: Vec::new(),
@@ -89,50 +89,54 @@ impl Visitor {
     }
 
     /// Runs `trace`, and then the parts that it put off. It runs them again if `edges` was too short.
-    #[inline(always)]
-    pub fn gather(&mut self, trace: impl Fn(&mut Visitor) + Copy) -> Result<Extent, OutOfMemory> {
-        let (edges, owned_bytes, fuel) = (self.edges.len(), self.owned_bytes, self.fuel);
+    #[inline]
+    pub fn gather(&mut self, trace: impl Fn(&mut Visitor)) -> Result<Extent, OutOfMemory> {
+        let (edges, owned_bytes) = (self.edges.len(), self.owned_bytes);
         trace(self);
-        if self.edges.missed | usize::from(self.is_unfinished) == 0 {
-            return Ok(Extent::Whole);
+        match self.is_finished() {
+            true => Ok(Extent::Whole),
+            false => self.finish(edges, owned_bytes, &trace),
         }
-        let start = Mark {
-            edges,
-            owned_bytes,
-            put_off: 0,
-        };
-        self.finish(start, fuel, trace)
     }
 
+    /// Whether the `trace` that has just run reported all that it had, with nothing put off.
+    #[inline(always)]
+    pub fn is_finished(&self) -> bool {
+        self.edges.missed == 0
+    }
+
+    /// The rest of `gather`, for a `trace` that began with this many edges and bytes reported.
     #[cold]
-    #[inline(never)]
-    fn finish(
+    pub fn finish(
         &mut self,
-        start: Mark,
-        fuel: usize,
-        trace: impl Fn(&mut Visitor),
+        edges: usize,
+        owned_bytes: usize,
+        trace: &dyn Fn(&mut Visitor),
     ) -> Result<Extent, OutOfMemory> {
         loop {
             while let Some(part) = self.put_off.pop() {
                 // SAFETY: it is part of the value being traced, which nothing has changed since.
                 unsafe { (part.trace)(part.pointer, self) };
             }
-            self.is_unfinished = false;
             let extent = mem::replace(&mut self.extent, Extent::Whole);
-            let missed = mem::take(&mut self.edges.missed);
+            let missed = mem::take(&mut self.edges.missed) & !UNFINISHED;
             if mem::take(&mut self.is_out_of_memory) {
                 return Err(OutOfMemory);
             }
             if missed == 0 {
                 return Ok(extent);
             }
-            let needed = self.edges.capacity() - start.edges + missed;
-            self.rewind(start);
+            let needed = self.edges.capacity() - edges + missed;
+            self.edges.truncate(edges);
+            self.owned_bytes = owned_bytes;
             self.fields.clear();
-            self.fuel = fuel;
             try_reserve(&mut self.edges, needed)?;
             trace(self);
         }
+    }
+
+    pub(super) fn leave_unfinished(&mut self) {
+        self.edges.missed |= UNFINISHED;
     }
 
     /// Has a part traced once the `trace` that is running has returned.
@@ -141,7 +145,7 @@ impl Visitor {
     /// The part must stay where it is, unchanged, until the enclosing `gather` returns.
     #[cold]
     pub unsafe fn put_off(&mut self, part: PutOff) {
-        self.is_unfinished = true;
+        self.leave_unfinished();
         self.is_out_of_memory |= try_push(&mut self.put_off, part).is_err();
     }
 

@@ -72,7 +72,7 @@ impl Visitor {
         &mut self,
         cursor: Cursor,
         elements: usize,
-        trace: impl Fn(&mut Visitor) + Copy,
+        trace: impl Fn(&mut Visitor),
     ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
         let outcome = Cell::new((None, 0));
         self.gather(|visitor| {
@@ -128,7 +128,8 @@ impl Visitor {
     }
 
     fn cut(&mut self) {
-        (self.extent, self.is_unfinished) = (Extent::Cut, true);
+        self.extent = Extent::Cut;
+        self.leave_unfinished();
     }
 
     /// Starts on a collection for which there was not enough fuel.
