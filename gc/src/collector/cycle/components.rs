@@ -1,23 +1,17 @@
 //! The search for strongly connected components: path-based, without recursion, and resumable.
 
-use super::{Entries, Region};
+use super::{BATCH, Entries, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
 use crate::heap::{Hold, Object, OutOfMemory, Trial, try_reserve};
 
-/// An object whose edges are being followed.
-#[derive(Clone, Copy)]
-struct Frame {
-    /// Its index in `path`.
-    position: usize,
-    /// The length of `edges` below its own.
-    edges_below: usize,
-}
-
-/// A run of the path that is known to be strongly connected.
+/// A run of the path that is known to be strongly connected. The scratch number of each object in it is
+/// a position in it.
 #[derive(Clone, Copy)]
 struct Run {
     start: usize,
     inner_edges: u64,
+    /// The length of `edges` below those that lead out of it.
+    edges_below: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +31,7 @@ pub(in crate::collector) struct Components {
     /// Visited objects whose component is not known yet.
     path: SegmentedStack<Object>,
     runs: SegmentedStack<Run>,
-    frames: SegmentedStack<Frame>,
+    /// The edges that are yet to be followed.
     edges: SegmentedStack<Object>,
     /// The index in `path` of a finished component that is on its way to `found`.
     closing: Option<usize>,
@@ -56,7 +50,6 @@ impl Components {
             next_object: 0,
             path: SegmentedStack::new(),
             runs: SegmentedStack::new(),
-            frames: SegmentedStack::new(),
             edges: SegmentedStack::new(),
             closing: None,
             found: SegmentedStack::new(),
@@ -77,7 +70,6 @@ impl Components {
             list.reserve(items);
         }
         self.runs.reserve(items);
-        self.frames.reserve(items);
         self.components.reserve(items);
     }
 
@@ -114,9 +106,9 @@ impl Components {
             while region.walker.work() < limit {
                 region.walker.step(1);
                 if let Some(start) = self.closing {
-                    self.close_one(start)?;
-                } else if let Some(frame) = self.frames.top() {
-                    self.advance(heap, frame, region)?;
+                    self.close_some(start, region)?;
+                } else if let Some(run) = self.runs.top() {
+                    self.advance(heap, run, region)?;
                 } else if let Some(object) = self.objects.get(self.next_object) {
                     self.next_object += 1;
                     if object.is(Trial::Unvisited) {
@@ -139,53 +131,47 @@ impl Components {
         object: Object,
         region: &mut Region,
     ) -> Result<(), OutOfMemory> {
-        let position = self.path.len();
-        object.advance(Trial::OnPath);
-        let number = u32::try_from(position).map_err(|_| OutOfMemory)?;
-        region.scratch.set(object, number)?;
-        self.path.push(object)?;
-        self.runs.push(Run {
-            start: position,
-            inner_edges: 0,
-        })?;
-        self.frames.push(Frame {
-            position,
-            edges_below: self.edges.len(),
-        })?;
-        let walker = &mut region.walker;
+        let Region { walker, scratch, .. } = region;
         if object.is_traceable() {
             // SAFETY: checked just above.
             unsafe { walker.trace(heap, object, Entries::All) }?;
             walker.effort.traced += 1;
             walker.step(walker.visitor.edges.len());
         }
+        let own = Run {
+            start: self.path.len(),
+            inner_edges: 0,
+            edges_below: self.edges.len(),
+        };
+        let last = self.runs.top_mut();
+        let last_start = last.as_ref().map_or(own.start, |run| run.start);
+        let mut edges_back = 0;
         while let Some(target) = walker.visitor.edges.pop() {
-            if target.is(self.hold) && (target.is(Trial::Unvisited) || target.is(Trial::OnPath)) {
+            if !target.is(self.hold) {
+            } else if target.is(Trial::OnPath) && scratch.get(target) as usize >= last_start {
+                edges_back += 1;
+            } else if target.is(Trial::Unvisited) || target.is(Trial::OnPath) {
+                target.prefetch_value();
                 self.edges.push(target)?;
             }
         }
-        Ok(())
+        let position = match last.filter(|_| edges_back > 0) {
+            Some(run) => {
+                // The edge that led here is inside the run too.
+                run.inner_edges += edges_back + 1;
+                run.start
+            }
+            None => self.runs.push(own).map(|()| own.start)?,
+        };
+        object.advance(Trial::OnPath);
+        scratch.set(object, u32::try_from(position).map_err(|_| OutOfMemory)?)?;
+        self.path.push(object)
     }
 
+    /// Follows one edge from the last run, or closes it.
     #[inline(always)]
-    fn advance(
-        &mut self,
-        heap: &Heap,
-        frame: Frame,
-        region: &mut Region,
-    ) -> Result<(), OutOfMemory> {
-        let run = self.runs.top().expect("each frame is in a run");
-        let Some(target) = self
-            .edges
-            .top()
-            .filter(|_| self.edges.len() > frame.edges_below)
-        else {
-            self.frames.pop();
-            if run.start != frame.position {
-                // The edge that led here is inside the run.
-                self.add_inner_edges(1);
-                return Ok(());
-            }
+    fn advance(&mut self, heap: &Heap, run: Run, region: &mut Region) -> Result<(), OutOfMemory> {
+        let Some(target) = (self.edges.top()).filter(|_| self.edges.len() > run.edges_below) else {
             self.runs.pop();
             self.closing = Some(run.start);
             return self.components.push(Component {
@@ -196,7 +182,7 @@ impl Components {
         if target.is(Trial::OnPath) && run.start > region.scratch.get(target) as usize {
             // One run a step, so that closing a long ring can span slices.
             self.runs.pop();
-            self.add_inner_edges(run.inner_edges);
+            self.add_inner_edges(run.inner_edges + 1);
             return Ok(());
         }
         self.edges.pop();
@@ -215,11 +201,13 @@ impl Components {
     }
 
     #[inline(always)]
-    fn close_one(&mut self, start: usize) -> Result<(), OutOfMemory> {
-        if let Some(object) = self.path.pop() {
+    fn close_some(&mut self, start: usize, region: &mut Region) -> Result<(), OutOfMemory> {
+        let objects = (self.path.len() - start).min(BATCH);
+        for object in self.path.drain().take(objects) {
             object.advance(Trial::Placed);
             self.found.push(object)?;
         }
+        region.walker.step(objects);
         if self.path.len() == start {
             self.closing = None;
         }
@@ -281,7 +269,6 @@ impl Components {
         }
         self.path.clear();
         self.runs.clear();
-        self.frames.clear();
         self.edges.clear();
         self.components.clear();
         (self.next_object, self.closing) = (0, None);

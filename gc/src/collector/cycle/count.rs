@@ -1,16 +1,15 @@
 //! Counting the edges between members, one group at a time.
 //!
-//! A *group* is a seed and the objects that it reaches and no earlier group did. Most garbage is a whole
+//! A *group* is some seeds and the objects that they reach and no earlier group did. Most garbage is a whole
 //! group, and most live data is a tree, so most groups are settled by this one trace.
 
 use super::{BATCH, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{
-    Extent, Life, Link, Object, OutOfMemory, Role, Trial, Visitor, try_push, try_reserve,
+    Appender, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push,
 };
 
-/// Edges are followed when there are this many, so that their cache misses overlap.
-const EDGE_BATCH: usize = 64;
+const MOST_SEEDS: usize = 2 * BATCH;
 
 /// Which objects may join a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,10 +25,10 @@ pub(in crate::collector) enum Scope {
 impl Scope {
     #[inline(always)]
     pub fn admits(self, object: Object) -> bool {
-        let is_free = object.is(Trial::Idle) & !object.is_dead();
+        let is_free = object.is(Trial::Idle) & !object.is_dead() & !object.is_leaf();
         match self {
-            Scope::Young => is_free & !object.is_old() && !object.is(Role::Leaf),
-            Scope::All | Scope::Uncounted => is_free && !object.is(Role::Leaf),
+            Scope::Young => is_free & !object.is_old(),
+            Scope::All | Scope::Uncounted => is_free,
             Scope::Unmarked => object.is(Trial::Counted) & !object.is_dead(),
         }
     }
@@ -41,7 +40,7 @@ impl Scope {
             Scope::Young | Scope::All => Trial::Reached,
             Scope::Uncounted | Scope::Unmarked => Trial::Marked,
         };
-        object.is(Role::Leaf) || object.is(acyclic) || object.is(Life::Zombie)
+        object.is_leaf() || object.is(acyclic) || object.is(Life::Zombie)
     }
 }
 
@@ -58,41 +57,53 @@ pub(in crate::collector) enum Group {
 }
 
 impl Region {
-    /// Adds `seed` and what it reaches to the batch, as members, and counts their edges. It traces about
-    /// `most` objects at most, and stops if the walker's fuel runs out.
+    /// Makes members of up to `most` objects that no edge has led to.
     ///
     /// # Safety
-    /// The seed must be traceable, and no user code may have run since the batch's members joined.
+    /// They must be traceable, and no user code may have run since the batch's members joined.
+    #[inline(always)]
+    pub unsafe fn add_seeds(
+        &mut self,
+        seeds: impl Iterator<Item = Object>,
+        most: usize,
+    ) -> Result<(), OutOfMemory> {
+        let mut batch = Appender::new(&mut self.batch, most)?;
+        for seed in seeds.take(most) {
+            seed.join(Trial::Member, 0);
+            // SAFETY: there is room for `most`.
+            unsafe { batch.push(seed) };
+        }
+        Ok(())
+    }
+
+    /// Adds what the seeds from `start` on reach to the batch, as members, and counts their edges. It
+    /// traces about `most` objects at most, and stops if the walker's fuel runs out.
+    ///
+    /// # Safety
+    /// `add_seeds` must have added them, and no user code may have run since.
     #[inline(always)]
     pub unsafe fn count_group(
         &mut self,
         heap: &Heap,
-        seed: Object,
+        start: usize,
         scope: Scope,
         most: usize,
     ) -> Result<Group, OutOfMemory> {
-        let start = self.batch.len();
-        try_push(&mut self.batch, seed)?;
-        seed.join(Trial::Member, 0);
         // Breadth first: `start..next` is traced, and the rest waits.
-        let (mut member, mut next, mut is_tree) = (seed, start, true);
+        let (mut next, mut is_tree) = (start, true);
         loop {
-            // SAFETY: it is the seed, or an edge to it has just been seen.
-            if unsafe { self.walker.trace(heap, member, Entries::All) }? == Extent::Cut {
-                return self.cut(scope, start, next);
+            let end = self.batch.len().min(next + MOST_SEEDS);
+            // SAFETY: `next` is at most the length.
+            let waiting = unsafe { self.batch.get_unchecked(next..end) };
+            // SAFETY: each is a seed, or an edge to it has just been seen.
+            next += unsafe { self.walker.trace_each(heap, waiting) }?;
+            self.follow_edges(scope, &mut is_tree)?;
+            if next == self.batch.len() {
+                break;
             }
-            next += 1;
-            if next == self.batch.len() || self.walker.visitor.edges.len() >= EDGE_BATCH {
-                self.follow_edges(scope, &mut is_tree)?;
-                if next == self.batch.len() {
-                    break;
-                }
-                if next - start >= most {
-                    return self.cut(scope, start, next);
-                }
+            if next < end || next - start >= most {
+                return Ok(self.cut(start, next));
             }
-            // SAFETY: `next` is below the length.
-            member = unsafe { *self.batch.get_unchecked(next) };
         }
         self.walker.effort.traced += (next - start) as u64;
         if is_tree {
@@ -101,11 +112,9 @@ impl Region {
         }
         // SAFETY: the group starts there.
         let members = unsafe { self.batch.get_unchecked(start..) };
-        for &member in members {
-            if self.scratch.get(member) != member.count() {
-                self.runs_user_code |= self.walker.take_user_code();
-                return Ok(Group::Open);
-            }
+        if !(members.iter()).all(|&member| self.scratch.has_all_edges(member)) {
+            self.runs_user_code |= self.walker.take_user_code();
+            return Ok(Group::Open);
         }
         let is_plain = !self.walker.visitor.saw_user_drop;
         if !(is_plain && self.outer.is_empty() || self.may_be_condemned(heap, start)?) {
@@ -116,12 +125,36 @@ impl Region {
         Ok(Group::Garbage)
     }
 
+    /// The hottest loops of all get the registers to themselves.
+    ///
+    /// # Safety
+    /// As for `count_group`.
+    #[inline(never)]
+    unsafe fn count_young_group(
+        &mut self,
+        heap: &Heap,
+        start: usize,
+        most: usize,
+    ) -> Result<Group, OutOfMemory> {
+        // SAFETY: the caller's promise.
+        unsafe { self.count_group(heap, start, Scope::Young, most) }
+    }
+
+    /// How many seeds the next group is to have. Small dead cycles come in runs, and cost less each when
+    /// they are counted together. A live seed among them only leaves the rest to marking.
+    #[inline(always)]
+    pub fn seeds_after(&self, group: Group, start: usize) -> usize {
+        match (group, self.batch.len().wrapping_sub(start)) {
+            (Group::Garbage, dead) if dead <= 4 * MOST_SEEDS => MOST_SEEDS.min(2 * dead),
+            _ => 1,
+        }
+    }
+
     #[cold]
-    fn cut(&mut self, scope: Scope, start: usize, next: usize) -> Result<Group, OutOfMemory> {
-        self.follow_edges(scope, &mut false)?;
+    fn cut(&mut self, start: usize, next: usize) -> Group {
         self.walker.effort.traced += (next - start) as u64;
         self.runs_user_code |= self.walker.take_user_code();
-        Ok(Group::Cut(next))
+        Group::Cut(next)
     }
 
     /// Counts the edges that have been reported, and makes members of the new objects that they reach.
@@ -129,18 +162,21 @@ impl Region {
     #[inline(always)]
     fn follow_edges(&mut self, scope: Scope, is_tree: &mut bool) -> Result<(), OutOfMemory> {
         let edges = &self.walker.visitor.edges[..];
-        if edges.len() >= EDGE_BATCH && scope != Scope::Young {
-            (edges[..EDGE_BATCH].iter()).for_each(|target| target.prefetch());
+        if scope != Scope::Young {
+            (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch());
         }
+        let mut batch = Appender::new(&mut self.batch, edges.len())?;
         for &target in edges {
             if scope.admits(target) {
-                try_push(&mut self.batch, target)?;
                 target.join(Trial::Member, 1);
+                // SAFETY: there is room for each edge's target.
+                unsafe { batch.push(target) };
             } else if target.is(Trial::Member) {
                 self.scratch.add_edge(target)?;
                 *is_tree = false;
             } else if !scope.is_dead_end(target) {
                 if target.is(Life::Condemned) {
+                    drop(batch);
                     self.over_reported(target);
                 }
                 *is_tree = false;
@@ -187,21 +223,27 @@ impl Region {
         for &member in &self.batch[start..] {
             // SAFETY: a member is traceable. If the fuel runs out it has no edge, and fails the test.
             unsafe { walker.trace(heap, member, Entries::All) }?;
-            walker.effort.traced += 1;
-            let edges = &mut walker.visitor.edges;
-            let edges_out = edges.iter().filter(|edge| edge.is(Trial::Member)).count();
-            edges.clear();
-            together = edges_out == member.count() as usize;
-            if !together {
+            let mut edges_in = member.count();
+            for target in walker.visitor.edges.iter() {
+                if target.is(Trial::Member) {
+                    edges_in = edges_in.wrapping_sub(1);
+                    // Or the loop is unrolled, which costs more than it saves on a few edges.
+                    std::hint::black_box(());
+                }
+            }
+            walker.visitor.edges.clear();
+            if edges_in != 0 {
+                together = false;
                 break;
             }
         }
+        walker.effort.traced += (self.batch.len() - start) as u64;
         walker.take_user_code();
         Ok(together)
     }
 
     /// Counts a group in a region that is marked within this pause, and moves it to the list where it
-    /// belongs. Says whether it was counted whole. If not, no other group may follow it.
+    /// belongs. No other group may follow one that was cut.
     ///
     /// # Safety
     /// As for `count_group`.
@@ -209,27 +251,25 @@ impl Region {
     pub unsafe fn add_group(
         &mut self,
         heap: &Heap,
-        seed: Object,
+        start: usize,
         scope: Scope,
         most: usize,
-    ) -> Result<bool, OutOfMemory> {
-        let start = self.batch.len();
+    ) -> Result<Group, OutOfMemory> {
         // SAFETY: the caller's promise.
-        let group = unsafe { self.count_group(heap, seed, scope, most) }?;
+        let group = unsafe {
+            match scope {
+                Scope::Young => self.count_young_group(heap, start, most),
+                _ => self.count_group(heap, start, scope, most),
+            }
+        }?;
         let members = &self.batch[start..];
         match group {
-            Group::Garbage => return Ok(true),
+            Group::Garbage => return Ok(group),
             Group::Acyclic => {
-                try_reserve(&mut self.acyclic, members.len())?;
-                for &member in members {
-                    try_push(&mut self.acyclic, member)?;
-                    member.advance(Trial::Reached);
-                }
+                try_extend(&mut self.acyclic, members)?;
+                (members.iter()).for_each(|member| member.advance(Trial::Reached));
             }
-            Group::Open | Group::Cut(_) => {
-                try_reserve(&mut self.open, members.len())?;
-                (members.iter()).try_for_each(|&member| try_push(&mut self.open, member))?;
-            }
+            Group::Open | Group::Cut(_) => try_extend(&mut self.open, members)?,
         }
         if let Group::Cut(traced) = group {
             // Their edges were not counted, so marking need not follow them.
@@ -238,19 +278,17 @@ impl Region {
             members.iter().for_each(|&member| heap.promote(member));
         }
         self.batch.truncate(start);
-        Ok(!matches!(group, Group::Cut(_)))
+        Ok(group)
     }
 
     /// Makes members of the objects in `open`, which are `Trial::Placed`, and counts the edges between
-    /// them alone. Says whether every handle to them is among them.
-    pub fn count_placed(&mut self, heap: &Heap) -> Result<bool, OutOfMemory> {
+    /// them alone.
+    pub fn count_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         self.begin();
-        let mut outside_handles = 0_u64;
         self.open.retain(|&object| {
             let is_traceable = object.is_traceable();
             if is_traceable {
                 object.join(Trial::Member, 0);
-                outside_handles += u64::from(object.count());
             } else {
                 // SAFETY: this list holds it, and drops it here.
                 unsafe { heap.let_go(object) };
@@ -269,13 +307,12 @@ impl Region {
             for target in walker.visitor.edges.drain(..) {
                 if target.is(Trial::Member) {
                     self.scratch.add_edge(target)?;
-                    outside_handles = outside_handles.wrapping_sub(1);
                 }
             }
         }
         walker.effort.traced += self.open.len() as u64;
         self.runs_user_code = walker.visitor.saw_user_drop;
-        Ok(outside_handles == 0)
+        Ok(())
     }
 
     /// Exact counts cannot find more edges into a member than it has handles.

@@ -62,11 +62,16 @@ impl Region {
     ) -> Result<(), OutOfMemory> {
         let colours = Colours::EXACT;
         self.walker.refuel(usize::MAX);
-        for &member in self.open.iter().filter(|member| member.is(Trial::Member)) {
-            self.check_edges(member);
-        }
-        for index in 0..self.open.len() {
+        let members = self.open.len();
+        let mut any_survivor = false;
+        for index in 0..members {
             let member = self.open[index];
+            let is_plain = member.is(Trial::Member) & !member.is(Link::Entry);
+            if is_plain && self.scratch.has_all_edges(member) {
+                continue;
+            }
+            any_survivor = true;
+            self.check_edges(member);
             if member.is(Trial::Member)
                 && colours.edges_if_garbage(member) > self.scratch.get(member)
                 && colours.reach(member)
@@ -75,14 +80,15 @@ impl Region {
                 unsafe { self.mark_from(heap, member) }?;
             }
         }
-        let members = self.open.len();
-        self.open.retain(|&member| {
-            let is_garbage = member.is(Trial::Member);
-            if !is_garbage {
-                survives(member);
-            }
-            is_garbage
-        });
+        if any_survivor {
+            self.open.retain(|&member| {
+                let is_garbage = member.is(Trial::Member);
+                if !is_garbage {
+                    survives(member);
+                }
+                is_garbage
+            });
+        }
         self.walker.step(members);
         self.walker.effort.survivors += (members - self.open.len()) as u64;
         Ok(())

@@ -38,6 +38,13 @@ impl Scratch {
         }
     }
 
+    /// Whether an edge has been counted for each of the object's handles.
+    #[inline(always)]
+    pub fn has_all_edges(&self, object: Object) -> bool {
+        // At the limit, the number is no less than the count, and right edges cannot make it more.
+        object.scratch() == object.count() || self.get(object) == object.count()
+    }
+
     #[inline(never)]
     fn get_large(&self, object: Object) -> u32 {
         let (block, place) = locate(object);

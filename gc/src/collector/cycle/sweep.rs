@@ -36,7 +36,6 @@ impl Region {
         }
         self.sweep.runs_user_code |= self.runs_user_code && start < self.batch.len();
         for &member in &self.batch[start..] {
-            self.check_edges(member);
             // SAFETY: the caller's promise.
             unsafe { member.condemn() };
         }
@@ -170,9 +169,7 @@ impl Region {
     /// garbage there.
     pub fn check_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         heap.tracing(|| {
-            if self.count_placed(heap)? {
-                return Ok(());
-            }
+            self.count_placed(heap)?;
             // SAFETY: they have just been counted, and the list drops each survivor.
             unsafe { self.mark(heap, |survivor| heap.let_go(survivor)) }
         })

@@ -29,6 +29,13 @@ pub(in crate::collector) enum Entries {
     Held,
 }
 
+/// What the visitor held before an object was traced.
+#[derive(Clone, Copy)]
+struct Before {
+    edges: usize,
+    small_buffers: usize,
+}
+
 pub(in crate::collector) struct Walker {
     /// Its `owned_bytes` is the running total of the buffers that were too small to record.
     pub visitor: Visitor,
@@ -101,21 +108,60 @@ impl Walker {
         object: Object,
         entries: Entries,
     ) -> Result<Extent, OutOfMemory> {
-        let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
-        if object.is(Link::Vtable) {
-            // SAFETY: the caller's promise.
-            unsafe { object.trace_value(&mut self.visitor) };
-            let buffers = self.visitor.owned_bytes.wrapping_sub(small_buffers);
-            if buffers < LARGE_BUFFER && self.visitor.is_finished() {
-                return Ok(Extent::Whole);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.begin_trace(object) {
+                None => Ok(Extent::Whole),
+                Some(before) => self.finish_trace(heap, object, entries, before),
             }
         }
+    }
+
+    /// Traces a plain object. For any other it returns what `finish_trace` needs.
+    ///
+    /// # Safety
+    /// As for `trace`.
+    #[inline(always)]
+    unsafe fn begin_trace(&mut self, object: Object) -> Option<Before> {
+        let before = Before {
+            edges: self.visitor.edges.len(),
+            small_buffers: self.visitor.owned_bytes,
+        };
+        if !object.is(Link::Vtable) {
+            return Some(before);
+        }
         // SAFETY: the caller's promise.
-        unsafe { self.finish_trace(heap, object, entries, edges, small_buffers) }
+        unsafe { object.trace_value(&mut self.visitor) };
+        let buffers = self.visitor.owned_bytes.wrapping_sub(before.small_buffers);
+        (buffers >= LARGE_BUFFER || !self.visitor.is_finished()).then_some(before)
+    }
+
+    /// Traces the objects in turn until the fuel runs out, and returns how many it got through.
+    ///
+    /// # Safety
+    /// They must be traceable.
+    #[inline(always)]
+    pub unsafe fn trace_each(
+        &mut self,
+        heap: &Heap,
+        objects: &[Object],
+    ) -> Result<usize, OutOfMemory> {
+        let mut rest = objects.iter();
+        while let Some(&object) = rest.next() {
+            // SAFETY: the caller's promise.
+            let Some(before) = (unsafe { self.begin_trace(object) }) else {
+                continue;
+            };
+            // SAFETY: it has just begun.
+            if unsafe { self.finish_trace(heap, object, Entries::All, before) }? == Extent::Cut {
+                return Ok(objects.len() - rest.len() - 1);
+            }
+        }
+        Ok(objects.len())
     }
 
     /// # Safety
-    /// As for `trace`, which has begun on the value if the object has no record.
+    /// `begin_trace` must have just run on the object.
     #[cold]
     #[inline(never)]
     unsafe fn finish_trace(
@@ -123,8 +169,7 @@ impl Walker {
         heap: &Heap,
         object: Object,
         entries: Entries,
-        edges: usize,
-        small_buffers: usize,
+        Before { edges, small_buffers }: Before,
     ) -> Result<Extent, OutOfMemory> {
         // SAFETY: the caller's promise.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };

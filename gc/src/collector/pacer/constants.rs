@@ -5,8 +5,8 @@ const MIB: f64 = 1024.0 * KIB;
 
 // Ticks: how often allocation stops to consult the pacer.
 
-/// A tick takes a few hundred instructions, which is about two for each object of this much.
-pub const LONGEST_TICK: f64 = 8.0 * KIB;
+/// A tick takes about 1,500 instructions, which is a few for each object of this much.
+pub const LONGEST_TICK: f64 = 16.0 * KIB;
 /// Ticks start this short and double, so that a few small objects with huge buffers are noticed.
 pub const SHORTEST_TICK: f64 = 32.0;
 /// With no young candidate and no pass under way, there is little to consult it about.

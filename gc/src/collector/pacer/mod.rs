@@ -258,7 +258,10 @@ impl Pacer {
         if gauges.is_pass_running || gauges.any_leftover {
             return Some(Job::Slice { budget });
         }
-        let has_grown = gauges.any_old_candidate && self.full.bytes() >= self.full_growth(config);
+        // Young candidates get their own collection first, which may take back all the growth.
+        let young = self.young_growth(config) * gauges.young_spans.min(1) as f64;
+        let growth = self.full_growth(config).max(2.0 * young);
+        let has_grown = gauges.any_old_candidate && self.full.bytes() >= growth;
         let any_candidate = gauges.any_old_candidate || gauges.young_spans > 0;
         let budget = config.slice_work();
         (has_grown || any_candidate && self.has_turned_over(gauges))

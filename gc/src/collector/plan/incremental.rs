@@ -17,6 +17,7 @@ use crate::collector::cycle::{
 };
 use crate::collector::rc::{Heap, SegmentedStack};
 use crate::heap::{Generation, Hold, Life, Link, Object, OutOfMemory, Trial};
+use std::iter;
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
@@ -296,8 +297,11 @@ impl Pass {
         let start = region.batch.len();
         region.outer.clear();
         // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
-        let group = unsafe { region.count_group(heap, seed, Scope::Uncounted, slice.budget) };
-        let untraced = match group.inspect_err(|_| heap.keep_as_candidate(seed))? {
+        let group = unsafe {
+            (region.add_seeds(iter::once(seed), 1)).inspect_err(|_| heap.keep_as_candidate(seed))?;
+            region.count_group(heap, start, Scope::Uncounted, slice.budget)?
+        };
+        let untraced = match group {
             Group::Garbage => return Ok(region.outer.is_empty()),
             Group::Acyclic if region.batch.len() == start + 1 => {
                 // Not worth remembering: at worst it is traced once more, in another seed's group.
@@ -427,8 +431,10 @@ impl Pass {
                 if Scope::Unmarked.admits(object) && object.is_traceable() {
                     let start = region.batch.len();
                     // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
-                    let group =
-                        unsafe { region.count_group(heap, object, Scope::Unmarked, slice.budget) }?;
+                    let group = unsafe {
+                        region.add_seeds(iter::once(object), 1)?;
+                        region.count_group(heap, start, Scope::Unmarked, slice.budget)?
+                    };
                     if group != Group::Garbage {
                         (region.batch[start..].iter())
                             .for_each(|&member| region.check_edges(member));

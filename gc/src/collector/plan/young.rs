@@ -1,9 +1,10 @@
 //! Young collections: trial deletion on what the young candidates reach, up to a budget.
 
 use super::Collector;
-use crate::collector::cycle::Scope;
+use crate::collector::cycle::{Group, Scope};
 use crate::collector::rc::Heap;
-use crate::heap::{Age, Generation, Object, OutOfMemory, Trial};
+use crate::heap::{Age, Generation, Object, OutOfMemory};
+use std::iter;
 
 /// Makes a survivor one collection older.
 #[inline(always)]
@@ -40,7 +41,7 @@ impl Collector {
         budget: usize,
     ) -> Result<(), OutOfMemory> {
         self.region.begin();
-        heap.tracing(|| {
+        heap.tracing(#[inline(always)] || {
             self.count_spans(heap, generation, scope, due, budget)?;
             let region = &mut self.region;
             let survives = |survivor| {
@@ -74,25 +75,28 @@ impl Collector {
         let (region, candidates) = (&mut self.region, &heap.space.candidates);
         region.walker.refuel(budget.saturating_mul(2));
         let limit = region.walker.work().saturating_add(budget as u64);
-        let mut most_traced = region.walker.effort.traced.saturating_add(budget as u64);
+        let most_traced = region.walker.effort.traced.saturating_add(budget as u64);
         *due = candidates.spans(generation).min(*due);
+        let mut seeds = 1;
         while *due > 0 && region.walker.work() < limit {
             // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
             let Some(mut scan) = (unsafe { candidates.scan_oldest(generation) }) else {
                 break;
             };
-            while let Some(seed) = scan.next() {
-                if !seed.is(Trial::Idle) {
-                    continue;
-                }
-                if region.walker.effort.traced >= most_traced {
-                    scan.stop_before(seed);
+            loop {
+                let start = region.batch.len();
+                // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
+                unsafe { region.add_seeds(iter::from_fn(|| scan.next_idle()), seeds) }?;
+                let Some(&last) = region.batch[start..].last() else {
+                    break;
+                };
+                // SAFETY: they have just been added.
+                let group = unsafe { region.add_group(heap, start, scope, budget) }?;
+                if matches!(group, Group::Cut(_)) || region.walker.effort.traced >= most_traced {
+                    scan.stop_before(last);
                     return Ok(());
                 }
-                // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                if !unsafe { region.add_group(heap, seed, scope, budget) }? {
-                    most_traced = 0;
-                }
+                seeds = region.seeds_after(group, start);
             }
             region.walker.step(scan.finish());
             *due -= 1;

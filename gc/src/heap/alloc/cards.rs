@@ -6,7 +6,7 @@
 
 use super::chain::Chain;
 use super::span::{List, PAGE_BYTES, Slots, Span};
-use crate::heap::object::{Generation, Object};
+use crate::heap::object::{Generation, Object, Trial};
 use std::cell::Cell;
 
 const CARD_BYTES: usize = PAGE_BYTES / u64::BITS as usize;
@@ -208,6 +208,25 @@ impl Scan<'_> {
         Some(())
     }
 
+    #[inline(always)]
+    fn next_where(&mut self, is_wanted: impl Fn(Object) -> bool) -> Option<Object> {
+        loop {
+            let Some(slot) = self.slots.next() else {
+                self.next_run()?;
+                continue;
+            };
+            if is_wanted(slot) & slot.has_candidate_state(self.generation) && slot.count() != 0 {
+                return Some(slot);
+            }
+        }
+    }
+
+    /// The next candidate that no collection has reached.
+    #[inline(always)]
+    pub fn next_idle(&mut self) -> Option<Object> {
+        self.next_where(|slot| slot.is(Trial::Idle))
+    }
+
     /// Clears the span's cards. Returns how many slots the scan read.
     #[inline(always)]
     pub fn finish(self) -> usize {
@@ -237,12 +256,6 @@ impl Iterator for Scan<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Object> {
-        loop {
-            match self.slots.next() {
-                Some(slot) if slot.is_candidate_in(self.generation) => return Some(slot),
-                Some(_) => {}
-                None => self.next_run()?,
-            }
-        }
+        self.next_where(|_| true)
     }
 }

@@ -12,8 +12,6 @@ pub(super) const LARGEST_SLOT: usize = 512;
 /// The alignment of slots whose size is a multiple of it.
 pub(super) const SLOT_ALIGN: usize = 16;
 const FIRST_SLOT: usize = 128;
-/// Slots get their headers this much at a time, so that a little-used page is mostly untouched.
-const CARVED_BYTES: usize = 4096;
 
 /// What a page is good for, which says whether its size class has it in a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,21 +132,21 @@ impl Page {
     }
 
     /// Hands over a list of free slots, so that allocation need not touch the page's header. It is
-    /// null if the page has too few.
-    pub fn take_free_slots(self) -> *mut Header {
+    /// null if the page has too few. Slots get their headers `step` bytes at a time.
+    pub fn take_free_slots(self, step: usize) -> *mut Header {
         if !self.has_room() {
-            return self.carve();
+            return self.carve(step);
         }
         self.header().used.set(self.header().span.slots.get());
         self.header().free.replace(ptr::null_mut())
     }
 
     /// Gives headers to some more slots, and lists them in address order.
-    fn carve(self) -> *mut Header {
+    fn carve(self, step: usize) -> *mut Header {
         let (slots, size) = (&self.header().span.slots, self.span().slot_bytes());
         let start = FIRST_SLOT + slots.get() as usize * size;
         let end = (start + size)
-            .next_multiple_of(CARVED_BYTES)
+            .next_multiple_of(step)
             .min(PAGE_BYTES);
         let count = (end - start) / size;
         let mut next = ptr::null_mut::<Header>();

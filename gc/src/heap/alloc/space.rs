@@ -6,7 +6,7 @@ use super::chain::Chain;
 use super::chunk::Chunks;
 use super::large::LargeObjects;
 use super::page::{LARGEST_SLOT, Page, Status};
-use super::span::{List, Span};
+use super::span::{List, PAGE_BYTES, Span};
 use super::{Amount, Block, Reuse};
 use crate::heap::object::{Header, Link, Object, Placement, Role, State, Vtable};
 use std::cell::Cell;
@@ -151,15 +151,18 @@ impl Space {
 
     fn refill(&self, index: usize) -> Option<()> {
         let class = &self.classes[index];
+        // A size's first page may stay mostly untouched. Once it has filled one, more will follow.
+        let mut step = PAGE_BYTES / 4;
         loop {
             if let Some(page) = class.current.get() {
-                let slots = page.take_free_slots();
+                let slots = page.take_free_slots(step);
                 if !slots.is_null() {
                     self.ready[index].set(slots);
                     return Some(());
                 }
                 class.current.set(None);
                 self.file(page);
+                step = PAGE_BYTES;
             }
             // SAFETY: that chain holds pages.
             let partial = (class.partial.pop()).map(|node| unsafe { Page::from_node(node) });

@@ -59,10 +59,10 @@ fields! {
         Candidate,
         /// Its type is declared to be on no cycle. It is traced, but is never a candidate.
         Acyclic,
-        /// It can hold no handle, so collections leave it alone.
-        Leaf,
         /// It has lost its last handle too deep in a release, and there was no memory to queue it.
         Stranded,
+        /// It can hold no handle, so collections leave it alone.
+        Leaf,
     }
 
     /// How many collections the object has survived.
@@ -141,7 +141,10 @@ impl Generation {
 /// Set in both `Life::Condemned` and `Life::Zombie`, so that a dereference tests one bit.
 const DEAD: u32 = 0b10;
 const LENT: u32 = 0b01;
+/// `Role::Leaf` and `Age::Old` have a bit each to themselves, so that one test covers several fields.
+const LEAF: u32 = (Role::Leaf as u32) << Role::MASK.0.trailing_zeros();
 const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
+const _: () = assert!(LEAF.is_power_of_two() && OLD.is_power_of_two());
 
 const SCRATCH_SHIFT: u32 = 15;
 /// A scratch number this large or larger is kept outside the header, which then holds this.
@@ -202,6 +205,11 @@ impl Object {
         self.any(OLD)
     }
 
+    #[inline(always)]
+    pub fn is_leaf(self) -> bool {
+        self.any(LEAF)
+    }
+
     /// Whether the value is initialised, and has not begun to die.
     #[inline(always)]
     pub fn is_alive(self) -> bool {
@@ -226,11 +234,12 @@ impl Object {
         self.is(Role::Candidate) & self.is(Life::Intact) && self.count() != 0
     }
 
+    /// Whether it is a candidate of this generation, unless its count is zero.
     #[inline(always)]
-    pub fn is_candidate_in(self, generation: Generation) -> bool {
+    pub fn has_candidate_state(self, generation: Generation) -> bool {
         let wanted = Role::Candidate.bits().0 | (OLD * generation as u32);
         let mask = Role::MASK.0 | Life::MASK.0 | OLD;
-        self.header().state.get().0 & mask == wanted && self.count() != 0
+        self.header().state.get().0 & mask == wanted
     }
 
     /// Whether the collector keeps the slot from being reused.
@@ -411,7 +420,7 @@ impl Object {
     pub unsafe fn condemn(self) {
         self.expect(&[Life::Intact]);
         self.expect(&[Trial::Member]);
-        self.update(|state| state.with(Life::Condemned).with(Trial::Idle));
+        self.update(|state| State(state.0 ^ Life::Condemned.bits().0 ^ Trial::Member.bits().0));
         self.increment();
     }
 
