@@ -105,6 +105,7 @@ struct FullAccount {
     /// The growth that it started with, and whether that was what started it.
     growth: Level,
     is_for_turnover: bool,
+    young_garbage: f64,
     done: Outcome,
 }
 
@@ -112,6 +113,8 @@ pub(super) struct Pacer {
     young: Growth,
     full: Growth,
     nursery: Nursery,
+    /// The growth that starts a round, as of the last tick.
+    round_bytes: f64,
     account: Option<FullAccount>,
     /// The running totals of allocation, at the last tick.
     allocated: (Level, usize),
@@ -140,6 +143,7 @@ impl Pacer {
             young: Growth::NONE,
             full: Growth::NONE,
             nursery: Nursery::new(),
+            round_bytes: 0.0,
             account: None,
             allocated: (Level::ZERO, 0),
             small_ratio: 0.0,
@@ -172,6 +176,8 @@ impl Pacer {
     /// Takes in what has happened since the last tick, and chooses a job.
     pub fn tick(&mut self, gauges: &Gauges, sample: Sample, config: &Config) -> Decision {
         self.observe(gauges, sample, config);
+        let most = (config.soft_limit).map_or(f64::MAX, |limit| limit as f64 * SOFT_MARGIN);
+        self.round_bytes = self.nursery.bytes(config).min(most);
         let any_candidate = gauges.young_spans > 0 || gauges.any_old_candidate;
         let is_near_limit = config.soft_limit.is_some_and(|limit| {
             let margin = limit as f64 * SOFT_MARGIN;
@@ -187,7 +193,7 @@ impl Pacer {
         // The two kinds take turns. Leftovers come first, as what they hold would look alive.
         let young = match gauges.any_leftover || slice.is_some() && !self.was_slice {
             true => None,
-            false => self.young_job(gauges, config),
+            false => self.young_job(gauges),
         };
         self.was_slice = young.is_none() && slice.is_some();
         young.unwrap_or(Decision {
@@ -258,9 +264,7 @@ impl Pacer {
         if gauges.is_pass_running || gauges.any_leftover {
             return Some(Job::Slice { budget });
         }
-        // Young candidates get their own collection first, which may take back all the growth.
-        let young = self.young_growth(config) * gauges.young_spans.min(1) as f64;
-        let growth = self.full_growth(config).max(2.0 * young);
+        let growth = self.full_growth(config).max(self.young_garbage(gauges));
         let has_grown = gauges.any_old_candidate && self.full.bytes() >= growth;
         let any_candidate = gauges.any_old_candidate || gauges.young_spans > 0;
         let budget = config.slice_work();
@@ -268,18 +272,18 @@ impl Pacer {
             .then_some(Job::StartPass { budget })
     }
 
-    fn young_growth(&self, config: &Config) -> f64 {
-        let most = (config.soft_limit).map_or(f64::MAX, |limit| limit as f64 * SOFT_MARGIN);
-        self.nursery.bytes(config).min(most)
+    /// The most that young collections would free if they were left to it: two rounds' worth.
+    fn young_garbage(&self, gauges: &Gauges) -> f64 {
+        2.0 * self.round_bytes * gauges.young_spans.min(1) as f64
     }
 
-    fn young_job(&mut self, gauges: &Gauges, config: &Config) -> Option<Decision> {
+    fn young_job(&mut self, gauges: &Gauges) -> Option<Decision> {
         if gauges.young_spans == 0 {
             self.young.restart(gauges.level);
             return None;
         }
         let mut round = None;
-        let enough = self.young_growth(config);
+        let enough = self.round_bytes;
         if self.young_credit < 0.0 || gauges.due_spans == 0 && self.young.bytes() < enough {
             return None;
         }
@@ -353,6 +357,7 @@ impl Pacer {
             level_at_start: gauges.level,
             growth: self.full.seen,
             is_for_turnover: self.has_turned_over(gauges),
+            young_garbage: self.young_garbage(gauges),
             done: Outcome::default(),
         });
     }
@@ -392,7 +397,7 @@ impl Pacer {
         let small_per_object = done.small_buffers as f64 / done.traced.max(1) as f64;
         self.small_live_buffers = small_per_object * done.survivors as f64;
         let growth = account.growth.bytes().max(LEAST_GROWTH);
-        let gained_little = done.fall.bytes() < growth * LITTLE_GAIN;
+        let gained_little = done.fall.bytes() < (growth * LITTLE_GAIN).max(account.young_garbage);
         self.patience = if gained_little { PATIENCE } else { 1.0 };
         self.turnover = 0.0;
         self.most_turnover = match (gained_little, account.is_for_turnover) {
