@@ -131,7 +131,9 @@ impl Components {
         object: Object,
         region: &mut Region,
     ) -> Result<(), OutOfMemory> {
-        let Region { walker, scratch, .. } = region;
+        let Region {
+            walker, scratch, ..
+        } = region;
         if object.is_traceable() {
             // SAFETY: checked just above.
             unsafe { walker.trace(heap, object, Entries::All) }?;

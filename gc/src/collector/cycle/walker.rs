@@ -169,7 +169,10 @@ impl Walker {
         heap: &Heap,
         object: Object,
         entries: Entries,
-        Before { edges, small_buffers }: Before,
+        Before {
+            edges,
+            small_buffers,
+        }: Before,
     ) -> Result<Extent, OutOfMemory> {
         // SAFETY: the caller's promise.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };

@@ -243,8 +243,9 @@ impl Pacer {
     /// How far the heap may grow between the end of one full collection and the start of the next.
     fn full_growth(&self, config: &Config) -> f64 {
         let survived = self.full.floor.bytes() + self.small_live_buffers;
-        let least = (self.wasted_work * GROWTH_PER_WASTED_WORK).clamp(LEAST_GROWTH, CHEAP_GROWTH);
-        let growth = (survived * (config.growth_factor - 1.0) * self.patience).max(least);
+        let share = survived * (config.growth_factor - 1.0);
+        let cheap = (self.wasted_work * GROWTH_PER_WASTED_WORK).min(CHEAP_GROWTH);
+        let growth = (share + cheap).max(share * self.patience).max(LEAST_GROWTH);
         config.soft_limit.map_or(growth, |limit| {
             let half_the_room = (limit as f64 - survived) / 2.0;
             growth.min(half_the_room.max(limit as f64 * SOFT_MARGIN))

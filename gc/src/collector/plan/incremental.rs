@@ -298,7 +298,8 @@ impl Pass {
         region.outer.clear();
         // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
         let group = unsafe {
-            (region.add_seeds(iter::once(seed), 1)).inspect_err(|_| heap.keep_as_candidate(seed))?;
+            (region.add_seeds(iter::once(seed), 1))
+                .inspect_err(|_| heap.keep_as_candidate(seed))?;
             region.count_group(heap, start, Scope::Uncounted, slice.budget)?
         };
         let untraced = match group {

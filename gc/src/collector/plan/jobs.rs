@@ -72,7 +72,7 @@ impl Collector {
         let before = self.readings(heap);
         if cause == Cause::Program {
             self.finish_leftovers(heap, usize::MAX);
-            self.due = heap.space.candidates.spans(Generation::Young);
+            self.start_round(heap, heap.space.candidates.spans(Generation::Young));
         }
         self.collect_young(heap, budget)?;
         self.end_young_job(heap, before, cause);

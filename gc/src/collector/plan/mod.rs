@@ -23,7 +23,7 @@ pub(super) struct Collector {
     /// For the searches that run within one pause.
     components: Components,
     /// How many spans of young candidates the current round has yet to see. It may take many pauses.
-    pub due: usize,
+    due: usize,
     pub pass: Option<Pass>,
     pub pacer: Pacer,
     pub sampler: Sampler,

@@ -17,6 +17,12 @@ fn age(heap: &Heap, survivor: Object) {
 }
 
 impl Collector {
+    /// Makes the oldest `spans` of young candidates due.
+    pub fn start_round(&mut self, heap: &Heap, spans: usize) {
+        heap.space.candidates.start_round();
+        self.due = spans;
+    }
+
     /// Collects from the due candidates, until about `budget` work is done.
     pub fn collect_young(&mut self, heap: &Heap, budget: usize) -> Result<(), OutOfMemory> {
         let mut due = self.due;
@@ -41,23 +47,26 @@ impl Collector {
         budget: usize,
     ) -> Result<(), OutOfMemory> {
         self.region.begin();
-        heap.tracing(#[inline(always)] || {
-            self.count_spans(heap, generation, scope, due, budget)?;
-            let region = &mut self.region;
-            let survives = |survivor| {
-                age(heap, survivor);
-                if survivor.is_candidate() {
-                    heap.space.candidates.insert(survivor);
-                }
-            };
-            // SAFETY: they have just been counted.
-            unsafe { region.mark(heap, survives) }?;
-            region.dismiss_acyclic(|survivor| {
-                age(heap, survivor);
-                survivor.withdraw();
-            });
-            Ok(())
-        })?;
+        heap.tracing(
+            #[inline(always)]
+            || {
+                self.count_spans(heap, generation, scope, due, budget)?;
+                let region = &mut self.region;
+                let survives = |survivor| {
+                    age(heap, survivor);
+                    if survivor.is_candidate() {
+                        heap.space.candidates.insert(survivor);
+                    }
+                };
+                // SAFETY: they have just been counted.
+                unsafe { region.mark(heap, survives) }?;
+                region.dismiss_acyclic(|survivor| {
+                    age(heap, survivor);
+                    survivor.withdraw();
+                });
+                Ok(())
+            },
+        )?;
         // SAFETY: marking has just ended.
         unsafe { self.region.sweep_in_order(heap, &mut self.components) }
     }
@@ -79,6 +88,12 @@ impl Collector {
         *due = candidates.spans(generation).min(*due);
         let mut seeds = 1;
         while *due > 0 && region.walker.work() < limit {
+            // What is in it now is probably still being built, so it waits for the next round.
+            if scope == Scope::Young && candidates.is_oldest_refilled() {
+                candidates.postpone_oldest(generation);
+                *due -= 1;
+                continue;
+            }
             // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
             let Some(mut scan) = (unsafe { candidates.scan_oldest(generation) }) else {
                 break;

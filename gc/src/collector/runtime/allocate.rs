@@ -53,8 +53,9 @@ pub(crate) fn allocate_slow(
 ) -> Result<Object, Refusal> {
     with_runtime(|runtime| {
         let heap = &runtime.heap;
-        // A new size may be a new kind of object, which the pacer should see early.
-        if heap.accounts.allowance() < block.bytes() || heap.space.is_new_size(block) {
+        // A new size may be a new kind of candidate, which the pacer should see early.
+        let is_news = heap.space.is_new_size(block) && !heap.accounts.awaits_candidate.get();
+        if heap.accounts.allowance() < block.bytes() || is_news {
             runtime.renew_allowance(block.bytes())?;
         }
         let object = match heap.space.allocate(block, vtable, role) {

@@ -58,7 +58,9 @@ impl Runtime {
             }
         }
         let decision = (collector.pacer).tick(&collector.gauges(heap), sample, config);
-        collector.due = decision.round.unwrap_or(collector.due);
+        if let Some(spans) = decision.round {
+            collector.start_round(heap, spans);
+        }
         decision.job
     }
 

@@ -5,7 +5,7 @@
 //! dies needs no unlisting: its card is only a hint, which a scan checks against the headers.
 
 use super::chain::Chain;
-use super::span::{List, PAGE_BYTES, Slots, Span};
+use super::span::{List, PAGE_BYTES, Round, Slots, Span};
 use crate::heap::object::{Generation, Object, Trial};
 use std::cell::Cell;
 
@@ -28,6 +28,7 @@ pub(crate) struct CandidateBuffers {
     /// Slots where recent candidates were, for the sampler. Their spans are allocated.
     newest: Cell<Option<Object>>,
     sampled: Cell<Option<Object>>,
+    round: Cell<Round>,
 }
 
 #[inline(always)]
@@ -42,6 +43,7 @@ impl CandidateBuffers {
             lengths: [const { Cell::new(0) }; 2],
             newest: Cell::new(None),
             sampled: Cell::new(None),
+            round: Cell::new(Round::FIRST),
         }
     }
 
@@ -133,6 +135,22 @@ impl CandidateBuffers {
             slots: span.slots_in(0..0),
             read: 0,
         })
+    }
+
+    pub fn start_round(&self) {
+        self.round.set(self.round.get().next());
+    }
+
+    pub(super) fn note_filling(&self, span: Span) {
+        span.header().filled_in.set(self.round.get());
+    }
+
+    /// Whether the oldest young span has been given new objects since the round started.
+    pub fn is_oldest_refilled(&self) -> bool {
+        let oldest = self.spans[Generation::Young as usize].oldest();
+        // SAFETY: that chain holds spans.
+        let span = oldest.map(|node| unsafe { Span::from_node(node, List::Young) });
+        span.is_some_and(|span| span.header().filled_in.get() == self.round.get())
     }
 
     /// Makes the generation's oldest span its newest.

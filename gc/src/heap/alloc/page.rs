@@ -145,9 +145,7 @@ impl Page {
     fn carve(self, step: usize) -> *mut Header {
         let (slots, size) = (&self.header().span.slots, self.span().slot_bytes());
         let start = FIRST_SLOT + slots.get() as usize * size;
-        let end = (start + size)
-            .next_multiple_of(step)
-            .min(PAGE_BYTES);
+        let end = (start + size).next_multiple_of(step).min(PAGE_BYTES);
         let count = (end - start) / size;
         let mut next = ptr::null_mut::<Header>();
         for index in (0..count).rev() {

@@ -157,6 +157,7 @@ impl Space {
             if let Some(page) = class.current.get() {
                 let slots = page.take_free_slots(step);
                 if !slots.is_null() {
+                    self.candidates.note_filling(page.span());
                     self.ready[index].set(slots);
                     return Some(());
                 }

@@ -15,11 +15,26 @@ pub(super) struct SpanHeader {
     /// The slots that have a header.
     pub slots: Cell<u32>,
     /// The distance from this header to the first slot.
-    first_slot: u32,
+    first_slot: u16,
+    /// The last round of young collections during which it was given new objects.
+    pub filled_in: Cell<Round>,
     /// For each generation, a bit for each part of the span where a candidate may start.
     pub cards: [Cell<u64>; 2],
     /// It comes last, to share a cache line with what else a page touches to free a slot.
     slot_bytes: usize,
+}
+
+/// Tells one round of young collections from the last 30,000 or so.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Round(u16);
+
+impl Round {
+    pub const NONE: Round = Round(0);
+    pub const FIRST: Round = Round(1);
+
+    pub fn next(self) -> Round {
+        Round(self.0.wrapping_add(2))
+    }
 }
 
 /// The chains that a span can be in at once.
@@ -37,7 +52,8 @@ impl SpanHeader {
             cards: Default::default(),
             slot_bytes,
             slots: Cell::new(slots),
-            first_slot: first_slot as u32,
+            first_slot: first_slot as u16,
+            filled_in: Cell::new(Round::NONE),
             links: Default::default(),
         }
     }
