@@ -1,12 +1,13 @@
 //! `From`, `Default` and the other ways to make a `Gc`, unsized ones above all.
 
 use super::construct::{Unborn, too_large};
+use super::partial_slice::PartialSlice;
 use super::vtables::vtable;
 use crate::{Gc, Trace};
 use std::alloc::Layout;
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, OsStr, OsString};
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::ptr::NonNull;
@@ -82,27 +83,12 @@ impl<T: Trace + 'static, const N: usize> From<[T; N]> for Gc<[T]> {
 impl<T: Trace + Clone + 'static> From<&[T]> for Gc<[T]> {
     #[track_caller]
     fn from(items: &[T]) -> Self {
-        /// The items written so far, which are dropped if a `clone` panics.
-        struct Written<T>(NonNull<T>, usize);
-
-        impl<T> Drop for Written<T> {
-            fn drop(&mut self) {
-                // SAFETY: that many are initialised, and nothing else owns them.
-                unsafe { NonNull::slice_from_raw_parts(self.0, self.1).drop_in_place() };
-            }
-        }
-
         let unborn = Unborn::for_layout::<[T]>(Layout::for_value(items));
-        let mut written = Written(unborn.place::<T>(), 0);
-        for item in items {
-            // SAFETY: there is room for `items.len()` of them.
-            unsafe { written.0.add(written.1).write(item.clone()) };
-            written.1 += 1;
+        // SAFETY: the object was made for this many, and they fill it.
+        unsafe {
+            let written = PartialSlice::fill(unborn.place(), items.len(), items.iter().cloned());
+            unborn.finish(written.into_raw())
         }
-        let value = NonNull::slice_from_raw_parts(written.0, written.1);
-        mem::forget(written);
-        // SAFETY: the object was made for this slice, which is now complete.
-        unsafe { unborn.finish(value) }
     }
 }
 
@@ -119,12 +105,33 @@ impl<T: Trace + 'static> FromIterator<T> for Gc<[T]> {
     /// If the iterator promises more items than can be allocated, and as for [`Gc::new`].
     #[track_caller]
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        // An iterator's length cannot be trusted, so the items are gathered first.
-        let items = items.into_iter();
+        let mut items = items.into_iter();
+        let (least, most) = items.size_hint();
+        let Ok(layout) = Layout::array::<T>(least) else {
+            panic!("{}", too_large::<[T]>())
+        };
         let mut gathered = Vec::new();
-        let has_room = gathered.try_reserve_exact(items.size_hint().0).is_ok();
-        assert!(has_room, "{}", too_large::<[T]>());
-        gathered.extend(items);
+        if most == Some(least) {
+            let unborn = Unborn::for_layout::<[T]>(layout);
+            // SAFETY: the object has room for that many, and outlives the list.
+            let written = unsafe { PartialSlice::fill(unborn.place(), least, &mut items) };
+            // An iterator's length cannot be trusted.
+            if written.len() < least {
+                gathered = written.into_vec();
+            } else if let Some(extra) = items.next() {
+                gathered = written.into_vec();
+                gathered.push(extra);
+                gathered.extend(items);
+            } else {
+                drop(items);
+                // SAFETY: they fill the object.
+                return unsafe { unborn.finish(written.into_raw()) };
+            }
+        } else {
+            let has_room = gathered.try_reserve_exact(least).is_ok();
+            assert!(has_room, "{}", too_large::<[T]>());
+            gathered.extend(items);
+        }
         Gc::from(gathered)
     }
 }

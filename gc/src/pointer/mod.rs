@@ -9,6 +9,7 @@ mod delegate;
 mod external;
 mod gc;
 mod identity;
+mod partial_slice;
 mod placeholder;
 mod raw;
 #[cfg(feature = "serde")]

@@ -1,9 +1,9 @@
 //! A header and a slice in one object.
 
 use super::construct::{Unborn, too_large};
+use super::partial_slice::PartialSlice;
 use crate::{Gc, Trace};
 use std::alloc::Layout;
-use std::mem;
 use std::ptr::NonNull;
 
 /// A header followed by a slice, as [`Gc::with_slice`] makes them in one allocation.
@@ -48,44 +48,24 @@ impl<H: Trace + 'static, T: Trace + 'static> Gc<WithSlice<H, [T]>> {
         };
         let unborn = Unborn::for_layout::<WithSlice<H, [T]>>(layout.pad_to_align());
         let place = unborn.place::<H>();
-        let mut written = Written {
-            // SAFETY: the slice starts there, in the room for the value.
-            first: unsafe { place.byte_add(offset) }.cast::<T>(),
-            length: 0,
-        };
-        while written.length < length {
-            let Some(item) = items.next() else {
-                wrong_length(length, "fewer")
-            };
-            // SAFETY: there is room for `length` of them.
-            unsafe { written.first.add(written.length).write(item) };
-            written.length += 1;
+        // SAFETY: the slice starts there, in the room for the value.
+        let written =
+            unsafe { PartialSlice::fill(place.byte_add(offset).cast(), length, &mut items) };
+        if written.len() < length {
+            wrong_length(length, "fewer");
         }
         if items.next().is_some() {
             wrong_length(length, "more");
         }
         // The iterator's `Drop` is the last code that could unwind.
         drop(items);
-        mem::forget(written);
+        written.into_raw();
         let value = NonNull::slice_from_raw_parts(place.cast::<T>(), length).as_ptr();
         // SAFETY: the object has the layout that `repr(C)` gives this value, which is now complete.
         unsafe {
             place.write(header);
             unborn.finish(NonNull::new_unchecked(value as *mut WithSlice<H, [T]>))
         }
-    }
-}
-
-/// The items of an unfinished object. They drop with it, if its making unwinds.
-struct Written<T> {
-    first: NonNull<T>,
-    length: usize,
-}
-
-impl<T> Drop for Written<T> {
-    fn drop(&mut self) {
-        // SAFETY: that many are initialised, and nothing else owns them.
-        unsafe { NonNull::slice_from_raw_parts(self.first, self.length).drop_in_place() };
     }
 }
 

@@ -232,6 +232,12 @@ impl Components {
         self.found.peek(index).filter(|_| is_inside)
     }
 
+    /// Starts to load an object that will soon be handed over.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        (self.found.peek_near(BATCH / 2)).inspect(|ahead| ahead.prefetch_value());
+    }
+
     /// Hands over an object of the next component, with no pin, and says whether it was the last.
     #[inline]
     pub fn take_one(&mut self) -> Option<(Object, bool)> {

@@ -3,13 +3,16 @@
 //! A *group* is some seeds and the objects that they reach and no earlier group did. Most garbage is a whole
 //! group, and most live data is a tree, so most groups are settled by this one trace.
 
-use super::{BATCH, Entries, Region};
+use super::{BATCH, Components, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{
-    Appender, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push,
+    Appender, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push, try_reserve,
 };
 
-const MOST_SEEDS: usize = 2 * BATCH;
+/// A group has at most this many seeds.
+pub(in crate::collector) const MOST_SEEDS: usize = 2 * BATCH;
+/// When seeds that were counted together turn out to differ, this many are then counted one by one.
+pub(in crate::collector) const LONE_SEEDS: usize = 16 * BATCH;
 
 /// Which objects may join a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,7 +93,7 @@ impl Region {
         most: usize,
     ) -> Result<Group, OutOfMemory> {
         // Breadth first: `start..next` is traced, and the rest waits.
-        let (mut next, mut is_tree) = (start, true);
+        let (mut next, mut is_tree, outer) = (start, true, self.outer.len());
         loop {
             let end = self.batch.len().min(next + MOST_SEEDS);
             // SAFETY: `next` is at most the length.
@@ -116,8 +119,8 @@ impl Region {
             self.runs_user_code |= self.walker.take_user_code();
             return Ok(Group::Open);
         }
-        let is_plain = !self.walker.visitor.saw_user_drop;
-        if !(is_plain && self.outer.is_empty() || self.may_be_condemned(heap, start)?) {
+        let is_plain = !self.walker.visitor.saw_user_drop && self.outer.len() == outer;
+        if !(is_plain || self.may_be_condemned(heap, start, outer)?) {
             return Ok(Group::Open);
         }
         // SAFETY: the group starts there, and every handle to its members is among them.
@@ -138,16 +141,6 @@ impl Region {
     ) -> Result<Group, OutOfMemory> {
         // SAFETY: the caller's promise.
         unsafe { self.count_group(heap, start, Scope::Young, most) }
-    }
-
-    /// How many seeds the next group is to have. Small dead cycles come in runs, and cost less each when
-    /// they are counted together. A live seed among them only leaves the rest to marking.
-    #[inline(always)]
-    pub fn seeds_after(&self, group: Group, start: usize) -> usize {
-        match (group, self.batch.len().wrapping_sub(start)) {
-            (Group::Garbage, dead) if dead <= 4 * MOST_SEEDS => MOST_SEEDS.min(2 * dead),
-            _ => 1,
-        }
     }
 
     #[cold]
@@ -192,10 +185,15 @@ impl Region {
 
     /// Whether a closed group can be swept now, all at once, though it runs user code or has outer edges.
     #[inline(never)]
-    fn may_be_condemned(&mut self, heap: &Heap, start: usize) -> Result<bool, OutOfMemory> {
+    fn may_be_condemned(
+        &mut self,
+        heap: &Heap,
+        start: usize,
+        outer: usize,
+    ) -> Result<bool, OutOfMemory> {
         let has_finalizer = self.walker.saw_finalizer;
         let runs_user_code = self.walker.take_user_code();
-        let may = self.outer_objects_survive()
+        let may = self.outer_objects_survive(outer)
             && (!runs_user_code || !has_finalizer && self.may_die_together(heap, start)?);
         match may {
             true => self.sweep.runs_user_code |= runs_user_code,
@@ -204,12 +202,21 @@ impl Region {
         Ok(may)
     }
 
-    /// Whether dropping the group is sure to release nothing that the pass has counted. The counts of
-    /// what that pointed at would then be wrong.
+    /// Whether dropping the batch is sure to release none of the objects from `outer[first]` on. The
+    /// pass has counted them, and the counts of what they point at would then be wrong.
     #[inline(always)]
-    fn outer_objects_survive(&self) -> bool {
-        let survives = |target: &Object| target.count() as usize > self.outer.len();
-        (self.outer.iter()).all(|target| survives(target) && !target.is(Link::Entry))
+    fn outer_objects_survive(&self, first: usize) -> bool {
+        let edges = &self.outer[..];
+        let survives = |&target: &Object| {
+            let most_lost = || match edges.len() <= 4 * MOST_SEEDS {
+                true => edges.iter().filter(|&&other| other == target).count(),
+                false => edges.len(),
+            };
+            // What the pass has counted an edge to keeps that handle.
+            !target.is(Link::Entry)
+                && (target.scratch() > 0 || target.count() as usize > most_lost())
+        };
+        edges[first..].iter().all(survives)
     }
 
     /// Whether no `Drop` in a closed group can be promised a member.
@@ -313,6 +320,49 @@ impl Region {
         walker.effort.traced += self.open.len() as u64;
         self.runs_user_code = walker.visitor.saw_user_drop;
         Ok(())
+    }
+
+    /// Moves the next component to `open`, and says whether it is garbage that may be condemned at once.
+    /// It reads each object once, which matters in a pause that grows with the component.
+    ///
+    /// # Safety
+    /// Its objects must be `Trial::Counted`, and no others may be.
+    pub unsafe fn take_if_dead(
+        &mut self,
+        heap: &Heap,
+        components: &mut Components,
+    ) -> Result<bool, OutOfMemory> {
+        self.begin();
+        try_reserve(
+            &mut self.open,
+            components.next().map_or(0, |next| next.size),
+        )?;
+        let walker = &mut self.walker;
+        walker.refuel(usize::MAX);
+        let (mut outside_handles, mut is_untouched) = (0_u64, true);
+        while let Some((object, is_last)) = components.take_one() {
+            self.open.push(object);
+            components.prefetch();
+            is_untouched &= object.is_untouched();
+            if is_untouched {
+                outside_handles = outside_handles.wrapping_add(u64::from(object.count()));
+                // SAFETY: an untouched object is traceable.
+                unsafe { walker.trace(heap, object, Entries::All) }?;
+                walker.effort.traced += 1;
+            }
+            let edges = &mut walker.visitor.edges;
+            if edges.len() >= 8 * BATCH || is_last {
+                let inner = edges.iter().filter(|edge| edge.is(Trial::Counted)).count();
+                outside_handles = outside_handles.wrapping_sub(inner as u64);
+                walker.effort.steps += edges.len() as u64;
+                edges.clear();
+            }
+            if is_last {
+                break;
+            }
+        }
+        self.runs_user_code = walker.visitor.saw_user_drop;
+        Ok(is_untouched && outside_handles == 0 && !walker.saw_finalizer)
     }
 
     /// Exact counts cannot find more edges into a member than it has handles.

@@ -15,7 +15,7 @@ mod walker;
 
 pub(crate) use census::{Census, Seen};
 pub(super) use components::{Component, Components};
-pub(super) use count::{Group, Scope};
+pub(super) use count::{Group, LONE_SEEDS, MOST_SEEDS, Scope};
 pub(super) use mark::Colours;
 pub(super) use region::Region;
 pub(crate) use serials::{Serial, Serials};

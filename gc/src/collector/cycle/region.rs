@@ -20,7 +20,7 @@ pub(in crate::collector) struct Region {
     pub open: Vec<Object>,
     /// The members that are known to lead to no cycle.
     pub acyclic: Vec<Object>,
-    /// The edges from the last group to objects that an incremental pass has counted.
+    /// The edges from the batch to objects that an incremental pass has counted.
     pub outer: Vec<Object>,
     /// Whether dropping any open member may run a user's `Drop` or finalizer.
     pub runs_user_code: bool,

@@ -2,7 +2,7 @@
 
 use super::{BATCH, Components, Region};
 use crate::collector::rc::{AbortOnPanic, Heap, Waiting};
-use crate::heap::{Generation, Link, Object, OutOfMemory, Role, Trial, try_reserve};
+use crate::heap::{Generation, Object, OutOfMemory, Trial, try_reserve};
 use std::mem;
 
 /// A batch of more objects than this is unlikely to be in the cache.
@@ -35,7 +35,8 @@ impl Region {
             self.batch.append(&mut self.open);
         }
         self.sweep.runs_user_code |= self.runs_user_code && start < self.batch.len();
-        for &member in &self.batch[start..] {
+        for (index, &member) in self.batch.iter().enumerate().skip(start) {
+            (self.batch.get(index + BATCH)).inspect(|ahead| ahead.prefetch());
             // SAFETY: the caller's promise.
             unsafe { member.condemn() };
         }
@@ -154,15 +155,6 @@ impl Region {
             }
         }
         Ok(())
-    }
-
-    /// Whether the objects in `open` are sure to be one component still: had the program reached any,
-    /// it would have had to drop a handle for them to be garbage now.
-    pub fn is_untouched(&self) -> bool {
-        let is_untouched = |object: &Object| {
-            object.is_traceable() && object.is(Role::Watched) && !object.is(Link::Entry)
-        };
-        self.open.iter().all(is_untouched)
     }
 
     /// Runs trial deletion on the objects in `open`, which are `Trial::Placed`, and leaves only their

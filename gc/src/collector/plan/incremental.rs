@@ -11,16 +11,18 @@
 //! Each object that the pass holds is old, which keeps young collections away from it.
 
 use super::Collector;
-use super::worklist::Worklist;
+use super::worklist::{Found, Worklist};
 use crate::collector::cycle::{
-    BATCH, Colours, Component, Components, Entries, Group, Region, Scope,
+    BATCH, Colours, Component, Components, Entries, Group, LONE_SEEDS, Region, Scope,
 };
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Generation, Hold, Life, Link, Object, OutOfMemory, Trial};
+use crate::heap::{Generation, Hold, Life, Link, Object, OutOfMemory, Trial, try_reserve};
 use std::iter;
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
+/// When sifting meets a group that is too large for a slice, this many times as much goes uncounted.
+const UNCOUNTED_PER_CUT_MEMBER: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -33,8 +35,11 @@ enum Stage {
     Settle,
     /// Marking. The members before this index have been checked for being roots.
     Mark(usize),
-    /// Letting go of the marked, and freeing the groups that are now plainly garbage.
-    Sift,
+    /// Letting go of the marked, and freeing the groups that are now plainly garbage. The next `uncounted`
+    /// of the unmarked are probably in a component that is too large for that.
+    Sift {
+        uncounted: usize,
+    },
     /// Finding the components of the rest.
     Search,
     /// Checking and sweeping each component.
@@ -60,6 +65,8 @@ impl Stage {
 pub(in crate::collector) struct Pass {
     stage: Stage,
     seeds: SegmentedStack<Object>,
+    /// How many more seeds are to have a group each.
+    lone_seeds: usize,
     members: SegmentedStack<Object>,
     acyclic: SegmentedStack<Object>,
     worklist: Worklist,
@@ -89,6 +96,11 @@ impl Slice<'_> {
         self.region.walker.work() < self.limit
     }
 
+    #[inline(always)]
+    fn has_room_for_a_group(&self) -> bool {
+        self.has_budget() && self.region.batch.len() + self.region.outer.len() < SWEEP_BATCH
+    }
+
     fn sweep(&mut self) {
         // SAFETY: each caller has moved all but the condemned out of the batch.
         unsafe { self.region.sweep(self.heap, self.sweep_budget) };
@@ -103,6 +115,7 @@ impl Collector {
         self.pass = Some(Pass {
             stage: Stage::enlist(heap),
             seeds: SegmentedStack::new(),
+            lone_seeds: 0,
             members: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
             worklist: Worklist::new(),
@@ -137,7 +150,7 @@ impl Collector {
                 Stage::Settle => pass.settle(slice),
                 Stage::Mark(next) if pass.worklist.is_empty() => pass.find_roots(slice, next)?,
                 Stage::Mark(_) => pass.mark(slice)?,
-                Stage::Sift => pass.sift(slice)?,
+                Stage::Sift { uncounted } => pass.sift(slice, uncounted)?,
                 Stage::Search => {
                     if pass.components.search(heap, slice.region, slice.limit)? {
                         pass.stage = Stage::Sweep;
@@ -248,21 +261,18 @@ impl Pass {
         Ok(())
     }
 
-    /// Counts a group from each of the next few seeds.
+    /// Counts groups from the next seeds, and sweeps those that are garbage.
     fn count_seeds(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let heap = slice.heap;
         slice.region.begin();
         slice.region.walker.refuel(slice.budget.saturating_mul(2));
         heap.tracing(|| {
-            while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
-                let Some(seed) = pop_ahead(&mut self.seeds) else {
+            while slice.has_room_for_a_group() && self.worklist.is_empty() {
+                if self.seeds.is_empty() {
                     self.stage = Stage::Settle;
                     break;
-                };
-                slice.region.walker.step(1);
-                if !self.count_seed(slice, seed)? {
-                    break;
                 }
+                self.count_next_group(slice)?;
             }
             Ok(())
         })?;
@@ -275,41 +285,69 @@ impl Pass {
         Ok(())
     }
 
-    /// Says whether another seed may be counted before the batch is swept and the worklist emptied.
+    /// Moves seeds to the batch. One that an earlier group has reached goes to its list instead.
     #[inline(always)]
-    fn count_seed(&mut self, slice: &mut Slice, seed: Object) -> Result<bool, OutOfMemory> {
+    fn take_seeds(&mut self, slice: &mut Slice, most: usize) -> Result<(), OutOfMemory> {
         let (heap, region) = (slice.heap, &mut *slice.region);
-        seed.unpin();
-        if !seed.is(Trial::Idle) {
-            let list = match seed.is(Trial::Marked) {
-                true => &mut self.acyclic,
-                false => &mut self.members,
+        region.walker.step(most);
+        try_reserve(&mut region.batch, most)?;
+        for _ in 0..most {
+            let Some(seed) = pop_ahead(&mut self.seeds) else {
+                break;
             };
-            // SAFETY: no list has it if this one has no room.
-            hold(heap, list, seed).inspect_err(|_| unsafe { heap.let_go(seed) })?;
-            return Ok(true);
+            seed.unpin();
+            if !seed.is(Trial::Idle) {
+                let list = match seed.is(Trial::Marked) {
+                    true => &mut self.acyclic,
+                    false => &mut self.members,
+                };
+                // SAFETY: no list has it if this one has no room.
+                hold(heap, list, seed).inspect_err(|_| unsafe { heap.let_go(seed) })?;
+            } else if seed.is_traceable() {
+                // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
+                unsafe { region.add_seeds(iter::once(seed), 1) }?;
+            } else {
+                // SAFETY: it has left the seeds.
+                unsafe { heap.free_if_zombie(seed) };
+            }
         }
-        if !seed.is_traceable() {
-            // SAFETY: it has left the seeds.
-            unsafe { heap.free_if_zombie(seed) };
-            return Ok(true);
-        }
-        let start = region.batch.len();
-        region.outer.clear();
-        // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
-        let group = unsafe {
-            (region.add_seeds(iter::once(seed), 1))
-                .inspect_err(|_| heap.keep_as_candidate(seed))?;
-            region.count_group(heap, start, Scope::Uncounted, slice.budget)?
+        Ok(())
+    }
+
+    /// Neighbouring seeds tend to share a fate, so it tries many as one group. If they do not, that has
+    /// at least brought them into the cache, and they are counted again one by one.
+    #[inline(always)]
+    fn count_next_group(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (start, outer) = (slice.region.batch.len(), slice.region.outer.len());
+        let lone_seeds = self.lone_seeds;
+        self.lone_seeds = lone_seeds.saturating_sub(1);
+        self.take_seeds(
+            slice,
+            if lone_seeds > 0 {
+                1
+            } else {
+                BATCH.min(slice.budget)
+            },
+        )?;
+        let (heap, region) = (slice.heap, &mut *slice.region);
+        let seeds = start..region.batch.len();
+        let most = match seeds.len() {
+            0 => return Ok(()),
+            1 => slice.budget,
+            _ => SWEEP_BATCH.min(slice.budget),
+        };
+        // SAFETY: they have just been added.
+        let group = unsafe { region.count_group(heap, start, Scope::Uncounted, most) }?;
+        let are_all_held = || {
+            (region.batch[seeds.clone()].iter()).all(|&seed| !region.scratch.has_all_edges(seed))
         };
         let untraced = match group {
-            Group::Garbage => return Ok(region.outer.is_empty()),
-            Group::Acyclic if region.batch.len() == start + 1 => {
-                // Not worth remembering: at worst it is traced once more, in another seed's group.
-                region.batch.pop();
-                seed.dismiss();
-                region.walker.effort.survivors += 1;
-                return Ok(true);
+            Group::Garbage => return Ok(()),
+            Group::Acyclic if region.batch.len() == seeds.end => {
+                // Not worth remembering: at worst each is traced once more, in another seed's group.
+                region.batch.drain(start..).for_each(Object::dismiss);
+                region.walker.effort.survivors += seeds.len() as u64;
+                return Ok(());
             }
             Group::Acyclic => {
                 for &member in &region.batch[start..] {
@@ -317,51 +355,69 @@ impl Pass {
                     member.advance(Trial::Marked);
                 }
                 region.batch.truncate(start);
-                return Ok(true);
+                return Ok(());
             }
-            Group::Open => region.batch.len(),
-            Group::Cut(traced) => traced,
+            Group::Open if seeds.len() == 1 || are_all_held() => region.batch.len(),
+            Group::Cut(traced) if seeds.len() == 1 => traced,
+            Group::Open | Group::Cut(_) => {
+                // Edges to counted objects are the likeliest to miss the cache.
+                self.lone_seeds = match group == Group::Open && region.outer.len() > outer {
+                    true => seeds.len(),
+                    false => LONE_SEEDS,
+                };
+                region.outer.truncate(outer);
+                for &seed in region.batch[seeds].iter().rev() {
+                    hold(heap, &mut self.seeds, seed)?;
+                }
+                region.batch.drain(start..).for_each(Object::dismiss);
+                return Ok(());
+            }
         };
-        (region.batch[start..].iter()).for_each(|&member| region.check_edges(member));
-        for &target in &region.outer {
-            target.end_loan();
-            region.scratch.add_edge(target)?;
-        }
         for &member in &region.batch[start..] {
+            region.check_edges(member);
             hold(heap, &mut self.members, member)?;
             member.advance(Trial::Counted);
         }
+        for target in region.outer.drain(outer..) {
+            target.end_loan();
+            region.scratch.add_edge(target)?;
+        }
         (region.batch[untraced..].iter()).try_for_each(|&member| self.worklist.push(member))?;
         region.batch.truncate(start);
-        Ok(self.worklist.is_empty())
+        Ok(())
     }
 
     /// Goes on counting a group that was too large for one slice.
     fn count_onward(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
-        let (
-            heap,
-            Region {
-                walker, scratch, ..
-            },
-        ) = (slice.heap, &mut *slice.region);
-        let members = &mut self.members;
-        (self.worklist).trace_some(
-            heap,
-            walker,
-            Entries::All,
-            slice.budget,
-            |worklist, target| {
-                if target.is(Trial::Counted) {
+        let (heap, budget, members) = (slice.heap, slice.budget, &mut self.members);
+        let (walker, scratch) = (&mut slice.region.walker, &mut slice.region.scratch);
+        let mut released = 0;
+        let follow = |worklist: &mut Worklist, found| {
+            match found {
+                Found::Edge(target) if target.is(Trial::Counted) => {
                     target.end_loan();
                     scratch.add_edge(target)?;
-                } else if Scope::Uncounted.admits(target) {
+                }
+                Found::Edge(target) if Scope::Uncounted.admits(target) => {
                     hold(heap, members, target)?;
                     target.join(Trial::Counted, 1);
                     worklist.push(target)?;
                 }
-                Ok(())
-            },
-        )
+                Found::Edge(_) => {}
+                // No other edge can lead to it, so it need not be remembered.
+                Found::DeadEnd(object) if object.count() == 1 && members.top() == Some(object) => {
+                    members.pop();
+                    object.dismiss();
+                    object.unpin();
+                    released += 1;
+                }
+                Found::DeadEnd(object) => object.advance(Trial::Marked),
+            }
+            Ok(())
+        };
+        (self.worklist).trace_some(heap, walker, Entries::All, budget, follow)?;
+        walker.effort.survivors += released;
+        Ok(())
     }
 
     fn settle(&mut self, slice: &mut Slice) {
@@ -394,7 +450,7 @@ impl Pass {
         }
         region.walker.step(end - next);
         self.stage = match next == end {
-            true => Stage::Sift,
+            true => Stage::Sift { uncounted: 0 },
             false => Stage::Mark(end),
         };
         Ok(())
@@ -402,40 +458,42 @@ impl Pass {
 
     fn mark(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (heap, walker) = (slice.heap, &mut slice.region.walker);
-        (self.worklist).trace_some(
-            heap,
-            walker,
-            Entries::Held,
-            slice.budget,
-            |worklist, target| {
-                if Colours::GUESS.reach(target) {
-                    target.end_loan();
-                    worklist.push(target)?;
-                }
-                Ok(())
-            },
-        )
+        let follow = |worklist: &mut Worklist, found| match found {
+            Found::Edge(target) if Colours::GUESS.reach(target) => {
+                target.end_loan();
+                worklist.push(target)
+            }
+            _ => Ok(()),
+        };
+        (self.worklist).trace_some(heap, walker, Entries::Held, slice.budget, follow)
     }
 
-    fn sift(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn sift(&mut self, slice: &mut Slice, mut uncounted: usize) -> Result<(), OutOfMemory> {
         let heap = slice.heap;
         slice.region.begin();
         slice.region.walker.refuel(slice.budget.saturating_mul(2));
         heap.tracing(|| {
-            while slice.has_budget() && slice.region.batch.len() < SWEEP_BATCH {
+            while slice.has_room_for_a_group() {
                 let Some(object) = self.members.top() else {
                     self.stage = Stage::Search;
-                    break;
+                    return Ok(());
                 };
                 let region = &mut *slice.region;
                 region.walker.step(1);
-                if Scope::Unmarked.admits(object) && object.is_traceable() {
+                if !(Scope::Unmarked.admits(object) && object.is_traceable()) {
+                } else if uncounted > 0 {
+                    uncounted -= 1;
+                    object.advance(Trial::Unvisited);
+                } else {
                     let start = region.batch.len();
                     // SAFETY: it is traceable, and only `trace` has run since the batch was last swept.
                     let group = unsafe {
                         region.add_seeds(iter::once(object), 1)?;
                         region.count_group(heap, start, Scope::Unmarked, slice.budget)?
                     };
+                    if let Group::Cut(_) = group {
+                        uncounted = (region.batch.len() - start) * UNCOUNTED_PER_CUT_MEMBER;
+                    }
                     if group != Group::Garbage {
                         (region.batch[start..].iter())
                             .for_each(|&member| region.check_edges(member));
@@ -452,6 +510,7 @@ impl Pass {
                     unsafe { release(slice, object) };
                 }
             }
+            self.stage = Stage::Sift { uncounted };
             Ok(())
         })?;
         slice.sweep();
@@ -475,11 +534,13 @@ impl Pass {
                 return Ok(());
             }
             slice.region.walker.step(1);
+            (self.components.peek(index + BATCH)).inspect(|ahead| ahead.prefetch());
+            object.advance(Trial::Counted);
             (index, handles) = (index + 1, handles + u64::from(object.count()));
         }
         match self.components.next() {
             Some(Component { inner_edges, .. }) if inner_edges == handles => {
-                self.sweep_component(slice)
+                self.sweep_recounted(slice)
             }
             _ => {
                 self.stage = Stage::Spare;
@@ -499,14 +560,33 @@ impl Pass {
         }
     }
 
-    fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn sweep_recounted(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (heap, region) = (slice.heap, &mut *slice.region);
         self.stage = Stage::Sweep;
-        let is_fresh = self.components.len() > slice.stale_components;
-        self.components.take_next(&mut region.open)?;
+        // SAFETY: sifting left no object `Counted`, and only the recount has made any so since.
+        if !heap.tracing(|| unsafe { region.take_if_dead(heap, &mut self.components) })? {
+            return self.sweep_taken(slice);
+        }
+        // SAFETY: it has just been checked.
+        unsafe { region.condemn_open() }?;
+        slice.sweep();
+        Ok(())
+    }
+
+    fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        self.stage = Stage::Sweep;
+        self.components.take_next(&mut slice.region.open)?;
+        self.sweep_taken(slice)
+    }
+
+    /// Checks the component in `open`, and sweeps what is garbage.
+    fn sweep_taken(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (heap, region) = (slice.heap, &mut *slice.region);
+        let is_fresh = self.components.len() >= slice.stale_components;
         let size = region.open.len();
         region.check_placed(heap)?;
-        let is_whole = || region.open.len() == size && (size == 1 || region.is_untouched());
+        let is_untouched = || region.open.iter().all(|object| object.is_untouched());
+        let is_whole = || region.open.len() == size && (size == 1 || is_untouched());
         if region.runs_user_code && !is_fresh && !region.open.is_empty() && !is_whole() {
             // It may have split since it was found, and `Drop`s would see the order of the parts.
             slice.stale_components = self.components.len();

@@ -1,10 +1,42 @@
 //! Young collections: trial deletion on what the young candidates reach, up to a budget.
 
 use super::Collector;
-use crate::collector::cycle::{Group, Scope};
+use crate::collector::cycle::{Group, LONE_SEEDS, MOST_SEEDS, Scope};
 use crate::collector::rc::Heap;
 use crate::heap::{Age, Generation, Object, OutOfMemory};
 use std::iter;
+
+/// How many seeds the next group is to have. Small groups that share a fate come in runs, and cost less
+/// each when they are counted together.
+struct Seeds {
+    most: usize,
+    was_acyclic: bool,
+    /// How many more acyclic groups are to have one seed each.
+    lone: usize,
+}
+
+impl Seeds {
+    const FIRST: Seeds = Seeds {
+        most: 1,
+        was_acyclic: false,
+        lone: 0,
+    };
+
+    #[inline(always)]
+    fn learn(&mut self, group: Group, size: usize) {
+        // An edge from one seed to another hides that they are acyclic.
+        if self.was_acyclic && self.most > 1 && group == Group::Open {
+            self.lone = LONE_SEEDS;
+        }
+        self.lone = self.lone.saturating_sub(1);
+        self.was_acyclic = group == Group::Acyclic;
+        let is_in_a_run = group == Group::Garbage || self.was_acyclic && self.lone == 0;
+        self.most = match is_in_a_run && size <= 4 * MOST_SEEDS {
+            true => MOST_SEEDS.min(2 * size),
+            false => 1,
+        };
+    }
+}
 
 /// Makes a survivor one collection older.
 #[inline(always)]
@@ -86,7 +118,7 @@ impl Collector {
         let limit = region.walker.work().saturating_add(budget as u64);
         let most_traced = region.walker.effort.traced.saturating_add(budget as u64);
         *due = candidates.spans(generation).min(*due);
-        let mut seeds = 1;
+        let mut seeds = Seeds::FIRST;
         while *due > 0 && region.walker.work() < limit {
             // What is in it now is probably still being built, so it waits for the next round.
             if scope == Scope::Young && candidates.is_oldest_refilled() {
@@ -101,17 +133,18 @@ impl Collector {
             loop {
                 let start = region.batch.len();
                 // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                unsafe { region.add_seeds(iter::from_fn(|| scan.next_idle()), seeds) }?;
+                unsafe { region.add_seeds(iter::from_fn(|| scan.next_idle()), seeds.most) }?;
                 let Some(&last) = region.batch[start..].last() else {
                     break;
                 };
+                let traced = region.walker.effort.traced;
                 // SAFETY: they have just been added.
                 let group = unsafe { region.add_group(heap, start, scope, budget) }?;
                 if matches!(group, Group::Cut(_)) || region.walker.effort.traced >= most_traced {
                     scan.stop_before(last);
                     return Ok(());
                 }
-                seeds = region.seeds_after(group, start);
+                seeds.learn(group, (region.walker.effort.traced - traced) as usize);
             }
             region.walker.step(scan.finish());
             *due -= 1;

@@ -33,6 +33,8 @@ impl Runtime {
         if !config.automatic {
             return usize::MAX / 2;
         }
+        heap.space
+            .shrink_if_settled(heap.accounts.allocated().bytes);
         let job = self.choose_job(&mut self.collector.borrow_mut(), &config);
         if let Some(job) = job {
             self.run(job, &config);

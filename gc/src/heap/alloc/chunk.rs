@@ -77,6 +77,8 @@ pub(super) struct Chunks {
     empty_bytes: Cell<usize>,
     /// The most there has been since the system's heap was trimmed.
     most_bytes: Cell<usize>,
+    /// The total of allocation when most of that was last seen in use.
+    last_needed: Cell<usize>,
 }
 
 impl Chunks {
@@ -87,6 +89,7 @@ impl Chunks {
             bytes: Cell::new(0),
             empty_bytes: Cell::new(0),
             most_bytes: Cell::new(0),
+            last_needed: Cell::new(0),
         }
     }
 
@@ -160,11 +163,26 @@ impl Chunks {
     /// Gives all but a few empty chunks back to the system. It may take long.
     pub fn shrink(&self) {
         self.keep_empty(SPARE_BYTES);
-        let (bytes, most) = (self.bytes(), self.most_bytes.get());
-        if bytes < most / 4 && most - bytes >= BYTES_WORTH_A_TRIM {
-            self.most_bytes.set(bytes);
+        if self.has_shrunk() {
+            self.most_bytes.set(self.bytes());
             trim_system_heap();
         }
+    }
+
+    /// Does the same once the heap has stayed small for longer than it would take to grow back.
+    #[inline]
+    pub fn shrink_if_settled(&self, allocated: usize) {
+        if !self.has_shrunk() {
+            self.last_needed.set(allocated);
+        } else if allocated.wrapping_sub(self.last_needed.get()) > self.most_bytes.get() / 3 {
+            self.shrink();
+        }
+    }
+
+    #[inline]
+    fn has_shrunk(&self) -> bool {
+        let (bytes, most) = (self.bytes(), self.most_bytes.get());
+        bytes < most / 4 && most - bytes >= BYTES_WORTH_A_TRIM
     }
 }
 

@@ -219,6 +219,12 @@ impl Space {
         self.chunks.shrink();
     }
 
+    /// `allocated` is the running total of bytes.
+    #[inline]
+    pub fn shrink_if_settled(&self, allocated: usize) {
+        self.chunks.shrink_if_settled(allocated);
+    }
+
     /// Takes back the slots at hand, and gives all the memory that it can back to the system.
     pub fn release_spare_memory(&self) {
         for (class, ready) in self.classes.iter().zip(&self.ready) {

@@ -222,6 +222,13 @@ impl Object {
         self.count() != 0 && self.is(Life::Intact)
     }
 
+    /// Whether an object of a component is sure to be in the same one still, if it is garbage. Had the
+    /// program reached it since the search, a handle would have had to drop.
+    #[inline(always)]
+    pub fn is_untouched(self) -> bool {
+        self.is_traceable() && self.is(Role::Watched) && !self.is(Link::Entry)
+    }
+
     /// Whether dropping a handle that is not the last must tell the collector.
     #[inline(always)]
     pub fn is_watched(self) -> bool {
@@ -397,7 +404,9 @@ impl Object {
     pub fn advance(self, to: Trial) {
         let from: &[Trial] = match to {
             Trial::Idle | Trial::Member => &[],
-            Trial::Reached | Trial::Counted | Trial::Unvisited => &[Trial::Member],
+            Trial::Reached => &[Trial::Member],
+            Trial::Counted => &[Trial::Member, Trial::Placed],
+            Trial::Unvisited => &[Trial::Member, Trial::Counted],
             Trial::Marked => &[Trial::Member, Trial::Counted],
             Trial::OnPath => &[Trial::Unvisited],
             Trial::Placed => &[Trial::OnPath, Trial::Member],
@@ -419,8 +428,8 @@ impl Object {
     #[inline(always)]
     pub unsafe fn condemn(self) {
         self.expect(&[Life::Intact]);
-        self.expect(&[Trial::Member]);
-        self.update(|state| State(state.0 ^ Life::Condemned.bits().0 ^ Trial::Member.bits().0));
+        self.expect(&[Trial::Member, Trial::Counted]);
+        self.update(|state| State(state.with(Trial::Idle).0 | Life::Condemned.bits().0));
         self.increment();
     }
 

@@ -28,6 +28,8 @@ pub(crate) struct Visitor {
     put_off: Vec<PutOff>,
     is_out_of_memory: bool,
     pub(super) window: Option<Window>,
+    /// How many more elements the window has booked in advance, unless one holds a collection.
+    pub(super) run: usize,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
     /// Filled by named tracing only, with each place once.
@@ -74,6 +76,7 @@ impl Visitor {
             put_off: Vec::new(),
             is_out_of_memory: false,
             window: None,
+            run: 0,
             fields: Vec::new(),
             hidings: Vec::new(),
             ignored_handle: None,

@@ -8,6 +8,7 @@ use super::visitor::{Extent, Mark, Visitor};
 use crate::heap::OutOfMemory;
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::mem;
 
 /// A cursor can point this many collections deep. Deeper ones are walked whole.
 const LEVELS: usize = 4;
@@ -86,7 +87,7 @@ impl Visitor {
                 start: visitor.mark(),
                 target: cursor,
                 here: Cursor::default(),
-                left: elements.max(1),
+                left: elements.clamp(1, usize::MAX / 4),
                 walked: 0,
             });
             trace(visitor);
@@ -140,6 +141,7 @@ impl Visitor {
             taken: 0,
             owned_bytes_before: self.owned_bytes,
         };
+        self.end_run();
         let Some(window) = &mut self.window else {
             self.cut();
             return part;
@@ -179,7 +181,26 @@ impl Visitor {
     }
 
     /// Says whether to trace the collection's next element.
+    #[inline(always)]
     pub fn next_in_part(&mut self, part: &mut Part) -> bool {
+        match self.run.checked_sub(1) {
+            Some(left) => self.run = left,
+            None => return self.next_outside_a_run(part),
+        }
+        true
+    }
+
+    /// Gives back what is left of the run.
+    fn end_run(&mut self) {
+        let unused = mem::take(&mut self.run);
+        if let Some(window) = self.window.as_mut().filter(|_| unused > 0) {
+            window.here.path[window.here.depth - 1].element -= unused;
+            window.left += unused;
+            window.walked -= unused;
+        }
+    }
+
+    fn next_outside_a_run(&mut self, part: &mut Part) -> bool {
         let mark = self.mark();
         let Some(window) = &mut self.window else {
             let goes_on = part.taken < SAMPLES && self.try_spend(1);
@@ -187,7 +208,6 @@ impl Visitor {
             return goes_on;
         };
         let level = window.here.depth - 1;
-        let element = part.skip + part.taken;
         part.taken += 1;
         window.walked += 1;
         if let Some(below) = window.here.path.get_mut(level + 1) {
@@ -196,7 +216,10 @@ impl Visitor {
         let Some(here) = window.here.path.get_mut(level) else {
             return true;
         };
-        here.element = element;
+        here.element = match part.taken {
+            1 => part.skip,
+            _ => here.element + 1,
+        };
         match window.phase {
             Phase::Stopped(..) => return false,
             // The element that the cursor pointed into has changed since the last window.
@@ -206,12 +229,17 @@ impl Visitor {
                 window.phase = Phase::Stopped(mark, window.here);
                 return false;
             }
-            Phase::Reporting => window.left -= 1,
+            Phase::Reporting => {
+                self.run = mem::take(&mut window.left) - 1;
+                here.element += self.run;
+                window.walked += self.run;
+            }
         }
         true
     }
 
     pub fn end_part(&mut self, part: Part) {
+        self.end_run();
         if let Some(window) = &mut self.window {
             window.here.depth -= 1;
             if let Some(here) = window.here.path.get_mut(window.here.depth) {
