@@ -38,7 +38,7 @@ impl Scope {
 
     /// Whether an object that is not admitted is known to lead to no cycle.
     #[inline(always)]
-    fn is_dead_end(self, object: Object) -> bool {
+    pub fn is_dead_end(self, object: Object) -> bool {
         let acyclic = match self {
             Scope::Young | Scope::All => Trial::Reached,
             Scope::Uncounted | Scope::Unmarked => Trial::Marked,

@@ -11,7 +11,7 @@
 //! Each object that the pass holds is old, which keeps young collections away from it.
 
 use super::Collector;
-use super::worklist::{Found, Worklist};
+use super::worklist::Worklist;
 use crate::collector::cycle::{
     BATCH, Colours, Component, Components, Entries, Group, LONE_SEEDS, Region, Scope,
 };
@@ -391,33 +391,18 @@ impl Pass {
     fn count_onward(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (heap, budget, members) = (slice.heap, slice.budget, &mut self.members);
         let (walker, scratch) = (&mut slice.region.walker, &mut slice.region.scratch);
-        let mut released = 0;
-        let follow = |worklist: &mut Worklist, found| {
-            match found {
-                Found::Edge(target) if target.is(Trial::Counted) => {
-                    target.end_loan();
-                    scratch.add_edge(target)?;
-                }
-                Found::Edge(target) if Scope::Uncounted.admits(target) => {
-                    hold(heap, members, target)?;
-                    target.join(Trial::Counted, 1);
-                    worklist.push(target)?;
-                }
-                Found::Edge(_) => {}
-                // No other edge can lead to it, so it need not be remembered.
-                Found::DeadEnd(object) if object.count() == 1 && members.top() == Some(object) => {
-                    members.pop();
-                    object.dismiss();
-                    object.unpin();
-                    released += 1;
-                }
-                Found::DeadEnd(object) => object.advance(Trial::Marked),
+        let follow = |worklist: &mut Worklist, target: Object| {
+            if target.is(Trial::Counted) {
+                target.end_loan();
+                scratch.add_edge(target)?;
+            } else if Scope::Uncounted.admits(target) {
+                hold(heap, members, target)?;
+                target.join(Trial::Counted, 1);
+                worklist.push(target)?;
             }
             Ok(())
         };
-        (self.worklist).trace_some(heap, walker, Entries::All, budget, follow)?;
-        walker.effort.survivors += released;
-        Ok(())
+        (self.worklist).trace_some(heap, walker, Entries::All, budget, follow)
     }
 
     fn settle(&mut self, slice: &mut Slice) {
@@ -458,12 +443,12 @@ impl Pass {
 
     fn mark(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (heap, walker) = (slice.heap, &mut slice.region.walker);
-        let follow = |worklist: &mut Worklist, found| match found {
-            Found::Edge(target) if Colours::GUESS.reach(target) => {
+        let follow = |worklist: &mut Worklist, target: Object| {
+            if Colours::GUESS.reach(target) {
                 target.end_loan();
-                worklist.push(target)
+                worklist.push(target)?;
             }
-            _ => Ok(()),
+            Ok(())
         };
         (self.worklist).trace_some(heap, walker, Entries::Held, slice.budget, follow)
     }

@@ -1,23 +1,16 @@
 //! The objects that an incremental pass has yet to trace, a few at a time.
 
-use crate::collector::cycle::{BATCH, Entries, Walker};
+use crate::collector::cycle::{BATCH, Entries, Scope, Walker};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Cursor, Extent, Object, OutOfMemory};
+use crate::heap::{Cursor, Extent, Object, OutOfMemory, Trial};
 
 /// An object that is too large for one slice, and is traced in windows.
 struct Huge {
     object: Object,
     cursor: Cursor,
     buffers: usize,
-    has_edges: bool,
-}
-
-/// What tracing has found.
-pub(super) enum Found {
-    /// An edge to an object that is not dead.
-    Edge(Object),
-    /// An object that has no edge.
-    DeadEnd(Object),
+    /// Whether it is being counted, and no edge so far may lead to a cycle.
+    is_dead_end: bool,
 }
 
 /// The pass pins everything in it.
@@ -45,8 +38,10 @@ impl Worklist {
         self.stack.push(object)
     }
 
-    /// Traces a batch of objects, or a window of a huge one, and gives `follow` what it finds.
-    /// It does about `budget` work at most.
+    /// Traces a batch of objects, or a window of a huge one, and gives `follow` each edge to an object
+    /// that is not dead. It does about `budget` work at most.
+    ///
+    /// An object that is being counted, and turns out to lead to no cycle, is marked.
     #[inline(always)]
     pub fn trace_some(
         &mut self,
@@ -54,19 +49,20 @@ impl Worklist {
         walker: &mut Walker,
         entries: Entries,
         budget: usize,
-        mut follow: impl FnMut(&mut Worklist, Found) -> Result<(), OutOfMemory>,
+        mut follow: impl FnMut(&mut Worklist, Object) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
         heap.tracing(|| match self.huge.take() {
-            Some(huge) => (self.trace_window(heap, walker, huge, budget)?)
-                .map_or(Ok(()), |object| follow(self, Found::DeadEnd(object))),
-            None => self.trace_batch(heap, walker, entries, budget, &mut follow),
+            Some(huge) => self.trace_window(heap, walker, huge, budget),
+            None => self.trace_batch(heap, walker, entries, budget),
         })?;
         walker.refuel(budget);
         let edges = &mut walker.visitor.edges;
         walker.effort.steps += edges.len() as u64;
-        (edges.iter().take(BATCH * 4)).for_each(|target| target.prefetch());
-        for &target in edges.iter().filter(|target| !target.is_dead()) {
-            follow(self, Found::Edge(target))?;
+        for run in edges.chunks(4 * BATCH) {
+            run.iter().for_each(|target| target.prefetch());
+            for &target in run.iter().filter(|target| !target.is_dead()) {
+                follow(self, target)?;
+            }
         }
         edges.clear();
         Ok(())
@@ -79,7 +75,6 @@ impl Worklist {
         walker: &mut Walker,
         entries: Entries,
         budget: usize,
-        follow: &mut impl FnMut(&mut Worklist, Found) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
         walker.refuel(budget);
         for _ in 0..BATCH.min(budget) {
@@ -88,6 +83,8 @@ impl Worklist {
             };
             walker.effort.traced += 1;
             let edges = walker.visitor.edges.len();
+            let is_dead_end =
+                |walker: &Walker| walker.visitor.edges.len() == edges && object.is(Trial::Counted);
             if !object.is_traceable() {
                 // A lent key's entries are not in its value.
                 walker.report_entries(object, entries)?;
@@ -98,44 +95,71 @@ impl Worklist {
                     object,
                     cursor: Cursor::default(),
                     buffers: 0,
-                    has_edges: walker.visitor.edges.len() > edges,
+                    is_dead_end: is_dead_end(walker),
                 });
                 break;
-            } else if walker.visitor.edges.len() == edges {
-                follow(self, Found::DeadEnd(object))?;
+            } else if is_dead_end(walker) {
+                object.advance(Trial::Marked);
             }
         }
         Ok(())
     }
 
-    /// Returns the object if that was its last window, and none had an edge.
     #[inline(never)]
     fn trace_window(
         &mut self,
         heap: &Heap,
         walker: &mut Walker,
-        huge: Huge,
+        mut huge: Huge,
         budget: usize,
-    ) -> Result<Option<Object>, OutOfMemory> {
+    ) -> Result<(), OutOfMemory> {
         let object = huge.object;
         if !object.is_traceable() {
-            return Ok(None);
+            return Ok(());
         }
         // SAFETY: checked just above.
         let (next, buffers) = unsafe { walker.trace_window(object, huge.cursor, budget) }?;
-        let buffers = huge.buffers.saturating_add(buffers);
-        let has_edges = huge.has_edges || !walker.visitor.edges.is_empty();
+        huge.buffers = huge.buffers.saturating_add(buffers);
+        huge.is_dead_end = huge.is_dead_end && drop_dead_ends(heap, walker, budget)?;
         match next {
-            Some(cursor) => {
-                self.huge = Some(Huge {
-                    object,
-                    cursor,
-                    buffers,
-                    has_edges,
-                });
+            Some(cursor) => self.huge = Some(Huge { cursor, ..huge }),
+            None => {
+                heap.record_buffers(object, huge.buffers);
+                if huge.is_dead_end {
+                    object.advance(Trial::Marked);
+                }
             }
-            None => _ = heap.record_buffers(object, buffers),
         }
-        Ok((next.is_none() && !has_edges).then_some(object))
+        Ok(())
     }
+}
+
+/// Takes the edges that lead to no cycle off the end of the list, and says whether that was all. A huge
+/// container often holds plain records, which then need no state, no list and no marking.
+fn drop_dead_ends(heap: &Heap, walker: &mut Walker, budget: usize) -> Result<bool, OutOfMemory> {
+    walker.refuel(budget);
+    while let Some(&target) = walker.visitor.edges.last() {
+        let edges = walker.visitor.edges.len();
+        (walker.visitor.edges.get(edges.wrapping_sub(BATCH)))
+            .inspect(|ahead| ahead.prefetch_value());
+        if !Scope::Uncounted.is_dead_end(target) {
+            // With one handle it is met once, so nothing need remember that it has been traced.
+            if !(target.count() == 1 && target.is_traceable() && target.is(Trial::Idle)) {
+                return Ok(false);
+            }
+            // SAFETY: checked just above.
+            let extent = unsafe { walker.trace(heap, target, Entries::All) }?;
+            walker.effort.traced += 1;
+            walker.effort.survivors += 1;
+            let own = &walker.visitor.edges[edges..];
+            let is_dead_end = own.iter().all(|&next| Scope::Uncounted.is_dead_end(next));
+            walker.visitor.edges.truncate(edges);
+            if extent == Extent::Cut || !is_dead_end {
+                return Ok(false);
+            }
+        }
+        walker.visitor.edges.pop();
+        walker.step(1);
+    }
+    Ok(true)
 }

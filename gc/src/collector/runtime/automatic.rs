@@ -66,6 +66,7 @@ impl Runtime {
         decision.job
     }
 
+    #[inline(never)]
     fn run(&self, job: Job, config: &Config) {
         let heap = &self.heap;
         let short = Budgets::short(config.pause_work / 4 + 1, config);
