@@ -33,7 +33,7 @@ impl_trace!(
         walk.buffer_of::<(K, V)>(map.capacity());
         walk.buffer_of::<u8>(map.capacity());
         let gap = even_gap(map.capacity(), map.len());
-        walk.scattered::<(Untraced<K>, V)>(gap, |walk| walk.entries(map.iter().map(entry)));
+        walk.scattered::<(Untraced<K>, V)>(map.capacity(), gap, |walk| walk.entries(map.iter().map(entry)));
     }
 );
 

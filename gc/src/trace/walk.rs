@@ -9,6 +9,8 @@ use std::mem::needs_drop;
 
 /// The empty slots that an estimate may pass over to find one sample.
 const LONGEST_SEARCH: usize = 256;
+/// Passing over this many empty slots costs about as much as tracing one element.
+const EMPTY_SLOTS_PER_ELEMENT: usize = 16;
 
 /// What a file, socket or child process weighs in pacing, so that dead cycles hold few of them.
 const DESCRIPTOR_WEIGHT: usize = 64 << 10;
@@ -77,9 +79,15 @@ pub(super) trait Walk {
         self.slice(elements);
     }
 
-    /// Elements of type `T`, with about `gap` empty slots before each. `describe` gives them.
+    /// Elements of type `T` among this many slots, with about `gap` empty ones before each. `describe`
+    /// gives them.
     #[inline]
-    fn scattered<T: Trace>(&mut self, _gap: usize, describe: impl FnOnce(&mut Self)) {
+    fn scattered<T: Trace>(
+        &mut self,
+        _slots: usize,
+        _gap: usize,
+        describe: impl FnOnce(&mut Self),
+    ) {
         describe(self);
     }
 
@@ -194,7 +202,7 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
         if !NAMED && !pointee_may_hold(pointee, HANDLE) {
             return self.estimate(1, std::iter::once(pointee));
         }
-        if self.0.visitor().try_spend(1) || self.0.visitor().may_enter_box() {
+        if self.0.visitor().may_walk(1) {
             self.0.allocated_part::<T, NAMED>(pointee);
         }
     }
@@ -264,9 +272,13 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     }
 
     #[inline]
-    fn scattered<T: Trace>(&mut self, gap: usize, describe: impl FnOnce(&mut Self)) {
-        if NAMED || !is_handle_free::<T>() || gap <= LONGEST_SEARCH {
+    fn scattered<T: Trace>(&mut self, slots: usize, gap: usize, describe: impl FnOnce(&mut Self)) {
+        if NAMED || gap <= LONGEST_SEARCH {
             describe(self);
+        } else if !is_handle_free::<T>() {
+            if self.0.visitor().may_walk(slots / EMPTY_SLOTS_PER_ELEMENT) {
+                describe(self);
+            }
         } else if may_hold::<T>(USER_DROP) {
             self.0.user_drop();
         }

@@ -119,12 +119,12 @@ impl Heap {
     ) -> Option<Object> {
         let accounts = &self.accounts;
         let allowance = accounts.allowance().checked_sub(block.bytes())?;
-        let object = self.space.pop(block, vtable, role)?;
+        let slot = self.space.pop(block)?;
         accounts.allowance.set(allowance);
         accounts
             .allocated_objects
             .set(accounts.allocated_objects.get().wrapping_add(1));
-        Some(object)
+        Some(slot.start(vtable, role))
     }
 
     /// The running total of objects whose value is gone.

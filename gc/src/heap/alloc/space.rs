@@ -84,17 +84,16 @@ impl Space {
         self.chunks.bytes() + self.large.bytes()
     }
 
-    /// Makes an object with a count of zero and no value yet, if a slot is at hand.
+    /// Takes a slot, if one is at hand.
     #[inline(always)]
-    pub fn pop(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+    pub fn pop(&self, block: Block) -> Option<FreeSlot> {
         if !block.fits_a_page() {
             return None;
         }
         let ready = &self.ready[block.bytes() / GRAIN];
         let slot = NonNull::new(ready.get())?;
         ready.set(Object(slot).header().link.get().cast());
-        // SAFETY: the slot has just left its free list.
-        Some(unsafe { start_object(slot, vtable, State::new(role, Placement::Page)) })
+        Some(FreeSlot(slot))
     }
 
     /// Whether an object of this size is among the thread's first few.
@@ -104,7 +103,7 @@ impl Space {
         self.made_without_a_page[class].get() < OBJECTS_BEFORE_A_PAGE
     }
 
-    /// Like `pop`, but gets more memory if need be. `None` if the system has none.
+    /// Makes an object with a count of zero and no value yet. `None` if the system has none.
     #[inline]
     pub fn allocate(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
         let class = (block.bytes() / GRAIN).min(CLASSES - 1);
@@ -135,7 +134,7 @@ impl Space {
         if self.ready[class].get().is_null() {
             self.refill(class)?;
         }
-        self.pop(block, vtable, role)
+        Some(self.pop(block)?.start(vtable, role))
     }
 
     #[inline]
@@ -356,6 +355,18 @@ impl Space {
             self.spans.rotate();
         }
         slot
+    }
+}
+
+/// A slot that has left its page's free list.
+pub(crate) struct FreeSlot(NonNull<Header>);
+
+impl FreeSlot {
+    /// Makes it an object with a count of zero and no value yet.
+    #[inline(always)]
+    pub fn start(self, vtable: &'static Vtable, role: Role) -> Object {
+        // SAFETY: nothing else has the slot.
+        unsafe { start_object(self.0, vtable, State::new(role, Placement::Page)) }
     }
 }
 

@@ -118,11 +118,16 @@ impl Visitor {
         left.inspect(|&left| self.fuel = left).is_some()
     }
 
-    /// Says whether to follow a box for which there was no fuel.
+    /// Says whether to walk a part that cannot be split, such as a box, and costs this many elements.
+    #[inline(always)]
+    pub fn may_walk(&mut self, elements: usize) -> bool {
+        self.try_spend(elements) || self.may_walk_without_fuel(elements)
+    }
+
     #[cold]
-    pub fn may_enter_box(&mut self) -> bool {
+    fn may_walk_without_fuel(&mut self, elements: usize) -> bool {
         match &mut self.window {
-            Some(window) => window.walked += 1,
+            Some(window) => window.walked += elements,
             None => self.cut(),
         }
         self.window.is_some()
