@@ -10,6 +10,10 @@ use std::time::Duration;
 #[test]
 fn try_new_gives_the_value_back_and_the_heap_works_afterwards() {
     let left = bytes_left_by(|| {
+        // An emulated thread-local is boxed at its first use, and std aborts if that fails.
+        if cfg!(gc_emulated_tls) {
+            _ = gc::stats();
+        }
         let (refused, _) = failing_after(0, || Gc::try_new([7_u8; 64]));
         let refused = refused.unwrap_err();
         assert!(refused.to_string().contains("the system has no memory"));

@@ -1,5 +1,7 @@
 //! Tests that watch or break the global allocator.
 
+#![cfg_attr(gc_emulated_tls, feature(thread_local))]
+
 mod exhaustion;
 mod thread_exit;
 mod watched;

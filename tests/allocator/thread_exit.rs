@@ -4,7 +4,7 @@ use crate::watched::{bytes_held, bytes_left_by};
 use crate::{Node, ring};
 use gc::{Gc, Root, Trace, WeakMap};
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -13,13 +13,16 @@ fn a_thread_pays_little_for_one_handle_and_nothing_for_none() {
     let left = bytes_left_by(|| {
         gc::configure(|config| config.growth_factor = 2.0);
         assert_eq!(
-            (
-                gc::collect().objects_freed,
-                gc::stats().live_objects,
-                bytes_held()
-            ),
-            (0, 0, 0)
+            (gc::collect().objects_freed, gc::stats().live_objects),
+            (0, 0)
         );
+        // An emulated thread-local is a box.
+        let runtime_bytes = if cfg!(gc_emulated_tls) {
+            1..=8 * 1024
+        } else {
+            0..=0
+        };
+        assert!(runtime_bytes.contains(&bytes_held()), "{}", bytes_held());
         let one = Gc::new(Node::default());
         drop(one.clone());
         assert!((1..=128 * 1024).contains(&bytes_held()));
@@ -150,6 +153,104 @@ fn more_late_destructors_than_there_are_guards_still_end_clean() {
             .for_each(|local| local.set(Some(Late(ring(2), Gc::downgrade(&Gc::default())))));
     });
     assert_eq!(left, 0);
+}
+
+/// Runs when its thread-local is destroyed.
+struct AtExit(Cell<Option<Box<dyn FnOnce()>>>);
+
+impl Drop for AtExit {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(|action| action());
+    }
+}
+
+/// Has a thread call `prepare`, and call its result at exit: once before the heap's own destructors, and
+/// once after them. Each thread must end clean.
+fn at_exit_in_either_order(prepare: fn() -> Box<dyn FnOnce()>) {
+    thread_local! {
+        static OLDER: AtExit = const { AtExit(Cell::new(None)) };
+        static NEWER: AtExit = const { AtExit(Cell::new(None)) };
+    }
+    // Emulated thread-locals are destroyed in the order of their first use in the process, or its reverse.
+    // One that is set by the destructor of another comes late, whatever that order is.
+    for is_handed_on in [false, true] {
+        for is_older in [false, true] {
+            let (sender, finished) = std::sync::mpsc::sync_channel(1);
+            let left = bytes_left_by(move || {
+                if is_older {
+                    OLDER.with(|_| {});
+                }
+                let action = prepare();
+                let last = Box::new(move || {
+                    action();
+                    sender.send(()).unwrap();
+                });
+                let first: Box<dyn FnOnce()> = match is_handed_on {
+                    true => Box::new(|| NEWER.with(|newer| newer.0.set(Some(last)))),
+                    false => last,
+                };
+                OLDER.with(|older| older.0.set(Some(first)));
+            });
+            assert_eq!((finished.try_recv(), left), (Ok(()), 0));
+        }
+    }
+}
+
+#[test]
+fn a_late_destructor_finds_the_heap_that_its_thread_had() {
+    at_exit_in_either_order(|| {
+        gc::configure(|config| config.growth_factor = 3.0);
+        let kept = ring(3);
+        Box::new(move || {
+            assert_eq!(
+                (gc::stats().live_objects, gc::config().growth_factor),
+                (3, 3.0)
+            );
+            drop(kept);
+        })
+    });
+}
+
+#[test]
+fn whatever_is_left_alone_in_a_thread_local_keeps_the_heap() {
+    at_exit_in_either_order(|| {
+        let weak = Gc::downgrade(&Gc::new(1));
+        Box::new(move || assert!(weak.upgrade().is_none() && gc::stats().reserved_bytes > 0))
+    });
+    at_exit_in_either_order(|| {
+        let charge = gc::ExternalBytes::new(7);
+        Box::new(move || assert_eq!(gc::stats().external_bytes, charge.get()))
+    });
+    at_exit_in_either_order(|| {
+        let guard = gc::suspend();
+        Box::new(move || drop(guard))
+    });
+}
+
+#[test]
+fn a_destructor_may_be_the_first_to_use_the_heap() {
+    at_exit_in_either_order(|| Box::new(|| drop(ring(3))));
+}
+
+#[test]
+fn a_late_destructor_can_format_and_store_handles() {
+    fn use_every_thread_local(names: &Gc<Vec<String>>) {
+        assert_eq!(format!("{names:?}"), r#"["a"]"#);
+        #[cfg(feature = "serde")]
+        {
+            use gc::serde::Graph;
+            assert_eq!(serde_json::to_string(names).unwrap(), r#"["a"]"#);
+            let stored = serde_json::to_string(&Graph(names)).unwrap();
+            let Graph::<Gc<Vec<String>>>(read) = serde_json::from_str(&stored).unwrap();
+            assert_eq!(&read, names);
+        }
+    }
+
+    at_exit_in_either_order(|| {
+        let names = Gc::new(vec![String::from("a")]);
+        use_every_thread_local(&names);
+        Box::new(move || use_every_thread_local(&names))
+    });
 }
 
 #[test]

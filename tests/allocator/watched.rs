@@ -5,6 +5,14 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// std's emulated thread-locals allocate, and vanish at exit. The host under test has real ones.
+#[cfg(gc_emulated_tls)]
+macro_rules! thread_local {
+    ($($(#[$doc:meta])* static $name:ident: $type:ty = const $value:block;)+) => {
+        $(#[thread_local] static $name: $type = $value;)+
+    };
+}
+
 thread_local! {
     static ACCOUNT: Cell<*const AtomicUsize> = const { Cell::new(ptr::null()) };
     /// How many more allocations succeed.

@@ -22,6 +22,7 @@ mod inspection;
 mod leaks;
 mod limits;
 mod once_closures;
+#[cfg(panic = "unwind")]
 mod panics;
 mod pointers;
 mod public_traits;

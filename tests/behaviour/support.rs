@@ -166,6 +166,13 @@ pub fn with_each_collection(test: fn(fn())) {
 }
 
 pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
+    // With no threads to give a new heap, an empty one on the default settings has to do.
+    if cfg!(target_family = "wasm") {
+        gc::remove_collection_hook();
+        gc::configure(|config| *config = gc::Config::default());
+        gc::collect();
+        return test();
+    }
     // AddressSanitizer's frames are several times as large.
     let bytes = if cfg!(gc_no_pages) {
         1024 * 1024
@@ -182,6 +189,10 @@ pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
 
 #[track_caller]
 pub fn panic_message<R>(action: impl FnOnce() -> R) -> String {
+    // The runner for such targets counts a test that says this as skipped.
+    if cfg!(panic = "abort") {
+        panic!("the rest of this test needs unwinding");
+    }
     let payload = catch_unwind(AssertUnwindSafe(action))
         .err()
         .expect("it panics");

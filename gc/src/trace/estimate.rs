@@ -2,7 +2,6 @@
 
 use super::Tracer;
 use crate::heap::Visitor;
-use std::cell::Cell;
 
 /// The elements that stand for a collection.
 pub(super) const SAMPLES: usize = 3;
@@ -10,29 +9,17 @@ pub(super) const SAMPLES: usize = 3;
 /// How many boxes and collections, one inside the next, an estimate enters.
 const DEPTH: u8 = 4;
 
-thread_local! {
-    /// It is not an argument, since it must pass through hand-written impls too.
-    static LEVELS_LEFT: Cell<u8> = const { Cell::new(DEPTH) };
-}
-
-/// Gives a level back, even if a `trace` panics.
-struct Level(u8);
-
-impl Drop for Level {
-    fn drop(&mut self) {
-        LEVELS_LEFT.set(self.0);
-    }
-}
-
-/// The buffers of `count` elements. Each call of `trace_next` traces another of them.
-pub(super) fn buffers(count: usize, trace_next: &mut dyn FnMut(&mut Tracer)) -> usize {
-    let level = Level(LEVELS_LEFT.get());
-    let Some(left) = level.0.checked_sub(1) else {
+/// The buffers of `count` elements, for `outer`. Each call of `trace_next` traces another of them.
+pub(super) fn buffers(
+    outer: &Visitor,
+    count: usize,
+    trace_next: &mut dyn FnMut(&mut Tracer),
+) -> usize {
+    if outer.estimate_depth == DEPTH {
         return 0;
-    };
-    LEVELS_LEFT.set(left);
-
+    }
     let mut visitor = Visitor::new();
+    visitor.estimate_depth = outer.estimate_depth + 1;
     let mut sizes = [0; SAMPLES];
     for size in sizes.iter_mut().take(count) {
         trace_next(Tracer::wrap(&mut visitor));
@@ -51,7 +38,9 @@ mod tests {
 
     fn estimate(count: usize, samples: &[usize]) -> usize {
         let mut samples = samples.iter();
-        buffers(count, &mut |tracer| tracer.buffer(*samples.next().unwrap()))
+        buffers(&Visitor::new(), count, &mut |tracer| {
+            tracer.buffer(*samples.next().unwrap())
+        })
     }
 
     #[test]

@@ -118,7 +118,7 @@ impl<const NAMED: bool> Tracing<'_, NAMED> {
             return;
         }
         let mut user_drop = None;
-        let bytes = estimate::buffers(count, &mut |tracer| {
+        let bytes = estimate::buffers(self.0.visitor(), count, &mut |tracer| {
             if let Some(sample) = samples.next() {
                 user_drop.get_or_insert_with(|| sample.may_run_user_drop());
                 sample.trace(tracer);

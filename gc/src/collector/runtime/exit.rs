@@ -2,9 +2,10 @@
 //!
 //! The heap has no destructor, so that it works inside any other. A guard's destructor cleans up
 //! instead. A user's thread-local may be destroyed after it and drop more handles; a guard cannot be
-//! armed twice, so that arms the next of a few spare ones.
+//! armed twice, so that arms the next of a few spare ones. Where thread-locals are emulated, `storage`
+//! cleans up each time that it moves the runtime, and no guard is used.
 
-use super::{Runtime, with_runtime};
+use super::{Runtime, storage, with_runtime};
 use crate::collector::plan::Collector;
 use crate::heap::{Generation, Object};
 use std::thread::LocalKey;
@@ -44,11 +45,12 @@ macro_rules! guards {
 
 guards!(FIRST SPARE_1 SPARE_2 SPARE_3 SPARE_4 SPARE_5 SPARE_6 SPARE_7 SPARE_8);
 
-/// Says whether the guard's destructor will run.
+/// Says whether a destructor will clean up.
 fn arm(index: usize) -> bool {
-    GUARDS
-        .get(index)
-        .is_some_and(|guard| guard.try_with(|_| {}).is_ok())
+    storage::is_emulated()
+        || GUARDS
+            .get(index)
+            .is_some_and(|guard| guard.try_with(|_| {}).is_ok())
 }
 
 impl Drop for Guard {
@@ -65,8 +67,20 @@ impl Runtime {
         )
     }
 
+    /// Whether it has been cleaned, and no handle or guard is left that would come back to it.
+    pub(super) fn is_vacant(&self) -> bool {
+        let accounts = &self.heap.accounts;
+        matches!(self.lifetime.get(), Lifetime::Exited { .. })
+            && (self.heap.live() + accounts.zombies.get()).objects == 0
+            && accounts.external.get() == 0
+            && self.suspensions.get() == 0
+    }
+
     /// To be called before the heap takes on anything that exit must clean up.
     pub(super) fn start(&self) {
+        if self.lifetime.get() == Lifetime::Unused {
+            storage::assert_supported();
+        }
         if let (Lifetime::Unused, Ok(mut collector)) =
             (self.lifetime.get(), self.collector.try_borrow_mut())
         {
@@ -104,7 +118,7 @@ impl Runtime {
         }
     }
 
-    fn clean_up(&self) {
+    pub(super) fn clean_up(&self) {
         let heap = &self.heap;
         // `process::exit` runs the guard wherever it is called, in a `Drop` too.
         if self.is_collecting() || heap.releases.depth.get() > 0 {

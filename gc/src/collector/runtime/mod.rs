@@ -7,6 +7,7 @@ mod handles;
 mod pause;
 mod report;
 mod requests;
+mod storage;
 
 pub(crate) use allocate::{Refusal, allocate_slow};
 pub(crate) use handles::{free_zombie, handle_dropped, release, releasing};
@@ -19,7 +20,6 @@ use super::rc::Heap;
 use crate::heap::{Amount, Reuse};
 use report::Totals;
 use std::cell::{Cell, RefCell};
-use std::mem::ManuallyDrop;
 
 pub(crate) struct Runtime {
     heap: Heap,
@@ -42,16 +42,11 @@ pub(crate) struct Usage {
     pub reserved_bytes: usize,
 }
 
-thread_local! {
-    // With no destructor, it works in any other thread-local's. `exit` cleans it up.
-    static RUNTIME: ManuallyDrop<Runtime> = const { ManuallyDrop::new(Runtime::new()) };
-}
-
 /// Calls `f` outside `LocalKey::with`, which the compiler inlines only when its closure is tiny.
 #[inline(always)]
 pub(crate) fn with_runtime<R>(f: impl FnOnce(&Runtime) -> R) -> R {
-    let runtime = RUNTIME.with(|runtime| std::ptr::from_ref::<Runtime>(runtime));
-    // SAFETY: a thread-local outlives any call that its thread makes after reaching it.
+    let runtime = storage::locate();
+    // SAFETY: the runtime outlives any call that its thread makes after reaching it.
     f(unsafe { &*runtime })
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Visitor {
     pub(super) window: Option<Window>,
     /// How many more elements the window has booked in advance, unless one holds a collection.
     pub(super) run: usize,
+    /// How many estimates of buffers, one inside the next, this visitor is serving.
+    pub estimate_depth: u8,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
     /// Filled by named tracing only, with each place once.
@@ -77,6 +79,7 @@ impl Visitor {
             is_out_of_memory: false,
             window: None,
             run: 0,
+            estimate_depth: 0,
             fields: Vec::new(),
             hidings: Vec::new(),
             ignored_handle: None,
