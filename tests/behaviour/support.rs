@@ -179,6 +179,10 @@ pub fn on_small_stack(test: impl FnOnce() + Send + 'static) {
     } else {
         256 * 1024
     };
+    on_stack_of(bytes, test);
+}
+
+pub fn on_stack_of(bytes: usize, test: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new()
         .stack_size(bytes)
         .spawn(test)

@@ -160,12 +160,7 @@ fn deep_input_is_refused_before_the_stack_overflows() {
 
     // The default for a thread. AddressSanitizer's frames are several times as large.
     let bytes = if cfg!(gc_no_pages) { 16 << 20 } else { 2 << 20 };
-    std::thread::Builder::new()
-        .stack_size(bytes)
-        .spawn(test)
-        .unwrap()
-        .join()
-        .unwrap();
+    crate::support::on_stack_of(bytes, test);
 }
 
 thread_local! {
