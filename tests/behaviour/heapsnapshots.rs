@@ -87,16 +87,27 @@ fn ids_last_as_long_as_their_objects_and_are_not_reused() {
     check(|| [0_u8; 40_000]);
 }
 
+/// Deep in a release, an object waits in a queue with no handle, and no snapshot shows it.
 #[test]
 fn an_object_keeps_its_id_while_it_waits_for_its_finalizer() {
+    #[derive(Trace)]
+    struct Level(Gc<u16>, Actor, Option<Gc<Level>>);
+
+    let number_ids = || {
+        let mut nodes = write_and_read();
+        nodes.retain(|node| node.name == "u16");
+        ids(&nodes)
+    };
     let (revived, keeper) = shared();
-    let pair = (Gc::new(0_u8), Gc::new(0_u16));
-    Gc::set_finalizer(&pair.1, move |object| keeper.borrow_mut().push(object));
-    Gc::set_finalizer(&pair.0, |_| drop(write_and_read()));
-    let id = named(&write_and_read(), "u16").id;
-    drop(Gc::new(pair));
-    assert_eq!(named(&write_and_read(), "u16").id, id);
-    assert_eq!(revived.borrow().len(), 1);
+    let chain = (0..100).fold(None, |rest, number| {
+        let (number, keeper) = (Gc::new(number), keeper.clone());
+        Gc::set_finalizer(&number, move |number| keeper.borrow_mut().push(number));
+        let observer = Actor::new(|_| drop(gc::inspect::snapshot()));
+        Some(Gc::new(Level(number, observer, rest)))
+    });
+    let before = number_ids();
+    drop(chain);
+    assert_eq!((revived.borrow().len(), number_ids()), (100, before));
 }
 
 #[test]
