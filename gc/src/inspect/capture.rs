@@ -49,9 +49,8 @@ fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
             keyed.push(*object);
         }
     }
-    census.walk(ignored.map(|handle| handle.address), |seen| {
-        snapshot.add_edges(&seen)
-    });
+    let ignored_handle = ignored.map(|handle| handle.address);
+    with_heap(|heap| census.walk(heap, ignored_handle, |seen| snapshot.add_edges(&seen)));
     // A lent key is not traced, but its entries are not in its value.
     for object in keyed.into_iter().filter(|key| key.is(Life::Lent)) {
         if snapshot

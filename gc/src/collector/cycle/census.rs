@@ -30,7 +30,7 @@ impl Census {
     }
 
     /// Traces each object once, but for a lent one that no edge reaches, which may be borrowed.
-    pub fn walk(self, ignored_handle: Option<usize>, mut each: impl FnMut(Seen<'_>)) {
+    pub fn walk(self, heap: &Heap, ignored_handle: Option<usize>, mut each: impl FnMut(Seen<'_>)) {
         let is_lent = |object: &Object| object.is(Life::Lent);
         let mut lent: HashSet<Object> = self.objects.iter().copied().filter(is_lent).collect();
         let mut work = self.objects;
@@ -48,7 +48,7 @@ impl Census {
                 unsafe { (object.vtable().trace_named)(object, visitor) }
             };
             assert!(
-                visitor.gather(trace).is_ok(),
+                heap.tracing(|| visitor.gather(trace)).is_ok(),
                 "there is no memory for a heap snapshot"
             );
             if !lent.is_empty() {
