@@ -1,6 +1,6 @@
 //! The system allocator fails.
 
-use crate::watched::{bytes_left_by, failing_after, refuse_next};
+use crate::watched::{bytes_left_by, failing_after, refuse_next, with_no_more_memory};
 use crate::{Node, ring};
 use gc::{Gc, Trace};
 use std::cell::RefCell;
@@ -117,4 +117,61 @@ fn a_deep_structure_drops_with_no_memory_and_no_recursion() {
         let small_stack = std::thread::Builder::new().stack_size(256 * 1024);
         small_stack.spawn(program).unwrap().join().unwrap();
     }
+}
+
+#[test]
+fn working_memory_is_reserved_whatever_the_thread_does_first() {
+    let first_calls: [fn(); 5] = [
+        || gc::set_collection_hook(|_| {}),
+        gc::remove_collection_hook,
+        || _ = gc::collect(),
+        || drop(gc::ExternalBytes::new(1)),
+        || drop(gc::suspend()),
+    ];
+    for first_call in first_calls {
+        let left = bytes_left_by(move || {
+            first_call();
+            gc::configure(|config| config.automatic = false);
+            (0..10).for_each(|_| drop(ring(2)));
+            let (report, _) = failing_after(0, gc::collect);
+            assert_eq!(report.objects_freed, 20);
+        });
+        assert_eq!(left, 0);
+    }
+}
+
+#[test]
+fn a_great_deal_of_garbage_is_collected_with_no_memory_to_do_it_in() {
+    for (length, is_old) in [(1, false), (2, true), (20, false)] {
+        let left = bytes_left_by(move || {
+            gc::configure(|config| config.automatic = false);
+            let rings: Vec<_> = (0..60_000 / length).map(|_| ring(length)).collect();
+            if is_old {
+                gc::collect();
+            }
+            drop(rings);
+            // It takes most of what the garbage holds.
+            let bytes = gc::stats().live_bytes * 3 / 4;
+            let mut kept = Vec::with_capacity(bytes / 10_000);
+            with_no_more_memory(|| {
+                let attempts = std::iter::from_fn(|| Gc::try_new([0_u8; 10_000]).ok());
+                kept.extend(attempts.take(bytes / 10_000));
+            });
+            assert_eq!(kept.len(), bytes / 10_000, "rings of {length}");
+        });
+        assert_eq!(left, 0);
+    }
+}
+
+#[test]
+fn with_no_memory_a_large_cycle_waits_and_small_ones_go() {
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.automatic = false);
+        let (large, small) = (ring(1000), [(); 100].map(|()| ring(32)));
+        drop((large, small));
+        failing_after(0, gc::collect);
+        assert_eq!(gc::stats().live_objects, 1000);
+        assert_eq!(gc::collect().objects_freed, 1000);
+    });
+    assert_eq!(left, 0);
 }

@@ -2,8 +2,12 @@
 
 #![cfg_attr(gc_emulated_tls, feature(thread_local))]
 
+// The verifier needs memory of its own.
+#[cfg(not(gc_verify))]
 mod exhaustion;
+mod footprint;
 mod thread_exit;
+#[cfg_attr(gc_verify, allow(dead_code))]
 mod watched;
 
 use gc::{Gc, Trace};

@@ -5,6 +5,8 @@ use crate::{Node, ring};
 use gc::{Gc, Root, Trace, WeakMap};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -127,6 +129,21 @@ fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
     }
 }
 
+/// Has values dropped after the heap has seen the thread exit, by more destructors than it has guards.
+/// The thread must not have used the heap yet.
+fn in_late_destructors<T: 'static>(make: impl Fn() -> T) {
+    macro_rules! locals {
+        ($($name:ident)+) => {{
+            thread_local!($(static $name: RefCell<Option<Box<dyn Any>>> = const { RefCell::new(None) };)+);
+            [$(&$name),+]
+        }};
+    }
+
+    let locals = locals!(A B C D E F G H I J K L);
+    locals.iter().for_each(|local| drop(local.take()));
+    (locals.iter()).for_each(|local| local.set(Some(Box::new(make()))));
+}
+
 #[test]
 fn more_late_destructors_than_there_are_guards_still_end_clean() {
     struct Late(Gc<Node>, gc::Weak<Node>);
@@ -138,19 +155,8 @@ fn more_late_destructors_than_there_are_guards_still_end_clean() {
         }
     }
 
-    macro_rules! locals {
-        ($($name:ident)+) => {{
-            thread_local!($(static $name: RefCell<Option<Late>> = const { RefCell::new(None) };)+);
-            [$(&$name),+]
-        }};
-    }
-
     let left = bytes_left_by(|| {
-        let locals = locals!(A B C D E F G H I J K L);
-        locals.iter().for_each(|local| drop(local.take()));
-        locals
-            .iter()
-            .for_each(|local| local.set(Some(Late(ring(2), Gc::downgrade(&Gc::default())))));
+        in_late_destructors(|| Late(ring(2), Gc::downgrade(&Gc::default())));
     });
     assert_eq!(left, 0);
 }
@@ -298,5 +304,78 @@ fn exit_gives_up_on_finalizers_that_make_garbage_for_ever() {
         bytes_left_by(move || sow(offspring));
         let runs = RUNS.swap(0, Ordering::Relaxed);
         assert!(expected.contains(&runs), "{runs} with {offspring} each");
+    }
+}
+
+/// Its `Drop` does what the test says.
+#[derive(Trace)]
+struct OnDrop(#[trace(skip)] Option<Box<dyn FnOnce()>>);
+
+fn on_drop(action: impl FnOnce() + 'static) -> OnDrop {
+    OnDrop(Some(Box::new(action)))
+}
+
+impl Drop for OnDrop {
+    fn drop(&mut self) {
+        self.0.take().unwrap()();
+    }
+}
+
+#[derive(Trace)]
+struct Cycle(RefCell<Option<Gc<Cycle>>>, OnDrop);
+
+fn cycle(action: impl FnOnce() + 'static) -> Gc<Cycle> {
+    let cycle = Gc::new(Cycle(None.into(), on_drop(action)));
+    cycle.0.replace(Some(cycle.clone()));
+    cycle
+}
+
+#[test]
+fn a_key_has_one_entry_though_replacing_its_value_collects_and_a_drop_inserts_it() {
+    static MOST_ENTRIES: AtomicU64 = AtomicU64::new(0);
+    let left = bytes_left_by(|| {
+        in_late_destructors(|| {
+            let (map, key) = (Rc::new(WeakMap::new()), Gc::new(0));
+            let (same_map, same_key) = (map.clone(), key.clone());
+            map.insert(&key, Some(cycle(move || same_map.insert(&same_key, None))));
+            on_drop(move || {
+                let (same_map, same_key) = (map.clone(), key.clone());
+                let captured = on_drop(move || same_map.insert(&same_key, None));
+                map.insert(&key, None);
+                // Cleaning up drops the hook, so that is a `Drop` which any collection may run.
+                gc::set_collection_hook(move |_| _ = &captured);
+                map.insert(&key, None);
+                MOST_ENTRIES.fetch_max(map.len() as u64, Ordering::Relaxed);
+            })
+        });
+    });
+    assert_eq!((MOST_ENTRIES.load(Ordering::Relaxed), left), (1, 0));
+}
+
+#[test]
+fn a_hook_that_is_set_during_exit_is_dropped() {
+    type SetHook = Box<dyn FnOnce()>;
+    let setters: [fn(&dyn Fn() -> SetHook); 4] = [
+        |set_hook| drop(cycle(set_hook())),
+        |set_hook| STASH.set(vec![Box::new((on_drop(set_hook()), ring(1)))]),
+        |set_hook| in_late_destructors(|| (on_drop(set_hook()), ring(1))),
+        |set_hook| {
+            let captured = on_drop(set_hook());
+            gc::set_collection_hook(move |_| _ = &captured);
+        },
+    ];
+    for (index, setter) in setters.into_iter().enumerate() {
+        let exists = Arc::new(());
+        let witness = exists.clone();
+        let left = bytes_left_by(move || {
+            setter(&|| {
+                let witness = witness.clone();
+                Box::new(|| {
+                    let captured = (witness, ring(2));
+                    gc::set_collection_hook(move |_| _ = &captured);
+                })
+            });
+        });
+        assert_eq!((Arc::strong_count(&exists), left), (1, 0), "setter {index}");
     }
 }

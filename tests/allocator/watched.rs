@@ -17,6 +17,8 @@ thread_local! {
     static ACCOUNT: Cell<*const AtomicUsize> = const { Cell::new(ptr::null()) };
     /// How many more allocations succeed.
     static GRANTS: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// The most that the thread's account may hold.
+    static CEILING: Cell<Option<usize>> = const { Cell::new(None) };
     static REFUSES_NEXT: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -34,6 +36,9 @@ fn with_account(layout: Layout) -> (Layout, usize) {
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if REFUSES_NEXT.take() || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
+            return ptr::null_mut();
+        }
+        if (CEILING.get()).is_some_and(|ceiling| bytes_held() + layout.size() > ceiling) {
             return ptr::null_mut();
         }
         let (whole, offset) = with_account(layout);
@@ -97,4 +102,12 @@ pub fn failing_after<R>(grants: usize, action: impl FnOnce() -> R) -> (R, bool) 
 /// Makes this thread's next allocation fail, and no other.
 pub fn refuse_next() {
     REFUSES_NEXT.set(true);
+}
+
+/// Runs `action` with an allocator that lets this thread hold no more than it does now.
+pub fn with_no_more_memory<R>(action: impl FnOnce() -> R) -> R {
+    CEILING.set(Some(bytes_held()));
+    let result = action();
+    CEILING.set(None);
+    result
 }

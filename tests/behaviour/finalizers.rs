@@ -161,3 +161,36 @@ fn a_finalizer_never_sees_a_str_that_is_not_text() {
     assert_mentions(&panic_message(|| drop(bytes)), &["UTF-8"]);
     assert_eq!(live(), 0);
 }
+
+#[test]
+fn a_pool_whose_finalizers_set_themselves_again_stays_bounded_with_no_candidate() {
+    const POOL: usize = 3000;
+    type Pool = std::rc::Rc<std::cell::RefCell<Vec<Gc<u64>>>>;
+
+    fn arm(item: &Gc<u64>, pool: &Pool) {
+        let pool = std::rc::Rc::downgrade(pool);
+        Gc::set_finalizer(item, move |item| {
+            if let Some(pool) = pool.upgrade() {
+                arm(&item, &pool);
+                pool.borrow_mut().push(item);
+            }
+        });
+    }
+
+    for automatic in [true, false] {
+        gc::configure(|config| config.automatic = automatic);
+        let pool = Pool::default();
+        let take = |_| {
+            let spare = pool.borrow_mut().pop();
+            spare.unwrap_or_else(|| {
+                let item = Gc::new(0);
+                arm(&item, &pool);
+                item
+            })
+        };
+        for _ in 0..20 {
+            drop(Gc::new(Vec::from_iter((0..POOL).map(take))));
+            assert_eq!((pool.borrow().len(), live()), (POOL, POOL));
+        }
+    }
+}

@@ -265,3 +265,37 @@ fn a_component_that_outlived_its_sweep_is_later_released_in_short_pauses() {
     }
     assert_eq!(live(), 0);
 }
+
+#[test]
+fn what_one_pause_could_have_put_off_drops_at_once_when_a_later_one_drops_it_by_hand() {
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
+    let release_in_slices = |actors: Vec<Gc<Actor>>| {
+        let chain = actors.into_iter().reduce(|next, actor| {
+            actor.next.replace(Some(next));
+            actor
+        });
+        gc::collect();
+        join([actor(|_| {})]).other.replace(chain);
+        collect_in_slices();
+    };
+    let drops = Counter::default();
+    let survivors: Vec<_> = (0..50).map(|_| drops.actor()).collect();
+    let holder = |survivor| {
+        let holder = actor(|_| {});
+        link(&holder.other, survivor);
+        holder
+    };
+    release_in_slices(survivors.iter().map(holder).collect());
+    assert_eq!(drops.get(), 0);
+
+    let dropper = |survivor| {
+        let drops = drops.clone();
+        actor(move |_| {
+            let before = drops.get();
+            drop(survivor);
+            assert_eq!(drops.get(), before + 1);
+        })
+    };
+    release_in_slices(survivors.into_iter().map(dropper).collect());
+    assert_eq!((drops.get(), live()), (50, 0));
+}

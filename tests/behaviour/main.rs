@@ -22,12 +22,16 @@ mod inspection;
 mod leaks;
 mod limits;
 mod once_closures;
+#[cfg(all(panic = "unwind", not(target_family = "wasm")))]
+mod panic_hooks;
 #[cfg(panic = "unwind")]
 mod panics;
 mod pointers;
 mod public_traits;
+mod settings;
 mod snapshot_files;
 mod stress_variable;
 mod support;
 mod unsized_values;
+mod untraced;
 mod weak_maps;

@@ -226,3 +226,85 @@ fn keys_leaves_out_one_that_is_mutably_borrowed() {
     assert!(map.contains_key(&key));
     assert_eq!(map.keys(), [key]);
 }
+
+#[test]
+fn a_dead_key_takes_no_value_by_any_method() {
+    let map = Rc::new(WeakMap::new());
+    let (inner, exists) = (map.clone(), Rc::new(()));
+    let value = exists.clone();
+    drop(join([actor(move |actor| {
+        let dead = follow(&actor.next);
+        assert!(inner.replace(&dead, value.clone()).is_none());
+        assert!(inner.try_insert(&dead, value).is_ok());
+    })]));
+    gc::collect();
+    assert_eq!((map.len(), Rc::strong_count(&exists), live()), (0, 1, 0));
+}
+
+#[test]
+fn clear_drops_every_value_even_one_that_a_drop_puts_in() {
+    let (map, other, drops) = (Rc::new(WeakMap::new()), WeakMap::new(), Counter::default());
+    let keys: Vec<_> = (0..10).map(node).collect();
+    for key in &keys {
+        let (inner, same_key, late) = (map.clone(), key.clone(), drops.actor());
+        map.insert(
+            key,
+            drops.actor_then(move |_| inner.insert(&same_key, late)),
+        );
+        other.insert(key, ());
+    }
+    map.clear();
+    assert_eq!(
+        (map.len(), other.len(), drops.get(), live()),
+        (0, 10, 20, 20)
+    );
+    map.insert(&keys[0], drops.actor());
+    assert!(map.contains_key(&keys[0]) && !map.contains_key(&keys[1]));
+}
+
+#[test]
+fn keys_follow_removals_and_deaths_whatever_their_pointers_hold() {
+    fn check<K: ?Sized + PartialEq + 'static>(make: fn(usize) -> Gc<K>) {
+        let map = WeakMap::new();
+        let mut kept: Vec<_> = (0..12).map(make).collect();
+        kept.iter().for_each(|key| map.insert(key, ()));
+        map.insert(&kept[2], ());
+        map.remove(&kept.remove(0));
+        kept.drain(3..6);
+        let keys = map.keys();
+        assert_eq!(keys.len(), 8);
+        drop(kept);
+        assert!(
+            [1, 2, 3, 7, 8, 9, 10, 11]
+                .iter()
+                .all(|&index| keys.contains(&make(index)))
+        );
+        assert!(keys.iter().all(|key| map.remove(key).is_some()));
+        assert!(map.keys().is_empty());
+    }
+
+    check(Gc::new);
+    check::<[usize]>(|length| Gc::from(vec![length; length]));
+    check::<str>(|length| Gc::from("é".repeat(length)));
+}
+
+#[test]
+fn keys_revive_garbage_that_is_not_collected_and_leave_out_the_dead() {
+    with_each_collection(|collect| {
+        let map = Rc::new(WeakMap::new());
+        let (seen, log) = shared();
+        let counts_keys = |_| {
+            let (map, log) = (map.clone(), log.clone());
+            actor(move |_| log.borrow_mut().push(map.keys().len()))
+        };
+        let members: Vec<_> = (0..3).map(counts_keys).collect();
+        members.iter().for_each(|key| map.insert(key, ()));
+        drop(join(members));
+        let revived = map.keys();
+        collect();
+        assert_eq!((revived.len(), map.len()), (3, 3));
+        drop(revived);
+        collect();
+        assert_eq!((seen.take(), live()), (vec![0; 3], 0));
+    });
+}
