@@ -1,6 +1,9 @@
 //! Checks the whole heap against the invariants that `docs/internals.md` numbers. It is built under
 //! `--cfg gc_verify`, and runs before and after pauses. It calls no `trace`.
 
+#[cfg(all(test, unix, not(miri)))]
+mod tests;
+
 use super::plan::Collector;
 use super::rc::Heap;
 use crate::heap::{AddressSet, Amount, Hold, Invariant, Life, Link, Object, Trial};

@@ -162,7 +162,7 @@ impl Pacer {
     }
 
     /// Whether no job has started without credit. Each may overdraw by its own cost.
-    #[cfg(gc_verify)]
+    #[cfg(any(test, gc_verify))]
     pub fn is_within_its_means(&self) -> bool {
         self.young_credit + self.last_costs[0] >= 0.0
             && self.pass_credit + self.last_costs[1] >= 0.0
