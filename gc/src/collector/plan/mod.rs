@@ -7,7 +7,6 @@ mod full;
 mod incremental;
 mod jobs;
 mod sampler;
-mod worklist;
 mod young;
 
 use super::cycle::{Components, Region};
