@@ -163,6 +163,27 @@ fn deep_input_is_refused_before_the_stack_overflows() {
     crate::support::on_stack_of(bytes, test);
 }
 
+#[test]
+fn whatever_depth_cbor_allows_is_read() {
+    #[derive(Trace, Serialize, Deserialize)]
+    struct Next(Option<Box<Link>>);
+
+    #[derive(Trace, Serialize, Deserialize)]
+    struct Link {
+        next: Next,
+    }
+
+    fn test() {
+        let link = |next, _| Next(Some(Box::new(Link { next })));
+        let chain = Gc::new((0..240).fold(Next(None), link));
+        let copy = Store(Format::Cbor, Wrapper::Bare).copy(&chain);
+        let links = std::iter::successors(copy.0.as_ref(), |link| link.next.0.as_ref());
+        assert_eq!(links.count(), 240);
+    }
+
+    crate::support::on_stack_of(32 << 20, test);
+}
+
 thread_local! {
     static READS: Cell<usize> = const { Cell::new(0) };
 }

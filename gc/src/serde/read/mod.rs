@@ -13,6 +13,7 @@
 //!
 //! So each value is read at most three times, and once more for each type that is guessed for it.
 
+mod depth;
 mod handle;
 mod keyed;
 mod objects;
@@ -208,6 +209,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Document<T> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<T, A::Error> {
+        let _level = depth::Level::of_named_fields();
         let (mut version, mut root, mut table) = (None, None, None);
         while let Some(field) = fields.next_key::<Field>()? {
             match field {

@@ -1,6 +1,7 @@
 //! The deserializer that every value in a graph is read through. It passes everything on, and meanwhile
 //! records a tape, keeps the input within limits, and holds back keys that are not ready.
 
+use super::depth::Level;
 use super::keyed::Keys;
 use super::state;
 use super::tape::{FREE_VALUES, Kind, Loan, Recorder};
@@ -14,13 +15,10 @@ use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 
-/// Some formats have no limit of their own. This is twice CBOR's, since here an `Option` is a level.
-const MAX_DEPTH: usize = 512;
 /// A collection reserves room for as many items as the input claims, so a larger claim is hidden.
 const MAX_SIZE_HINT: usize = 256;
 
 thread_local! {
-    static DEPTH: Cell<usize> = const { Cell::new(0) };
     static AT_KEY: Cell<bool> = const { Cell::new(false) };
     static REQUESTS: Cell<u64> = const { Cell::new(0) };
 }
@@ -33,26 +31,6 @@ pub(super) fn requests_so_far() -> u64 {
 /// Whether the value that is about to be read is the key of a map.
 pub(super) fn is_at_key() -> bool {
     AT_KEY.get()
-}
-
-struct Level;
-
-impl Level {
-    fn enter<E: Error>() -> Result<Level, E> {
-        if DEPTH.get() == MAX_DEPTH {
-            return Err(E::custom(format_args!(
-                "a value in the graph is nested more than {MAX_DEPTH} deep"
-            )));
-        }
-        DEPTH.set(DEPTH.get() + 1);
-        Ok(Level)
-    }
-}
-
-impl Drop for Level {
-    fn drop(&mut self) {
-        DEPTH.set(DEPTH.get() - 1);
-    }
 }
 
 #[derive(PartialEq, Eq)]
@@ -202,7 +180,7 @@ macro_rules! record_numbers {
 macro_rules! record_compounds {
     ($($method:ident($part:ident): $kind:ident)+) => {$(
         fn $method<P: $part<'de>>(self, part: P) -> Result<V::Value, P::Error> {
-            let _level = Level::enter()?;
+            let _level = Level::enter(Kind::$kind)?;
             let opened = self.recorder.map(|recorder| (recorder, recorder.open(Kind::$kind)));
             let part = self.same(part);
             let value = self.inner.$method(part);
