@@ -52,7 +52,6 @@ fn short_collections_inside_one_another() {
 }
 
 #[test]
-#[ignore = "an estimate and a measure of one buffer take turns, and each rise counts as allocation"]
 fn a_tree_whose_first_elements_understate_its_buffers() {
     #[derive(Trace)]
     struct Tree(Slot, Vec<Tree>);
@@ -66,7 +65,6 @@ fn a_tree_whose_first_elements_understate_its_buffers() {
 }
 
 #[test]
-#[ignore = "an estimate and a measure of one buffer take turns, and each rise counts as allocation"]
 fn a_sequence_whose_first_element_overstates_its_buffers() {
     assert_linear(|| {
         let mut values: Vec<(Slot, String)> = vec![Default::default(); SIZE];

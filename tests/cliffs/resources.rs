@@ -114,9 +114,13 @@ fn descriptors_beside_a_large_live_heap() {
 }
 
 #[test]
-#[ignore = "old garbage waits for the whole heap to grow, whatever descriptors it holds"]
-fn descriptors_that_are_in_use_for_a_while_beside_a_large_live_heap() {
-    Server { open: 50, ..BUSY }.assert_fewer_than(DESCRIPTORS, file);
+fn descriptors_in_cycles_that_grow_old() {
+    let server = Server {
+        open: 50,
+        cache_bytes: 16 * MIB,
+        ..BUSY
+    };
+    server.assert_fewer_than(DESCRIPTORS, file);
 }
 
 #[cfg(unix)]

@@ -58,12 +58,11 @@ fn large_objects_that_die_by_count_are_given_back() {
 /// glibc keeps what is freed unless it is asked not to, so this looks at the process, and needs its own.
 #[cfg(all(target_os = "linux", target_env = "gnu", not(gc_no_pages)))]
 #[test]
-#[ignore = "only `collect` asks glibc to give freed memory back"]
 fn a_heap_that_empties_by_count_stops_being_resident() {
     const IN_CHILD: &str = "GC_TEST_MEASURES_ITS_PROCESS";
     if std::env::var_os(IN_CHILD).is_none() {
         let child = std::process::Command::new(std::env::current_exe().unwrap())
-            .args(["--include-ignored", "stops_being_resident"])
+            .args(["stops_being_resident"])
             .env(IN_CHILD, "1")
             .output()
             .unwrap();

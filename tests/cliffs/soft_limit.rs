@@ -171,7 +171,6 @@ fn a_poll_walks_little_and_collects_nothing() {
 }
 
 #[test]
-#[ignore = "the mean of the first elements stands for all of a long collection"]
 fn an_outsized_element_is_not_taken_for_typical() {
     set_limit(16 * LIMIT);
     let mut values: Vec<(Slot, String)> = vec![Default::default(); 10_000];

@@ -184,11 +184,12 @@ impl Walker {
                 true => self.visitor.finish(edges, small_buffers, &trace),
                 false => self.visitor.gather(trace),
             }?;
-            self.record_buffers(heap, object, small_buffers);
             if extent == Extent::Cut {
                 self.visitor.edges.truncate(edges);
+                self.visitor.owned_bytes = small_buffers;
                 return Ok(Extent::Cut);
             }
+            self.record_buffers(heap, object, small_buffers);
         }
         self.report_entries(object, entries)?;
         Ok(Extent::Whole)

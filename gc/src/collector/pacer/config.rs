@@ -7,8 +7,8 @@ pub struct Config {
     /// Whether allocation runs the collector as the heap grows. The default is `true`.
     pub automatic: bool,
     /// A full collection starts when the heap is this many times what survived the last one. It
-    /// waits for up to 16 MiB more if that one traced much live data, or for half as much growth again
-    /// if it freed little, and always for at least 1 MiB. It must be at least 1. The default is 1.5.
+    /// waits for up to 16 MiB more if that one traced much live data, and always for at least 1 MiB.
+    /// It must be at least 1. The default is 1.5.
     pub growth_factor: f64,
     /// A limit on [`Stats::live_bytes`](crate::Stats::live_bytes) plus
     /// [`Stats::external_bytes`](crate::Stats::external_bytes). The default is `None`.

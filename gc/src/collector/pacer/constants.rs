@@ -42,8 +42,6 @@ pub const WORK_PER_LIVE_OBJECT: f64 = 4.0;
 pub const DEAD_OBJECT_WEIGHT: f64 = 3.0;
 /// A pass that frees less than this share of the growth that started it has freed little.
 pub const LITTLE_GAIN: f64 = 1.0 / 8.0;
-/// After one, the heap may grow this many times as much. Any more could double it.
-pub const PATIENCE: f64 = 1.5;
 /// With no growth, a pass starts once this many objects have been made for each that exists…
 pub const LEAST_TURNOVER: f64 = 2.0;
 /// …which doubles up to this while such passes free little.

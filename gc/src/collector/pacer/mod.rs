@@ -128,7 +128,6 @@ pub(super) struct Pacer {
     /// What the last full collection found: the small buffers of live objects, and its work on them.
     small_live_buffers: f64,
     wasted_work: f64,
-    patience: f64,
     /// The objects made since then, and how many there may be for each that exists.
     turnover: f64,
     most_turnover: f64,
@@ -153,7 +152,6 @@ impl Pacer {
             pass_credit: 0.0,
             small_live_buffers: 0.0,
             wasted_work: 0.0,
-            patience: 1.0,
             turnover: 0.0,
             most_turnover: LEAST_TURNOVER,
             was_slice: false,
@@ -245,7 +243,7 @@ impl Pacer {
         let survived = self.full.floor.bytes() + self.small_live_buffers;
         let share = survived * (config.growth_factor - 1.0);
         let cheap = (self.wasted_work * GROWTH_PER_WASTED_WORK).min(CHEAP_GROWTH);
-        let growth = (share + cheap).max(share * self.patience).max(LEAST_GROWTH);
+        let growth = (share + cheap).max(LEAST_GROWTH);
         config.soft_limit.map_or(growth, |limit| {
             let half_the_room = (limit as f64 - survived) / 2.0;
             growth.min(half_the_room.max(limit as f64 * SOFT_MARGIN))
@@ -399,7 +397,6 @@ impl Pacer {
         self.small_live_buffers = small_per_object * done.survivors as f64;
         let growth = account.growth.bytes().max(LEAST_GROWTH);
         let gained_little = done.fall.bytes() < (growth * LITTLE_GAIN).max(account.young_garbage);
-        self.patience = if gained_little { PATIENCE } else { 1.0 };
         self.turnover = 0.0;
         self.most_turnover = match (gained_little, account.is_for_turnover) {
             (false, _) => LEAST_TURNOVER,

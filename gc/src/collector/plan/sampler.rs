@@ -4,8 +4,8 @@
 //! collection would come after thousands of small objects, each of which may own a megabyte.
 
 use crate::collector::pacer::Sample;
-use crate::collector::rc::Heap;
-use crate::heap::{Object, Visitor};
+use crate::collector::rc::{Heap, LARGE_BUFFER};
+use crate::heap::{Extent, Object, Visitor};
 
 /// A sample is a candidate and the nearest objects that it reaches, this many in all.
 const NEIGHBOURS: usize = 4;
@@ -108,8 +108,12 @@ impl Sampler {
         let edges = visitor.edges.len();
         // SAFETY: checked just above.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
-        if heap.tracing(|| visitor.gather(trace)).is_err() {
+        let Ok(extent) = heap.tracing(|| visitor.gather(trace)) else {
             return;
+        };
+        let is_recorded = visitor.owned_bytes >= LARGE_BUFFER || object.record().is_some();
+        if extent == Extent::Cut && is_recorded && object.try_make_record().is_some() {
+            visitor.owned_bytes = object.apply_estimate(visitor.owned_bytes);
         }
         sample.work += 1 + ((FUEL - visitor.fuel + visitor.edges.len() - edges) / 4) as u64;
         sample.object_bytes += object.bytes();

@@ -169,12 +169,12 @@ impl Chunks {
         }
     }
 
-    /// Does the same once the heap has stayed small for longer than it would take to grow back.
+    /// Does the same once the program goes on allocating, and the heap does not grow back.
     #[inline]
     pub fn shrink_if_settled(&self, allocated: usize) {
         if !self.has_shrunk() {
             self.last_needed.set(allocated);
-        } else if allocated.wrapping_sub(self.last_needed.get()) > self.most_bytes.get() / 3 {
+        } else if allocated.wrapping_sub(self.last_needed.get()) > 2 * self.bytes() {
             self.shrink();
         }
     }

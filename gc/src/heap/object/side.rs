@@ -6,6 +6,7 @@ use super::{Link, Object, Vtable};
 use std::alloc::{self, Layout};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::num::NonZeroUsize;
 use std::panic::Location;
 use std::ptr::NonNull;
 
@@ -23,6 +24,8 @@ pub(super) struct Side {
     /// The first of the `WeakMap` entries whose key this is. Each is a counted edge.
     pub first_entry: Cell<Option<Object>>,
     rare: OnceCell<Box<RefCell<Rare>>>,
+    /// What the sampler last made of buffers that were too many to measure.
+    estimate: Cell<Option<NonZeroUsize>>,
 }
 
 /// What even fewer objects have. No borrow of it lasts across user code.
@@ -85,6 +88,7 @@ impl Object {
                 record: Record::new(self.vtable()),
                 first_entry: Cell::new(None),
                 rare: OnceCell::new(),
+                estimate: Cell::new(None),
             };
             // SAFETY: the memory is fresh, and laid out for a `Side`.
             unsafe { place.cast().write(side) };
@@ -118,6 +122,21 @@ impl Object {
             alloc::handle_alloc_error(Layout::new::<Side>());
         }
         self.side().expect("no user has a handle to an entry")
+    }
+
+    /// Turns an estimate of the value's buffers into a size to record.
+    ///
+    /// An estimate can be far off. If it replaced a true measure, the two would take turns, and each rise
+    /// would pass for allocation. So only its change since the last estimate counts.
+    pub fn apply_estimate(self, estimate: usize) -> usize {
+        let recorded = self.record().map_or(0, |record| record.owned_bytes.get());
+        let Some(side) = self.side() else {
+            return recorded;
+        };
+        match side.estimate.replace(NonZeroUsize::new(estimate.max(1))) {
+            Some(last) => recorded.saturating_add(estimate).saturating_sub(last.get()),
+            None => recorded.max(estimate),
+        }
     }
 
     #[inline]

@@ -456,7 +456,7 @@ impl Object {
 
     /// Notes that a snapshot has seen it.
     pub fn sight(self) {
-        self.update(|state| state.with(Sighting::Seen));
+        self.shift(&[Sighting::Unseen, Sighting::Seen], Sighting::Seen);
     }
 
     pub(super) fn link_to(self, link: Link) {

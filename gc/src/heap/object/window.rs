@@ -63,7 +63,11 @@ pub(crate) struct Part {
     pub skip: usize,
     length: usize,
     taken: usize,
+    /// With no window open: the visitor's buffers before the first element and the latest, and the most
+    /// that one element has owned.
     owned_bytes_before: usize,
+    owned_bytes_before_latest: usize,
+    largest: usize,
 }
 
 impl Visitor {
@@ -145,6 +149,8 @@ impl Visitor {
             length,
             taken: 0,
             owned_bytes_before: self.owned_bytes,
+            owned_bytes_before_latest: self.owned_bytes,
+            largest: 0,
         };
         self.end_run();
         let Some(window) = &mut self.window else {
@@ -208,6 +214,8 @@ impl Visitor {
     fn next_outside_a_run(&mut self, part: &mut Part) -> bool {
         let mark = self.mark();
         let Some(window) = &mut self.window else {
+            let before = mem::replace(&mut part.owned_bytes_before_latest, self.owned_bytes);
+            part.largest = part.largest.max(self.owned_bytes.wrapping_sub(before));
             let goes_on = part.taken < SAMPLES && self.try_spend(1);
             part.taken += usize::from(goes_on);
             return goes_on;
@@ -252,7 +260,11 @@ impl Visitor {
             }
         } else {
             let seen = self.owned_bytes.wrapping_sub(part.owned_bytes_before);
-            let each = seen.checked_div(part.taken).unwrap_or(0);
+            // One outsized element must not be multiplied.
+            let typical = seen.saturating_sub(part.largest);
+            let each = typical
+                .checked_div(part.taken.saturating_sub(1))
+                .unwrap_or(0);
             let rest = each.wrapping_mul(part.length.saturating_sub(part.taken));
             self.owned_bytes = self.owned_bytes.wrapping_add(rest);
         }
