@@ -18,7 +18,17 @@ pub enum Case {
     Workload(WorkloadName, usize),
     /// At a scale of one tenth.
     Program(Program),
+    /// At this many tenths.
+    LargeProgram(Program, usize),
 }
+
+/// These show the mechanisms that only a large heap sets off.
+const LARGE_PROGRAMS: &[(Program, usize)] = &[
+    (Program::ContextNumbers, 50),
+    (Program::HugeVec, 10),
+    (Program::FifoCycles, 20),
+    (Program::DocumentReload, 10),
+];
 
 /// The larger scale workloads are left out: divided, they are `scale-100k`.
 const WORKLOADS: &[(WorkloadName, usize)] = &[
@@ -50,7 +60,9 @@ impl Case {
             .iter()
             .map(|&(name, divisor)| Self::Workload(name, divisor));
         let programs = Program::value_variants().iter().copied().map(Self::Program);
-        operations.chain(workloads).chain(programs)
+        let large =
+            (LARGE_PROGRAMS.iter()).map(|&(program, tenths)| Self::LargeProgram(program, tenths));
+        operations.chain(workloads).chain(programs).chain(large)
     }
 
     pub fn named(name: &str) -> Result<Self> {
@@ -67,6 +79,7 @@ impl Case {
             Self::Operation(operation) => word(operation),
             Self::Workload(workload, _) => word(workload),
             Self::Program(program) => word(program),
+            Self::LargeProgram(program, _) => word(program) + "-large",
         }
     }
 
@@ -87,6 +100,9 @@ impl Case {
                 };
                 let divisor = Divisor(divisor.div_ceil(times.get()).try_into()?);
                 counted(|| measure(workload, divisor))?.checksum
+            }
+            Self::LargeProgram(program, tenths) => {
+                Self::Program(program).run(pointer, times.saturating_mul(tenths.try_into()?))?
             }
             Self::Program(program) => counted(|| {
                 let checksum = program.run(pointer, Scale::whole(times).tenth());
