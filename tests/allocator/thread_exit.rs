@@ -379,3 +379,70 @@ fn a_hook_that_is_set_during_exit_is_dropped() {
         assert_eq!((Arc::strong_count(&exists), left), (1, 0), "setter {index}");
     }
 }
+
+#[test]
+fn a_collection_works_after_exit_has_left_a_sweep_unfinished() {
+    use std::sync::mpsc::{Sender, channel};
+    use std::time::Duration;
+
+    const RING: usize = 5000;
+
+    thread_local!(static DROPS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
+    #[derive(Trace)]
+    struct Node {
+        next: RefCell<Option<Gc<Node>>>,
+        keeper: Gc<RefCell<Vec<Gc<Node>>>>,
+    }
+
+    impl Drop for Node {
+        fn drop(&mut self) {
+            DROPS.set(DROPS.get() + 1);
+            self.keeper.borrow_mut().extend(self.next.take());
+        }
+    }
+
+    struct Late(Gc<RefCell<Vec<Gc<Node>>>>, Sender<usize>);
+
+    impl Drop for Late {
+        fn drop(&mut self) {
+            ring(1, &self.0);
+            let before = DROPS.get();
+            gc::collect();
+            self.1.send(DROPS.get() - before).unwrap();
+        }
+    }
+
+    fn ring(length: usize, keeper: &Gc<RefCell<Vec<Gc<Node>>>>) {
+        let node = |next| {
+            Gc::new(Node {
+                next: RefCell::new(next),
+                keeper: keeper.clone(),
+            })
+        };
+        let last = node(None);
+        let first = (1..length).fold(last.clone(), |next, _| node(Some(next)));
+        last.next.replace(Some(first));
+    }
+
+    thread_local!(static LATE: RefCell<Option<Late>> = const { RefCell::new(None) });
+
+    let (sender, receiver) = channel();
+    let thread = std::thread::spawn(move || {
+        // It is touched before the heap is, so it is destroyed after.
+        LATE.take();
+        gc::configure(|config| {
+            (config.automatic, config.collect_at_exit) = (false, false);
+            config.pause_work = 64;
+        });
+        let keeper = Gc::new(RefCell::new(Vec::new()));
+        ring(RING, &keeper);
+        while DROPS.get() == 0 {
+            assert!(gc::step(Duration::ZERO));
+        }
+        assert!(DROPS.get() < RING);
+        LATE.set(Some(Late(keeper, sender)));
+    });
+    thread.join().unwrap();
+    assert_ne!(receiver.recv().unwrap(), 0, "the late cycle was not freed");
+}

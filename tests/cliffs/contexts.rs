@@ -78,3 +78,16 @@ fn a_container_whose_type_can_hold_no_handle() {
     assert_linear(|| vec![(Meter, String::from("text")); SIZE]);
     assert_linear(|| keyed::<_, HashMap<_, _>>(|| (Meter, String::from("text"))));
 }
+
+#[test]
+fn a_table_that_is_nearly_all_empty_slots_is_seldom_searched() {
+    let walked = on_new_heap(|| {
+        let mut table = HashMap::<usize, Slot>::with_capacity(1 << 20);
+        table.insert(0, Slot::default());
+        let context = Gc::new(RefCell::new(table));
+        let task = |_| touched(Gc::new(Task(touched(context.clone()), [0; 8])));
+        let _tasks: Vec<_> = (0..SIZE).map(task).collect();
+        walked()
+    });
+    assert!(walked < 16, "{walked}");
+}

@@ -135,3 +135,17 @@ fn a_weak_map_with_many_entries_whose_keys_live_and_then_die() {
         longest.churn_until(|| map.contents.borrow().is_empty());
     }));
 }
+
+#[test]
+fn a_large_dead_cycle_is_traced_three_times_and_once_in_its_longest_pause() {
+    let longest = with_short_pauses(|longest| {
+        let ring = ring(LARGE);
+        gc::collect();
+        drop(ring);
+        let before = gc::stats().objects_traced;
+        while longest.measure(|| gc::step(std::time::Duration::ZERO)) {}
+        let traced = (gc::stats().objects_traced - before) as usize;
+        assert!(traced < 3 * LARGE + LARGE / 4, "{traced}");
+    });
+    assert!(longest.traced < LARGE + PAUSE_WORK, "{longest:?}");
+}

@@ -228,3 +228,57 @@ fn finalizers_that_each_set_the_next() {
         assert_eq!(live(), 0);
     }
 }
+
+/// Only an optimised build can make so many elements.
+#[cfg(not(debug_assertions))]
+#[test]
+fn endless_elements_of_no_size_do_not_use_up_the_fuel_of_marking() {
+    #[derive(Trace)]
+    struct Child(Option<Gc<Child>>);
+
+    #[derive(Trace)]
+    struct Void(std::convert::Infallible, std::marker::PhantomData<Gc<u8>>);
+
+    impl Drop for Void {
+        fn drop(&mut self) {}
+    }
+
+    #[derive(Trace)]
+    struct In<T>(T);
+
+    /// It has no size, and is too deep for the search that would show it to hold no handle.
+    type Nothing = Option<In<In<In<In<In<In<In<Void>>>>>>>>;
+
+    #[derive(Trace)]
+    struct Holder {
+        nothings: RefCell<Vec<Nothing>>,
+        this: RefCell<Option<Gc<Holder>>>,
+        child: Gc<Child>,
+    }
+
+    let holder = || {
+        let holder = Gc::new(Holder {
+            nothings: RefCell::default(),
+            this: RefCell::default(),
+            child: Gc::new(Child(None)),
+        });
+        holder.this.replace(Some(holder.clone()));
+        drop(holder.clone());
+        holder
+    };
+    gc::configure(|config| config.automatic = false);
+    let old = holder();
+    gc::collect();
+    let young = holder();
+    for each in [&old, &young] {
+        each.nothings
+            .replace((0..usize::MAX / 2 + 1).map(|_| None).collect());
+        drop(each.clone());
+    }
+    let _borrowed: &Child = &old.child;
+    gc::collect();
+    let is_intact = Gc::try_deref(&old.child).is_some();
+    old.nothings.take();
+    young.nothings.take();
+    assert!(is_intact, "a value was dropped while it was borrowed");
+}

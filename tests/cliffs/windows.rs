@@ -162,3 +162,30 @@ cases! {
     four_levels: Nested<Nested<Nested<Items>>>,
     five_levels: Nested<Nested<Nested<Nested<Items>>>>,
 }
+
+#[test]
+fn a_pass_walks_a_tree_of_boxes_a_few_times() {
+    #[derive(Trace)]
+    enum Expression {
+        Pair(Box<Expression>, Box<Expression>),
+        Call(Meter, Vec<Gc<u8>>),
+    }
+
+    fn tree(depth: u32, argument: &Gc<u8>) -> Expression {
+        let half = || Box::new(tree(depth - 1, argument));
+        match depth {
+            0 => Expression::Call(Meter, vec![argument.clone(); 4]),
+            _ => Expression::Pair(half(), half()),
+        }
+    }
+
+    gc::configure(|config| config.automatic = false);
+    let walks = [13, 15].map(|depth| {
+        let program = Gc::new(tree(depth, &Gc::new(0)));
+        drop(program.clone());
+        let before = walked();
+        while gc::step(std::time::Duration::ZERO) {}
+        (walked() - before) >> depth
+    });
+    assert!(walks.iter().all(|&walks| walks <= 8), "{walks:?} walks");
+}

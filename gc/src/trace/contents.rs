@@ -37,7 +37,7 @@ pub(crate) fn role_for<T: Trace + ?Sized>(value: &T) -> Role {
 
 #[inline(always)]
 pub(super) fn is_handle_free<T: Trace>() -> bool {
-    is_send::<T>() || !may_hold::<T>(HANDLE)
+    size_of::<T>() == 0 || is_send::<T>() || !may_hold::<T>(HANDLE)
 }
 
 #[inline(always)]

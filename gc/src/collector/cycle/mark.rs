@@ -6,7 +6,7 @@
 
 use super::{Entries, Region};
 use crate::collector::rc::Heap;
-use crate::heap::{Link, Object, OutOfMemory, Trial, try_push};
+use crate::heap::{Extent, Link, Object, OutOfMemory, Trial, try_push};
 
 /// The two states between which one marking moves objects.
 #[derive(Clone, Copy)]
@@ -109,7 +109,10 @@ impl Region {
         while let Some(object) = walker.visitor.edges.pop() {
             let first = walker.visitor.edges.len();
             // SAFETY: a member is traceable.
-            unsafe { walker.trace(heap, object, Entries::Held) }?;
+            if unsafe { walker.trace(heap, object, Entries::Held) }? == Extent::Cut {
+                // The fuel should be endless, but a missed edge here would condemn a live object.
+                return Err(OutOfMemory);
+            }
             walker.effort.traced += 1;
             let edges = &mut walker.visitor.edges;
             walker.effort.steps += (edges.len() - first) as u64;

@@ -57,6 +57,11 @@ impl Collector {
     /// Goes on with what earlier pauses left, and says whether that was all.
     fn finish_leftovers(&mut self, heap: &Heap, sweep_budget: usize) -> bool {
         heap.release_postponed();
+        self.finish_drops(heap, sweep_budget)
+    }
+
+    /// The same, for the values that are already dead.
+    pub fn finish_drops(&mut self, heap: &Heap, sweep_budget: usize) -> bool {
         // SAFETY: between two jobs, the batch holds only a sweep that has begun.
         unsafe { self.region.sweep(heap, sweep_budget) };
         heap.drain_backlog() && !self.region.is_sweeping()

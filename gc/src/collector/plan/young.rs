@@ -120,8 +120,8 @@ impl Collector {
         *due = candidates.spans(generation).min(*due);
         let mut seeds = Seeds::FIRST;
         while *due > 0 && region.walker.work() < limit {
-            // What is in it now is probably still being built, so it waits for the next round.
-            if scope == Scope::Young && candidates.is_oldest_refilled() {
+            // What is in it now is probably still being built, so a bounded collection leaves it.
+            if scope == Scope::Young && budget < usize::MAX && candidates.is_oldest_refilled() {
                 candidates.postpone_oldest(generation);
                 *due -= 1;
                 continue;

@@ -5,7 +5,8 @@
 //! armed twice, so that arms the next of a few spare ones. Where thread-locals are emulated, `storage`
 //! cleans up each time that it moves the runtime, and no guard is used.
 
-use super::{Runtime, storage, with_runtime};
+use super::pause::Budgets;
+use super::{CollectionKind, Runtime, storage, with_runtime};
 use crate::collector::plan::Collector;
 use crate::heap::{Generation, Object};
 use std::thread::LocalKey;
@@ -134,6 +135,7 @@ impl Runtime {
         heap.releases.fast_depth.set(0);
         heap.accounts.set_allowance(0);
         self.collect_until_settled();
+        self.finish_drops();
         self.free_lists();
         heap.space.release_spare_memory();
         self.lifetime.set(Lifetime::Exited { next_guard });
@@ -159,6 +161,18 @@ impl Runtime {
             if stalled == MOST_STALLED_ROUNDS || round >= SURE_ROUNDS && after > most_objects {
                 break;
             }
+        }
+    }
+
+    /// What has been condemned or released drops, even if no collection is wanted.
+    fn finish_drops(&self) {
+        let heap = &self.heap;
+        if self.collector.borrow().any_leftover(heap) {
+            let finish = |collector: &mut Collector| {
+                collector.finish_drops(heap, usize::MAX);
+                Ok(())
+            };
+            (self.pause(CollectionKind::Incremental, Budgets::UNBOUNDED, finish)).resume();
         }
     }
 

@@ -126,7 +126,7 @@ impl Span {
         let next = first + bytes.start.saturating_sub(first).next_multiple_of(size);
         let at = |offset| self.0.as_ptr().cast::<Header>().wrapping_byte_add(offset);
         Slots {
-            next: at(next),
+            next: at(next.min(end)),
             end: at(end.min(bytes.end)),
             step: size,
         }

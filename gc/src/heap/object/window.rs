@@ -36,6 +36,9 @@ struct Place {
 pub(crate) struct Cursor {
     path: [Place; LEVELS],
     depth: usize,
+    /// The boxes and collections that the last window passed without reporting them. The next must pass
+    /// about as many, so it reports that many elements too, which keeps the whole linear.
+    passed: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +58,16 @@ pub(super) struct Window {
     /// The elements that it may still report.
     left: usize,
     walked: usize,
+    passed: usize,
+}
+
+impl Window {
+    fn enter(&mut self, cost: usize) {
+        self.walked += cost;
+        if !matches!(self.phase, Phase::Reporting) {
+            self.passed += cost;
+        }
+    }
 }
 
 /// One collection's progress.
@@ -91,8 +104,9 @@ impl Visitor {
                 start: visitor.mark(),
                 target: cursor,
                 here: Cursor::default(),
-                left: elements.clamp(1, usize::MAX / 4),
+                left: elements.max(cursor.passed).clamp(1, usize::MAX / 4),
                 walked: 0,
+                passed: 0,
             });
             trace(visitor);
             outcome.set(visitor.close_window());
@@ -109,7 +123,10 @@ impl Visitor {
         let (end, next) = match window.phase {
             Phase::Seeking => (window.start, None),
             Phase::Reporting => (self.mark(), None),
-            Phase::Stopped(mark, cursor) => (mark, Some(cursor)),
+            Phase::Stopped(mark, cursor) => {
+                let passed = window.passed;
+                (mark, Some(Cursor { passed, ..cursor }))
+            }
         };
         self.rewind(end);
         (next, window.walked)
@@ -131,7 +148,7 @@ impl Visitor {
     #[cold]
     fn may_walk_without_fuel(&mut self, elements: usize) -> bool {
         match &mut self.window {
-            Some(window) => window.walked += elements,
+            Some(window) => window.enter(elements),
             None => self.cut(),
         }
         self.window.is_some()
@@ -157,6 +174,7 @@ impl Visitor {
             self.cut();
             return part;
         };
+        window.enter(1);
         let level = window.here.depth;
         window.here.depth += 1;
         match (window.phase, window.here.path.get(level)) {

@@ -6,8 +6,39 @@ use crate::collector::cycle::{BATCH, Colours, Entries, Group, Scope};
 use crate::heap::{Life, Object, OutOfMemory, Trial};
 use std::iter;
 
-/// When sifting meets a group that is too large for a slice, this many times as much goes uncounted.
-const UNCOUNTED_PER_CUT_MEMBER: usize = 16;
+/// When a slice's worth of members in a row are in no dead group, this many times as many go uncounted.
+const UNCOUNTED_PER_MISS: usize = 16;
+
+/// Whether it is worth counting groups among the unmarked. In a large component it is not.
+#[derive(Clone, Copy)]
+pub(super) enum Sifting {
+    /// This many members in a row have been in no dead group.
+    Counting {
+        misses: usize,
+    },
+    Skipping {
+        left: usize,
+    },
+}
+
+impl Sifting {
+    const START: Sifting = Sifting::Counting { misses: 0 };
+
+    fn after(self, members: usize, budget: usize) -> Sifting {
+        match self {
+            Sifting::Counting { misses } if misses + members < budget => Sifting::Counting {
+                misses: misses + members,
+            },
+            Sifting::Counting { misses } => Sifting::Skipping {
+                left: (misses + members) * UNCOUNTED_PER_MISS,
+            },
+            Sifting::Skipping { left } if left > members => Sifting::Skipping {
+                left: left - members,
+            },
+            Sifting::Skipping { .. } => Sifting::START,
+        }
+    }
+}
 
 /// Ends the pass's part in an object that needs no more looking at.
 ///
@@ -53,7 +84,7 @@ impl Pass {
         }
         region.walker.step(end - next);
         self.stage = match next == end {
-            true => Stage::Sift { uncounted: 0 },
+            true => Stage::Sift(Sifting::START),
             false => Stage::Mark(end),
         };
         Ok(())
@@ -74,7 +105,7 @@ impl Pass {
     pub(super) fn sift(
         &mut self,
         slice: &mut Slice,
-        mut uncounted: usize,
+        mut sifting: Sifting,
     ) -> Result<(), OutOfMemory> {
         let heap = slice.heap;
         slice.region.begin();
@@ -88,8 +119,8 @@ impl Pass {
                 let region = &mut *slice.region;
                 region.walker.step(1);
                 if !(Scope::Unmarked.admits(object) && object.is_traceable()) {
-                } else if uncounted > 0 {
-                    uncounted -= 1;
+                } else if let Sifting::Skipping { .. } = sifting {
+                    sifting = sifting.after(1, slice.budget);
                     object.advance(Trial::Unvisited);
                 } else {
                     let start = region.batch.len();
@@ -98,10 +129,10 @@ impl Pass {
                         region.add_seeds(iter::once(object), 1)?;
                         region.count_group(heap, start, Scope::Unmarked, slice.budget)?
                     };
-                    if let Group::Cut(_) = group {
-                        uncounted = (region.batch.len() - start) * UNCOUNTED_PER_CUT_MEMBER;
-                    }
-                    if group != Group::Garbage {
+                    if group == Group::Garbage {
+                        sifting = Sifting::START;
+                    } else {
+                        sifting = sifting.after(region.batch.len() - start, slice.budget);
                         (region.batch[start..].iter())
                             .for_each(|&member| region.check_edges(member));
                         (region.batch.drain(start..))
@@ -117,7 +148,7 @@ impl Pass {
                     unsafe { release(slice, object) };
                 }
             }
-            self.stage = Stage::Sift { uncounted };
+            self.stage = Stage::Sift(sifting);
             Ok(())
         })?;
         slice.sweep();

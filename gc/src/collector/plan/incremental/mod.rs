@@ -35,11 +35,8 @@ enum Stage {
     Settle,
     /// Marking. The members before this index have been checked for being roots.
     Mark(usize),
-    /// Letting go of the marked, and freeing the groups that are now plainly garbage. The next `uncounted`
-    /// of the unmarked are probably in a component that is too large for that.
-    Sift {
-        uncounted: usize,
-    },
+    /// Letting go of the marked, and freeing the groups that are now plainly garbage.
+    Sift(mark::Sifting),
     /// Finding the components of the rest.
     Search,
     /// Checking and sweeping each component.
@@ -150,7 +147,7 @@ impl Collector {
                 Stage::Settle => pass.settle(slice),
                 Stage::Mark(next) if pass.worklist.is_empty() => pass.find_roots(slice, next)?,
                 Stage::Mark(_) => pass.mark(slice)?,
-                Stage::Sift { uncounted } => pass.sift(slice, uncounted)?,
+                Stage::Sift(sifting) => pass.sift(slice, sifting)?,
                 Stage::Search => {
                     if pass.components.search(heap, slice.region, slice.limit)? {
                         pass.stage = Stage::Sweep;
