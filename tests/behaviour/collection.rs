@@ -20,7 +20,7 @@ fn keeps_a_rooted_pair_and_frees_loose_cycles() {
         (report.kind, report.objects_freed),
         (CollectionKind::Full, 2)
     );
-    assert_eq!(report.bytes_freed, 2 * (16 + size_of::<Node>()));
+    assert_eq!(report.bytes_freed, 2 * NODE_BYTES);
     assert_eq!(
         (live(), gc::stats().live_bytes),
         (3, before.live_bytes - report.bytes_freed)

@@ -79,6 +79,7 @@ fn a_connection_in_a_dead_cycle_can_use_its_pool() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "no thread exits")]
 fn the_order_holds_in_automatic_collections_and_at_thread_exit() {
     static CLOSED: AtomicUsize = AtomicUsize::new(0);
     on_small_stack(|| {

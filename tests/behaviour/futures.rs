@@ -122,6 +122,7 @@ fn a_suspended_body_drops_before_all_that_it_borrows() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "no thread exits")]
 fn thread_exit_cancels_a_suspended_body_first_too() {
     let (sender, receiver) = std::sync::mpsc::channel();
     on_small_stack(move || {

@@ -109,6 +109,7 @@ fn other_collections_may_run() {
 }
 
 #[test]
+#[cfg_attr(panic = "abort", ignore = "it catches a panic")]
 fn a_guessed_component_that_has_split_is_swept_in_order() {
     for slices in 0..150 {
         on_small_stack(move || {
@@ -163,7 +164,8 @@ fn largest_pause(live_objects: usize) -> (u64, usize) {
         for turn in 0.. {
             let cycle = ring(2);
             link(&cycle.other, &graph);
-            table[turn * 7919 % (live_objects / 4)] = Some(cycle);
+            let length = table.len();
+            table[turn % length * 7919 % length] = Some(cycle);
             let ended = gc::stats().full_collections;
             if turn > table.len() && ended > *full_collections.get_or_insert(ended) {
                 break;

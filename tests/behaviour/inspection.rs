@@ -184,13 +184,25 @@ fn tables_show_what_is_largest_and_what_grew() {
                 .map(|row| Vec::from_iter(row.split_whitespace()).join(" ")),
         )
     };
+    let (string, nodes) = (
+        (16 + size_of::<String>()).next_multiple_of(8),
+        3 * NODE_BYTES,
+    );
     assert_eq!(
         rows(after.to_string()),
-        ["1 40 5000 String", "3 168 0 Node", "4 208 5000 (total)"]
+        [
+            format!("1 {string} 5000 String"),
+            format!("3 {nodes} 0 Node"),
+            format!("4 {} 5000 (total)", string + nodes)
+        ]
     );
     assert_eq!(
         rows(after.since(&before).to_string()),
-        ["+1 +5040 String", "+3 +168 Node", "-1 -24 u8"]
+        [
+            &format!("+1 +{} String", string + 5000),
+            &format!("+3 +{nodes} Node"),
+            "-1 -24 u8"
+        ]
     );
 }
 

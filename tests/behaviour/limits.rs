@@ -3,10 +3,10 @@
 use crate::support::*;
 use gc::{ExternalBytes, Gc};
 
-const NODE: usize = 16 + size_of::<Node>();
-
 fn limit_to(nodes: usize) {
-    gc::configure(|config| (config.automatic, config.max_bytes) = (false, Some(nodes * NODE)));
+    gc::configure(|config| {
+        (config.automatic, config.max_bytes) = (false, Some(nodes * NODE_BYTES))
+    });
 }
 
 #[test]
@@ -19,7 +19,7 @@ fn the_limit_is_exact_and_loses_nothing() {
         other: None.into(),
     })
     .unwrap_err();
-    let figures = [NODE.to_string(), (100 * NODE).to_string()];
+    let figures = [NODE_BYTES.to_string(), (100 * NODE_BYTES).to_string()];
     assert_mentions(
         &refused.to_string(),
         &[&figures[0], &figures[1], "max_bytes"],
@@ -65,9 +65,9 @@ fn a_heap_that_is_nearly_full_is_refused_and_not_collected_again_and_again() {
 fn external_bytes_count_towards_the_limit() {
     limit_to(100);
     drop(node(0));
-    let charge = ExternalBytes::new(100 * NODE);
+    let charge = ExternalBytes::new(100 * NODE_BYTES);
     assert!(Gc::try_new(1).is_err());
-    charge.set(50 * NODE);
+    charge.set(50 * NODE_BYTES);
     assert!(Gc::try_new(1).is_ok());
     assert_mentions(
         &panic_message(|| ExternalBytes::new(usize::MAX)),
@@ -91,7 +91,7 @@ fn make_mut_at_the_limit_keeps_the_value() {
 
 #[test]
 fn a_limit_that_changes_during_its_collection_applies_at_once() {
-    for (new_limit, fit) in [(Some(10 * NODE), 10), (Some(0), 0), (None, 200)] {
+    for (new_limit, fit) in [(Some(10 * NODE_BYTES), 10), (Some(0), 0), (None, 200)] {
         limit_to(100);
         let change = move |_| gc::configure(|config| config.max_bytes = new_limit);
         Gc::set_finalizer(&ring(100), change);

@@ -16,6 +16,9 @@ pub struct Node {
     pub other: Link<Node>,
 }
 
+/// What the object of a `Node` takes, with its header.
+pub const NODE_BYTES: usize = (16 + size_of::<Node>()).next_multiple_of(8);
+
 /// A type with the same name as another.
 pub mod other {
     #[derive(gc::Trace)]
