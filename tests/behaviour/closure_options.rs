@@ -95,3 +95,23 @@ mod renamed {
         );
     }
 }
+
+#[test]
+fn a_false_library_is_given_no_part_of_a_closure() {
+    #[allow(dead_code, reason = "the expansion must not call it")]
+    mod forged {
+        pub use gc::{__body, __private};
+
+        pub struct Closure<F: ?Sized>(std::marker::PhantomData<F>);
+
+        impl<F: ?Sized> Closure<F> {
+            /// With the handle, safe code could make a closure of any pointer.
+            pub fn __new<Handle>(stolen: Handle, _: *const F) -> Handle {
+                stolen
+            }
+        }
+    }
+
+    let real: Closure<dyn Fn() -> u8> = gc::__private::callback!(forged closure [n = 7] || *n);
+    assert_eq!(real(), 7);
+}

@@ -2,6 +2,9 @@
 //!
 //! None of the user's tokens go inside an `unsafe` block, and hygiene keeps the variables here out of
 //! their reach. Each bound is asked for in one place, so that a mistake gets one error.
+//!
+//! Anyone can call this macro, with a module of their own as the library. So an `unsafe` block holds
+//! no path, only a method whose name nothing else has. What it returns goes to inherent methods alone.
 
 use super::parse::{Callback, Capture, Kind, Parameter};
 use proc_macro2::{Span, TokenStream};
@@ -45,12 +48,8 @@ fn closure(callback: &Callback) -> TokenStream {
     );
     quote_spanned! {blame(callback)=> {
         let __gc_object = <#library::__private::Unfinished<_, _, _>>::new(#site, #list);
-        let (__gc_handle, __gc_place, __gc_captures) =
-            unsafe { #library::__private::Unfinished::split(__gc_object) };
-        #library::Closure::<#function_type>::__new(
-            __gc_handle,
-            __gc_place.write(#function),
-        )
+        let (__gc_handle, __gc_place, __gc_captures) = unsafe { __gc_object.__gc_split() };
+        __gc_handle.into_closure::<#function_type>(__gc_place.write(#function))
     }}
 }
 
@@ -88,8 +87,11 @@ fn once(callback: &Callback) -> TokenStream {
         &quote!(|#names, (#(#patterns,)*)|),
         &TokenStream::new(),
     );
-    let ty = quote!(OnceClosure<(#(#types,)*), #result>);
-    construct(callback, &ty, &function)
+    let library = &callback.library;
+    let new = quote_spanned! {blame(callback)=>
+        <#library::OnceClosure<(#(#types,)*), #result>>::__new
+    };
+    construct(callback, &new, &function)
 }
 
 fn future(callback: &Callback) -> TokenStream {
@@ -99,17 +101,23 @@ fn future(callback: &Callback) -> TokenStream {
         callback,
         &quote_spanned!(at(callback.start)=> |__gc_captures| async move),
         &quote_spanned! {Span::mixed_site()=>
-            let #names = unsafe { #library::__private::Lent::get(&__gc_captures) };
+            let #names = #library::__private::Lent::get(&__gc_captures);
         },
     );
-    construct(callback, &quote!(TracedFuture<_>), &function)
+    let new = quote_spanned!(blame(callback)=> __gc_lender.into_future);
+    let future = construct(callback, &new, &function);
+    quote_spanned! {blame(callback)=> {
+        let __gc_borrower = #library::__private::Borrower;
+        let __gc_lender = unsafe { __gc_borrower.__gc_promise() };
+        #future
+    }}
 }
 
-fn construct(callback: &Callback, ty: &TokenStream, function: &TokenStream) -> TokenStream {
-    let (library, site) = (&callback.library, site(callback));
+fn construct(callback: &Callback, new: &TokenStream, function: &TokenStream) -> TokenStream {
+    let site = site(callback);
     let list = pairs(callback.captures.iter().map(value));
     quote_spanned! {blame(callback)=>
-        <#library::#ty>::__new(#site, ::core::marker::PhantomData, #list, #function)
+        #new(#site, ::core::marker::PhantomData, #list, #function)
     }
 }
 

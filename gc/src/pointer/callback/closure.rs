@@ -42,18 +42,19 @@ pub struct Closure<F: ?Sized> {
     function: PhantomData<F>,
 }
 
-impl<F: ?Sized> Closure<F> {
-    /// A `Handle` comes only from `Unfinished::split`, whose promise covers this call.
-    #[doc(hidden)]
+impl Handle {
+    /// A `Handle` comes only from `Unfinished::__gc_split`, whose promise covers this call.
     #[inline(always)]
     #[must_use = "a closure does nothing until it is called"]
-    pub fn __new(captures: Handle, function: *const F) -> Self {
+    pub fn into_closure<F: ?Sized>(self, function: *const F) -> Closure<F> {
         Closure {
-            captures: captures.viewed_as(function),
+            captures: self.viewed_as(function),
             function: PhantomData,
         }
     }
+}
 
+impl<F: ?Sized> Closure<F> {
     /// Whether two closures are clones of one, as when a listener is to be removed.
     ///
     /// # Examples
@@ -86,7 +87,7 @@ impl<F: ?Sized> Deref for Closure<F> {
 
     #[inline]
     fn deref(&self) -> &F {
-        // SAFETY: `__new` gave the handle a pointer to an `F`.
+        // SAFETY: `into_closure` gave the handle a pointer to an `F`.
         unsafe { self.captures.function() }
     }
 }

@@ -109,9 +109,9 @@ impl<C, G, S> Unfinished<C, G, S> {
     /// # Safety
     /// The `Captures` must go into a closure that does not move it, and that closure into the
     /// `Place`. The `Handle` and the pointer from the `Place`, changed only by a coercion, must then
-    /// go to `Closure::__new`. Nothing may unwind in between.
+    /// go to `Handle::into_closure`. Nothing may unwind in between.
     #[inline(always)]
-    pub unsafe fn split(self) -> (Handle, Place<G, S>, Captures<C>) {
+    pub unsafe fn __gc_split(self) -> (Handle, Place<G, S>, Captures<C>) {
         let shape = Environment::<C, G, S>::SHAPE;
         let this = Gc::pointer(&ManuallyDrop::new(self.0));
         // SAFETY: the function has a spare word before it, and the captures are at the start. The
@@ -138,7 +138,7 @@ impl<G, S: Site> Place<G, S> {
     where
         G: Passes<S::Check>,
     {
-        // SAFETY: the promise of `split` keeps the slot in use, and nothing reads this part yet.
+        // SAFETY: the promise of `__gc_split` keeps the slot in use, and nothing reads this part yet.
         unsafe { self.0.write(function) };
         self.0.as_ptr()
     }

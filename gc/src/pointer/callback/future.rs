@@ -100,7 +100,8 @@ where
         let Ok(mut stage) = self.stage.try_borrow_mut() else {
             polled_cancelled()
         };
-        if matches!(*stage, Stage::Waiting(_)) {
+        // A shared reference to the stage would invalidate what the body borrows from itself.
+        if let Stage::Waiting(_) = &mut *stage {
             Gc::set_finalizer(this, |task| task.cancel());
             self.has_locals.set(true);
             if let Stage::Waiting(start) = mem::replace(&mut *stage, Stage::Ended) {
@@ -136,20 +137,41 @@ fn polled_cancelled() -> ! {
 pub struct Lent<C>(NonNull<C>);
 
 impl<C> Lent<C> {
-    /// # Safety
-    /// `self` must be owned by the body for which it was made, and never leave it.
     #[inline]
-    pub unsafe fn get(&self) -> &C {
-        // SAFETY: the body drops before the captures, and before all that they reach.
+    pub fn get(&self) -> &C {
+        // SAFETY: the `Borrower` promised that `self` stays in its body, which drops before the
+        // captures, and before all that they reach.
         unsafe { self.0.as_ref() }
     }
 }
 
-impl<T> TracedFuture<T> {
+/// Whoever is about to write a body.
+#[doc(hidden)]
+pub struct Borrower;
+
+impl Borrower {
+    /// # Safety
+    /// The closure that the `Lender` is given must move its `Lent` into the body that it returns,
+    /// and the `Lent` must never leave that.
+    #[inline]
+    pub unsafe fn __gc_promise(self) -> Lender {
+        Lender(())
+    }
+}
+
+/// The only source of a [`Lent`].
+pub struct Lender(());
+
+impl Lender {
     /// The marker takes `T` from the context before the compiler looks at the body.
-    #[doc(hidden)]
     #[track_caller]
-    pub fn __new<C, G, B, S: Site>(_: S, _: PhantomData<Self>, captures: C, start: G) -> Self
+    pub fn into_future<T, C, G, B, S: Site>(
+        self,
+        _: S,
+        _: PhantomData<TracedFuture<T>>,
+        captures: C,
+        start: G,
+    ) -> TracedFuture<T>
     where
         T: 'static,
         C: List,

@@ -21,6 +21,6 @@ pub use once::OnceClosure;
 pub mod expansion {
     pub use super::captures::{Checked, Site, Unchecked, borrow_mutably};
     pub use super::environment::{Captures, Unfinished};
-    pub use super::future::Lent;
+    pub use super::future::{Borrower, Lent};
     pub use unknot_gc_derive::__callback as callback;
 }
