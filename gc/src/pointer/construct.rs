@@ -3,7 +3,7 @@
 use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
 use crate::collector::{LARGE_BUFFER, Refusal, allocate_slow, releasing, with_heap};
 use crate::heap::{Block, Object, Role, Vtable};
-use crate::trace::role_for;
+use crate::trace::{is_send, role_for};
 use crate::{Gc, Trace, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
@@ -109,7 +109,12 @@ impl Unborn {
         let Some(block) = block_for::<T>(layout) else {
             panic!("{}", too_large::<T>())
         };
-        Unborn::new(block, vtable::<T>(), Role::Watched)
+        let role = if is_send::<T>() {
+            Role::Leaf
+        } else {
+            Role::Watched
+        };
+        Unborn::new(block, vtable::<T>(), role)
     }
 
     #[inline(always)]

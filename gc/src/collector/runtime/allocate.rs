@@ -58,6 +58,10 @@ pub(crate) fn allocate_slow(
         if heap.accounts.allowance() < block.bytes() || is_news {
             runtime.renew_allowance(block.bytes())?;
         }
+        // A leaf needs no collector, but any other object can follow it into a page unnoticed.
+        if !runtime.has_reserved.get() && (role != Role::Leaf || !heap.space.is_new_size(block)) {
+            runtime.reserve();
+        }
         let object = match heap.space.allocate(block, vtable, role) {
             Some(object) => object,
             None => runtime.allocate_after_refusal(block, vtable, role)?,
@@ -82,6 +86,15 @@ impl Runtime {
         let allowance = if sees_each { 0 } else { allowance.min(room) };
         self.heap.accounts.set_allowance(allowance);
         Ok(())
+    }
+
+    /// Takes the collector's working memory while there is some.
+    #[cold]
+    fn reserve(&self) {
+        if let (false, Ok(mut collector)) = (self.is_exiting(), self.collector.try_borrow_mut()) {
+            self.has_reserved.set(true);
+            collector.reserve(&self.heap);
+        }
     }
 
     #[cold]

@@ -82,11 +82,6 @@ impl Runtime {
         if self.lifetime.get() == Lifetime::Unused {
             storage::assert_supported();
         }
-        if let (Lifetime::Unused, Ok(mut collector)) =
-            (self.lifetime.get(), self.collector.try_borrow_mut())
-        {
-            collector.reserve(&self.heap);
-        }
         self.arm_exit_guard();
     }
 
@@ -179,7 +174,8 @@ impl Runtime {
     /// Forgets the work that is left, so that no list holds memory.
     fn free_lists(&self) {
         let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
-        self.collector.replace(Collector::new()).abandon(heap);
+        self.collector.borrow_mut().abandon(heap);
+        *self.collector.borrow_mut() = const { Collector::new() };
         for generation in Generation::BOTH {
             // SAFETY: it frees nothing, and none stays a candidate.
             while let Some(mut scan) = unsafe { candidates.scan_oldest(generation) } {

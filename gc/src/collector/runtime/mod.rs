@@ -32,6 +32,7 @@ pub(crate) struct Runtime {
     hook: RefCell<Option<pause::Hook>>,
     serials: RefCell<Serials>,
     lifetime: Cell<exit::Lifetime>,
+    has_reserved: Cell<bool>,
 }
 
 /// How much the heap holds.
@@ -84,6 +85,7 @@ impl Runtime {
             hook: RefCell::new(None),
             serials: RefCell::new(Serials::new()),
             lifetime: Cell::new(exit::Lifetime::Unused),
+            has_reserved: Cell::new(false),
         }
     }
 

@@ -339,7 +339,7 @@ impl Object {
     #[inline]
     pub fn assign(self, role: Role) {
         self.expect(&[Life::Intact]);
-        self.shift(&[Role::Watched], role);
+        self.shift(&[Role::Watched, Role::Leaf], role);
     }
 
     /// Its only handle is lending the value. That handle is in use, so the object is not garbage.
