@@ -6,7 +6,7 @@ mod invariant;
 mod lists;
 mod object;
 
-pub(crate) use alloc::{Amount, Block, Reuse, Space};
+pub(crate) use alloc::{Amount, Block, Reuse, Scan, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
 pub(crate) use lists::{Appender, OutOfMemory, try_extend, try_push, try_reserve};

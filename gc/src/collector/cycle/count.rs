@@ -124,7 +124,10 @@ impl Region {
             return Ok(Group::Open);
         }
         // SAFETY: the group starts there, and every handle to its members is among them.
-        unsafe { (self.batch.get_unchecked(start..).iter()).for_each(|member| member.condemn()) };
+        unsafe {
+            (self.batch.get_unchecked(start..).iter())
+                .for_each(|member| member.condemn(Trial::Member))
+        };
         Ok(Group::Garbage)
     }
 
@@ -155,7 +158,8 @@ impl Region {
     #[inline(always)]
     fn follow_edges(&mut self, scope: Scope, is_tree: &mut bool) -> Result<(), OutOfMemory> {
         let edges = &self.walker.visitor.edges[..];
-        if scope != Scope::Young {
+        // Most young objects that point only at one another are in the cache.
+        if scope != Scope::Young || edges.len() > MOST_SEEDS {
             (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch());
         }
         let mut batch = Appender::new(&mut self.batch, edges.len())?;
@@ -164,6 +168,8 @@ impl Region {
                 target.join(Trial::Member, 1);
                 // SAFETY: there is room for each edge's target.
                 unsafe { batch.push(target) };
+            } else if target.try_count_edge_to_member() {
+                *is_tree = false;
             } else if target.is(Trial::Member) {
                 self.scratch.add_edge(target)?;
                 *is_tree = false;

@@ -25,8 +25,9 @@ impl Sweep {
 
 impl Region {
     /// # Safety
-    /// `open` must hold garbage alone, as `mark` leaves it, and no user code may have run since.
-    pub unsafe fn condemn_open(&mut self) -> Result<(), OutOfMemory> {
+    /// `open` must hold garbage alone, all at the step `from`, and no user code may have run since it was
+    /// checked.
+    pub unsafe fn condemn_open(&mut self, from: Trial) -> Result<(), OutOfMemory> {
         let start = self.batch.len();
         if start == 0 {
             mem::swap(&mut self.batch, &mut self.open);
@@ -38,7 +39,7 @@ impl Region {
         for (index, &member) in self.batch.iter().enumerate().skip(start) {
             (self.batch.get(index + BATCH)).inspect(|ahead| ahead.prefetch());
             // SAFETY: the caller's promise.
-            unsafe { member.condemn() };
+            unsafe { member.condemn(from) };
         }
         Ok(())
     }
@@ -130,7 +131,7 @@ impl Region {
     /// Sweeps the condemned, and then the garbage in `open`, within this pause.
     ///
     /// # Safety
-    /// As for `condemn_open`.
+    /// `open` must be as `mark` leaves it, and no user code may have run since.
     pub unsafe fn sweep_in_order(
         &mut self,
         heap: &Heap,
@@ -141,7 +142,7 @@ impl Region {
         }
         // SAFETY: the caller's promise, and only the condemned are in the batch once marking has ended.
         unsafe {
-            self.condemn_open()?;
+            self.condemn_open(Trial::Member)?;
             self.sweep(heap, usize::MAX);
         }
         components.search(heap, self, u64::MAX)?;
@@ -185,7 +186,7 @@ impl Region {
             }
         }
         // SAFETY: it has been checked since the last user code.
-        unsafe { self.condemn_open() }
+        unsafe { self.condemn_open(Trial::Member) }
     }
 
     fn any_finalizer(&self) -> bool {

@@ -44,7 +44,7 @@ pub const DEAD_OBJECT_WEIGHT: f64 = 3.0;
 pub const LITTLE_GAIN: f64 = 1.0 / 8.0;
 /// With no growth, a pass starts once this many objects have been made for each that exists…
 pub const LEAST_TURNOVER: f64 = 2.0;
-/// …which doubles up to this while such passes free little.
+/// …which grows fourfold, up to this, with each such pass that frees little.
 pub const MOST_TURNOVER: f64 = 32.0;
 /// A smaller heap counts as having this many objects for that, so that it is not collected all the time.
 pub const FEWEST_OBJECTS: f64 = 32.0 * KIB;

@@ -400,7 +400,7 @@ impl Pacer {
         self.turnover = 0.0;
         self.most_turnover = match (gained_little, account.is_for_turnover) {
             (false, _) => LEAST_TURNOVER,
-            (true, true) => (self.most_turnover * 2.0).min(MOST_TURNOVER),
+            (true, true) => (self.most_turnover * 4.0).min(MOST_TURNOVER),
             (true, false) => self.most_turnover,
         };
     }

@@ -1,9 +1,9 @@
 //! Young collections: trial deletion on what the young candidates reach, up to a budget.
 
 use super::Collector;
-use crate::collector::cycle::{Group, LONE_SEEDS, MOST_SEEDS, Scope};
+use crate::collector::cycle::{Group, LONE_SEEDS, MOST_SEEDS, Region, Scope};
 use crate::collector::rc::Heap;
-use crate::heap::{Age, Generation, Object, OutOfMemory};
+use crate::heap::{Age, Generation, Object, OutOfMemory, Scan};
 use std::iter;
 
 /// How many seeds the next group is to have. Small groups that share a fate come in runs, and cost less
@@ -118,38 +118,48 @@ impl Collector {
         let limit = region.walker.work().saturating_add(budget as u64);
         let most_traced = region.walker.effort.traced.saturating_add(budget as u64);
         *due = candidates.spans(generation).min(*due);
-        let mut seeds = Seeds::FIRST;
-        while *due > 0 && region.walker.work() < limit {
-            // What is in it now is probably still being built, so a bounded collection leaves it.
-            if scope == Scope::Young && budget < usize::MAX && candidates.is_oldest_refilled() {
-                candidates.postpone_oldest(generation);
-                *due -= 1;
-                continue;
-            }
-            // SAFETY: counting frees nothing, and each member that stays a candidate gets a new card.
-            let Some(mut scan) = (unsafe { candidates.scan_oldest(generation) }) else {
-                break;
-            };
-            loop {
-                let start = region.batch.len();
-                // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                unsafe { region.add_seeds(iter::from_fn(|| scan.next_idle()), seeds.most) }?;
-                let Some(&last) = region.batch[start..].last() else {
+        // What is in a refilled span is probably still being built, so a bounded collection leaves it.
+        let spares_refilled = scope == Scope::Young && budget < usize::MAX;
+        let (mut seeds, mut scan) = (Seeds::FIRST, None);
+        loop {
+            let start = region.batch.len();
+            let is_spent = |region: &Region| region.walker.work() >= limit;
+            while region.batch.len() - start < seeds.most {
+                if let Some(current) = &mut scan {
+                    let most = start + seeds.most - region.batch.len();
+                    // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
+                    unsafe { region.add_seeds(iter::from_fn(|| Scan::next_idle(current)), most) }?;
+                    let is_through = region.batch.len() - start < seeds.most;
+                    if let Some(finished) = scan.take_if(|_| is_through) {
+                        region.walker.step(finished.finish());
+                        *due -= 1;
+                    }
+                } else if *due == 0 || is_spent(region) {
                     break;
-                };
-                let traced = region.walker.effort.traced;
-                // SAFETY: they have just been added.
-                let group = unsafe { region.add_group(heap, start, scope, budget) }?;
-                if matches!(group, Group::Cut(_)) || region.walker.effort.traced >= most_traced {
-                    scan.stop_before(last);
-                    return Ok(());
+                } else if spares_refilled && candidates.is_oldest_refilled() {
+                    candidates.postpone_oldest(generation);
+                    *due -= 1;
+                } else {
+                    // SAFETY: counting frees nothing, and each member that stays a candidate gets a new
+                    // card.
+                    scan = unsafe { candidates.scan_oldest(generation) };
                 }
-                seeds.learn(group, (region.walker.effort.traced - traced) as usize);
             }
-            region.walker.step(scan.finish());
-            *due -= 1;
+            let Some(&last) = region.batch[start..].last() else {
+                return Ok(());
+            };
+            let traced = region.walker.effort.traced;
+            // SAFETY: they have just been added.
+            let group = unsafe { region.add_group(heap, start, scope, budget) }?;
+            if matches!(group, Group::Cut(_)) || region.walker.effort.traced >= most_traced {
+                // A scan that is left has given the last seed.
+                if let Some(scan) = scan {
+                    scan.stop_before(last);
+                }
+                return Ok(());
+            }
+            seeds.learn(group, (region.walker.effort.traced - traced) as usize);
         }
-        Ok(())
     }
 
     /// Leaves about `budget` work's worth of the due candidates to the next pass, without tracing them.

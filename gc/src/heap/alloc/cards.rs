@@ -4,11 +4,13 @@
 //! are chained together. So noting a candidate takes no memory and cannot fail, and a candidate that
 //! dies needs no unlisting: its card is only a hint, which a scan checks against the headers.
 
-use super::chain::Chain;
+use super::chain::{Chain, Links};
 use super::span::{List, PAGE_BYTES, Round, Slots, Span};
-use crate::heap::object::{Generation, Object, Trial};
+use crate::heap::object::{Generation, Object, Trial, prefetch};
 use std::cell::Cell;
+use std::ptr::NonNull;
 
+const CACHE_LINE: usize = 64;
 const CARD_BYTES: usize = PAGE_BYTES / u64::BITS as usize;
 
 impl Generation {
@@ -127,6 +129,7 @@ impl CandidateBuffers {
         let node = self.spans[generation as usize].oldest()?;
         // SAFETY: that chain holds spans.
         let span = unsafe { Span::from_node(node, generation.list()) };
+        self.prefetch_after(node, generation);
         Some(Scan {
             buffers: self,
             span,
@@ -135,6 +138,33 @@ impl CandidateBuffers {
             slots: span.slots_in(0..0),
             read: 0,
         })
+    }
+
+    /// Scattered candidates each miss the cache. This starts to load the first few in the next span, and
+    /// the header of the one after.
+    #[inline(always)]
+    fn prefetch_after(&self, node: NonNull<Links>, generation: Generation) {
+        let chain = &self.spans[generation as usize];
+        // SAFETY: both nodes are in that chain, which holds spans.
+        let (next, after) = unsafe {
+            let Some(next) = chain.after(node) else {
+                return;
+            };
+            (Span::from_node(next, generation.list()), chain.after(next))
+        };
+        after.inspect(|&after| (0..2).for_each(|line| prefetch(after, line * CACHE_LINE)));
+        let mut cards = next.header().cards[generation as usize].get();
+        // The processor finds a dense run by itself.
+        if cards.count_ones() > 16 {
+            return;
+        }
+        while cards != 0 {
+            let card = cards.trailing_zeros() as usize * CARD_BYTES;
+            (card..card + CARD_BYTES)
+                .step_by(CACHE_LINE)
+                .for_each(|at| prefetch(next.0, at));
+            cards &= cards - 1;
+        }
     }
 
     pub fn start_round(&self) {

@@ -169,22 +169,23 @@ impl Object {
     #[inline(always)]
     pub fn prefetch_value(self) {
         self.prefetch();
-        self.prefetch_at(48);
+        prefetch(self.0, 48);
     }
 
     /// Starts to load the count and the state into the cache.
     #[inline(always)]
     pub fn prefetch(self) {
-        self.prefetch_at(8);
+        prefetch(self.0, 8);
     }
+}
 
-    #[inline(always)]
-    fn prefetch_at(self, _offset: usize) {
-        #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
-        // SAFETY: SSE is present, and a prefetch accesses nothing.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast::<i8>().wrapping_add(_offset));
-        }
+/// Starts to load the memory that lies `offset` bytes after `base`, which may be anywhere.
+#[inline(always)]
+pub(super) fn prefetch<T>(_base: NonNull<T>, _offset: usize) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+    // SAFETY: SSE is present, and a prefetch accesses nothing.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_base.as_ptr().cast::<i8>().wrapping_add(_offset));
     }
 }

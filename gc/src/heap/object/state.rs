@@ -424,12 +424,12 @@ impl Object {
     ///
     /// # Safety
     /// Every handle that can still be used to reach it must be inside a value that is condemned
-    /// before any user code runs.
+    /// before any user code runs. It must be intact, and at the step `from`.
     #[inline(always)]
-    pub unsafe fn condemn(self) {
+    pub unsafe fn condemn(self, from: Trial) {
         self.expect(&[Life::Intact]);
-        self.expect(&[Trial::Member, Trial::Counted]);
-        self.update(|state| State(state.with(Trial::Idle).0 | Life::Condemned.bits().0));
+        self.expect(&[from]);
+        self.update(|state| State(state.0 ^ from.bits().0 ^ Life::Condemned.bits().0));
         self.increment();
     }
 
@@ -477,6 +477,18 @@ impl Object {
             self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
         }
         fits
+    }
+
+    /// Counts an edge, in one test, if it is a member whose scratch number is in the lower half.
+    #[inline(always)]
+    #[must_use]
+    pub fn try_count_edge_to_member(self) -> bool {
+        let (state, upper_half) = (self.header().state.get().0, SCRATCH & !(SCRATCH >> 1));
+        let is_plain = state & (Trial::MASK.0 | upper_half) == Trial::Member.bits().0;
+        if is_plain {
+            self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
+        }
+        is_plain
     }
 
     /// Adds one to the header's weak count, unless that is full.

@@ -56,7 +56,7 @@ impl Pass {
             return self.sweep_taken(slice);
         }
         // SAFETY: it has just been checked.
-        unsafe { region.condemn_open() }?;
+        unsafe { region.condemn_open(Trial::Counted) }?;
         slice.sweep();
         Ok(())
     }
