@@ -16,11 +16,10 @@ pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
     // Whatever is rare is a tail call, so that this function needs few registers.
     // SAFETY: the caller's promise, and each step follows the one that it must.
     with_heap(|heap| unsafe {
-        let object = Object::of(value);
         if !heap.try_drop_fast(value) {
-            release_slow(object);
-        } else if !heap.try_free_fast(object) {
-            free_released(object);
+            release_slow(value.cast());
+        } else if !heap.try_free_fast(Object::of(value)) {
+            free_released(value.cast());
         } else if needs_drop::<T>() && heap.releases.unfinished.get() {
             finish_release();
         }
@@ -30,10 +29,10 @@ pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
 /// # Safety
 /// As for `Heap::free_released`.
 #[inline(never)]
-unsafe fn free_released(object: Object) {
+unsafe fn free_released(value: NonNull<()>) {
     with_runtime(|runtime| {
         // SAFETY: the caller's promise.
-        unsafe { runtime.heap.free_released(object) };
+        unsafe { runtime.heap.free_released(Object::of(value)) };
         if runtime.heap.releases.unfinished.get() {
             runtime.finish_if_outermost();
         }
@@ -47,12 +46,12 @@ fn finish_release() {
 }
 
 /// # Safety
-/// The object's last handle must have just been uncounted.
+/// As for `release`.
 #[inline(never)]
-unsafe fn release_slow(object: Object) {
+unsafe fn release_slow(value: NonNull<()>) {
     with_runtime(|runtime| {
         // SAFETY: the caller's promise.
-        unsafe { runtime.heap.release(object) };
+        unsafe { runtime.heap.release(Object::of(value)) };
         runtime.finish_release();
     });
 }
