@@ -3,6 +3,7 @@
 use crate::meter::*;
 use crate::support::*;
 use gc::{Gc, Trace};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 fn around(threshold: usize) -> impl Iterator<Item = usize> {
@@ -39,7 +40,7 @@ fn edges_into_one_object() {
 #[test]
 fn large_edge_counts_in_the_same_slots_again_and_again() {
     #[derive(Trace, Default)]
-    struct Hub(std::cell::RefCell<Vec<Gc<Hub>>>);
+    struct Hub(RefCell<Vec<Gc<Hub>>>);
 
     gc::configure(|config| (config.automatic, config.pause_work) = (false, 8));
     let _keeps_the_pass_going = ring(1000);
