@@ -352,3 +352,11 @@ fn a_long_chain_of_wrappers_drops_on_a_small_stack() {
         assert_eq!(live(), 0);
     });
 }
+
+#[test]
+#[deny(unused_variables)]
+fn a_capture_that_the_body_never_uses_is_kept_alive_with_no_warning() {
+    let kept = Gc::new(0);
+    let function = closure!([kept] || 7);
+    assert_eq!((function(), Gc::strong_count(&kept)), (7, 2));
+}

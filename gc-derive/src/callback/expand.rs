@@ -43,6 +43,8 @@ fn closure(callback: &Callback) -> TokenStream {
         &quote!(|#(#parameters),*|),
         &quote_spanned! {Span::mixed_site()=>
             let #names = #library::__private::Captures::get(&__gc_captures);
+            // A capture may be listed only to keep it alive.
+            let _ = #names;
             #(#borrows)*
         },
     );
