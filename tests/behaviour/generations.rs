@@ -104,7 +104,7 @@ fn cycles_made_in_a_loop_stay_bounded() {
 }
 
 #[test]
-fn suspects_that_die_at_count_zero_give_their_slots_back() {
+fn candidates_that_die_at_count_zero_give_their_slots_back() {
     manual();
     for value in 0..100_000 {
         drop(node(value).clone());
@@ -122,13 +122,13 @@ fn pages_go_back_to_the_system() {
 }
 
 #[test]
-fn an_old_suspect_that_dies_gives_its_slot_back_at_once() {
+fn an_old_candidate_that_dies_gives_its_slot_back_at_once() {
     manual();
     let nodes = Vec::from_iter((0..10_000).map(node));
-    let suspect_all = || nodes.iter().for_each(|node| drop(node.clone()));
-    suspect_all();
+    let nominate_all = || nodes.iter().for_each(|node| drop(node.clone()));
+    nominate_all();
     gc::collect();
-    suspect_all();
+    nominate_all();
     assert_eq!(gc::stats().old_objects, 10_000);
     let reserved = gc::stats().reserved_bytes;
     drop(nodes);

@@ -256,7 +256,7 @@ fn a_component_that_outlived_its_sweep_is_later_released_in_short_pauses() {
     collect_in_slices();
 
     let list = weak.upgrade().unwrap().next.take();
-    // With no suspects left in it, the list can only be released from its head.
+    // With no candidates left in it, the list can only be released from its head.
     gc::collect();
     ring(1).other.replace(list);
     let mut has_work = true;

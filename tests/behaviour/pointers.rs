@@ -25,7 +25,7 @@ unsafe impl Trace for Watched {
 }
 
 #[test]
-fn a_lent_suspect_is_not_traced_and_a_cycle_through_it_is_collected_later() {
+fn a_lent_candidate_is_not_traced_and_a_cycle_through_it_is_collected_later() {
     let traces = Counter::default();
     let collects = actor(|_| {
         gc::collect();
@@ -46,9 +46,9 @@ fn a_lent_suspect_is_not_traced_and_a_cycle_through_it_is_collected_later() {
 
 #[test]
 fn dropping_a_second_handle_ends_a_loan() {
-    for was_a_suspect in [false, true] {
+    for was_a_candidate in [false, true] {
         let mut lent = node(0);
-        if was_a_suspect {
+        if was_a_candidate {
             drop(lent.clone());
         }
         Gc::get_mut(&mut lent).unwrap().value = 1;

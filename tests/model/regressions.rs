@@ -13,7 +13,7 @@ struct Node {
 }
 
 /// A node that the next pass will look at, though it stays alive.
-fn live_suspect() -> Gc<Node> {
+fn live_candidate() -> Gc<Node> {
     let node = Gc::new(Node::default());
     drop(node.clone());
     node
@@ -31,7 +31,7 @@ fn run_pass<R>(slices: usize, interrupt: impl FnOnce() -> R) -> R {
 #[test]
 fn a_dead_key_is_freed_though_its_map_was_borrowed_during_the_count() {
     for slices in 0..32 {
-        let (owner, key) = (live_suspect(), Gc::new(Node::default()));
+        let (owner, key) = (live_candidate(), Gc::new(Node::default()));
         owner.map.borrow().insert(&key, key.clone());
         let dead = Gc::downgrade(&key);
         drop(key);
@@ -44,7 +44,7 @@ fn a_dead_key_is_freed_though_its_map_was_borrowed_during_the_count() {
 #[test]
 fn a_dead_map_is_freed_though_its_key_was_rooted_during_the_count() {
     for slices in 0..32 {
-        let (owner, key) = (Gc::new(Node::default()), live_suspect());
+        let (owner, key) = (Gc::new(Node::default()), live_candidate());
         owner.map.borrow().insert(&key, owner.clone());
         let dead = Gc::downgrade(&owner);
         drop(owner);

@@ -29,7 +29,7 @@ pub enum State {
     Loose,
     Alive,
     /// Handles to it are dead, and its `Drop` is yet to run.
-    Doomed,
+    Condemned,
     Dead,
 }
 
@@ -276,7 +276,7 @@ impl Oracle {
     }
 
     /// Handles to the node have turned out to be dead, so all those into its cycle must be.
-    fn doom(&mut self, node: NodeId) {
+    fn condemn(&mut self, node: NodeId) {
         if !self.is_alive(node) {
             return;
         }
@@ -290,20 +290,20 @@ impl Oracle {
                 self[member].finalizer.is_none(),
                 "{member:?} died before its finalizer ran"
             );
-            self[member].state = State::Doomed;
+            self[member].state = State::Condemned;
         }
     }
 
     /// A `Drop` has started, and has found the links in `unreadable` newly dead.
     pub fn dropping(&mut self, node: NodeId, unreadable: &[NodeId]) {
         ensure!(self[node].state != State::Dead, "{node:?} dropped twice");
-        self.doom(node);
+        self.condemn(node);
         for &target in unreadable {
             ensure!(
                 self.led_to(target, node),
                 "the Drop of {node:?} cannot read {target:?}, which does not lead back to it"
             );
-            self.doom(target);
+            self.condemn(target);
         }
     }
 
@@ -326,7 +326,7 @@ impl Oracle {
     /// The node is no longer in the heap, and no `Drop` has said so.
     pub fn vanished(&mut self, node: NodeId) {
         ensure!(!self[node].has_drop, "{node:?} was freed without its Drop");
-        self.doom(node);
+        self.condemn(node);
         self.bury(node);
     }
 

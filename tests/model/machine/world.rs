@@ -14,7 +14,7 @@ type Slots<T> = [RefCell<Option<T>>; SLOTS];
 
 #[derive(Default)]
 pub struct World {
-    /// In `Rc`s, so that using one drops no `Gc`. That would make a suspect, and hide a lost one.
+    /// In `Rc`s, so that using one drops no `Gc`. That would make a candidate, and hide a lost one.
     pub registers: Slots<Rc<Held>>,
     pub weaks: Slots<WeakHandle>,
     roots: Slots<(Ticket, Root<dyn Node>)>,
