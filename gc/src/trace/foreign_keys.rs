@@ -4,6 +4,7 @@ use super::macros::{even_gap, impl_trace};
 use super::std_types::{locked, peek, try_peek};
 use super::walk::Walk;
 use super::{Trace, Untraced};
+use crate::heap::Seek;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::mem::needs_drop;
@@ -33,14 +34,14 @@ impl_trace!(
         walk.buffer_of::<(K, V)>(map.capacity());
         walk.buffer_of::<u8>(map.capacity());
         let gap = even_gap(map.capacity(), map.len());
-        walk.scattered::<(Untraced<K>, V)>(map.capacity(), gap, |walk| walk.entries(map.iter().map(entry)));
+        walk.scattered::<(Untraced<K>, V)>(map.capacity(), gap, |walk| walk.entries(map.iter().map(entry), Seek::Scanning));
     }
 );
 
 impl_trace!(
     impl[K: Send, V: Trace] for ForeignKeys<BTreeMap<K, V>>, holds[Untraced<K>, V] => |this, walk| {
         walk.buffer_of::<(K, V)>(this.0.len());
-        walk.entries(this.0.iter().map(entry));
+        walk.entries(this.0.iter().map(entry), Seek::Linked);
     }
 );
 
@@ -72,6 +73,6 @@ wrappers! {
     };
     Vec, VecDeque => |list, walk| {
         walk.buffer_of::<T>(list.capacity());
-        walk.elements(list.iter().map(ForeignKeys::<T>::view));
+        walk.elements(list.iter().map(ForeignKeys::<T>::view), Seek::Scanning);
     };
 }

@@ -106,7 +106,7 @@ macro_rules! impl_trace_for_hashed {
             user_drop = std::mem::needs_drop::<S>() => |map, walk| {
                 walk.buffer_of::<(K, V)>(map.capacity());
                 walk.buffer_of::<$index>(map.capacity());
-                walk.scattered::<(K, V)>(map.capacity(), $gap(map.capacity(), map.len()), |walk| walk.entries(map));
+                walk.scattered::<(K, V)>(map.capacity(), $gap(map.capacity(), map.len()), |walk| walk.entries(map, $crate::heap::Seek::Scanning));
             }
         );
         impl_trace!(
@@ -114,7 +114,7 @@ macro_rules! impl_trace_for_hashed {
             user_drop = std::mem::needs_drop::<S>() => |set, walk| {
                 walk.buffer_of::<T>(set.capacity());
                 walk.buffer_of::<$index>(set.capacity());
-                walk.scattered::<T>(set.capacity(), $gap(set.capacity(), set.len()), |walk| walk.elements(set));
+                walk.scattered::<T>(set.capacity(), $gap(set.capacity(), set.len()), |walk| walk.elements(set, $crate::heap::Seek::Scanning));
             }
         );
     };

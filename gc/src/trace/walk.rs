@@ -39,12 +39,14 @@ pub(super) trait Walk {
     fn elements<'a, T: Trace + 'a>(
         &mut self,
         elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
+        seek: Seek,
     );
 
     /// The entries of a map.
     fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
         &mut self,
         entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
+        seek: Seek,
     );
 
     /// A resource of the operating system, which is scarcer than memory.
@@ -70,7 +72,7 @@ pub(super) trait Walk {
     /// Elements that lie side by side, maybe in the value itself.
     #[inline]
     fn slice<T: Trace>(&mut self, elements: &[T]) {
-        self.elements(elements);
+        self.elements(elements, Seek::Direct);
     }
 
     /// Elements that lie side by side, in an allocation of the value's own.
@@ -211,13 +213,14 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     fn elements<'a, T: Trace + 'a>(
         &mut self,
         elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
+        seek: Seek,
     ) {
         let elements = elements.into_iter();
         if !NAMED && is_handle_free::<T>() {
             return self.estimate(elements.len(), elements);
         }
         if !owns_nothing::<T>() {
-            (self.0).each(elements, Seek::OneByOne, Tracer::allocated_part::<T, NAMED>);
+            (self.0).each(elements, seek, Tracer::allocated_part::<T, NAMED>);
         }
     }
 
@@ -225,17 +228,17 @@ impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
     fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
         &mut self,
         entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
+        seek: Seek,
     ) {
         let entries = entries.into_iter();
         if !NAMED && is_handle_free::<K>() && is_handle_free::<V>() {
             return self.estimate(entries.len(), entries);
         }
         if !owns_nothing::<K>() || !owns_nothing::<V>() {
-            self.0
-                .each(entries, Seek::OneByOne, |tracer, (key, value)| {
-                    tracer.allocated_part::<K, NAMED>(key);
-                    tracer.allocated_part::<V, NAMED>(value);
-                });
+            self.0.each(entries, seek, |tracer, (key, value)| {
+                tracer.allocated_part::<K, NAMED>(key);
+                tracer.allocated_part::<V, NAMED>(value);
+            });
         }
     }
 
@@ -308,12 +311,13 @@ impl Walk for ShallowBytes {
     fn pointee<T: Trace + ?Sized>(&mut self, _: &T) {}
 
     #[inline]
-    fn elements<'a, T: Trace + 'a>(&mut self, _: impl IntoIterator<Item = &'a T>) {}
+    fn elements<'a, T: Trace + 'a>(&mut self, _: impl IntoIterator<Item = &'a T>, _: Seek) {}
 
     #[inline]
     fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
         &mut self,
         _: impl IntoIterator<Item = (&'a K, &'a V)>,
+        _: Seek,
     ) {
     }
 }

@@ -6,7 +6,8 @@
 use super::{BATCH, Components, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{
-    Appender, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push, try_reserve,
+    Appender, Extent, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push,
+    try_reserve,
 };
 
 /// A group has at most this many seeds.
@@ -225,34 +226,63 @@ impl Region {
         edges[first..].iter().all(survives)
     }
 
-    /// Whether no `Drop` in a closed group can be promised a member.
+    /// Whether no `Drop` in a closed group can be promised a member, once its *tails* have left it.
     ///
-    /// If each member has as many edges out to members as in from them, every edge lies on a cycle.
-    /// That holds for rings, doubly linked lists and trees with parent pointers.
+    /// A tail leads to no cycle, and dies by count after its holder. If each other member has as many
+    /// edges out to those others as in from them, every such edge lies on a cycle. That holds for rings,
+    /// doubly linked lists and trees with parent pointers.
     #[inline(always)]
     fn may_die_together(&mut self, heap: &Heap, start: usize) -> Result<bool, OutOfMemory> {
-        let walker = &mut self.walker;
-        let mut together = true;
-        for &member in &self.batch[start..] {
-            // SAFETY: a member is traceable. If the fuel runs out it has no edge, and fails the test.
-            unsafe { walker.trace(heap, member, Entries::All) }?;
-            let mut edges_in = member.count();
+        let (walker, members) = (&mut self.walker, &self.batch[start..]);
+        let (mut together, mut any_tail) = (true, false);
+        // A tail that is found after an edge to it leaves some member with an edge out too many.
+        for &member in members.iter().rev() {
+            // SAFETY: a member is traceable.
+            let extent = unsafe { walker.trace(heap, member, Entries::All) }?;
+            let mut edges_out = 0_u32;
             for target in walker.visitor.edges.iter() {
                 if target.is(Trial::Member) {
-                    edges_in = edges_in.wrapping_sub(1);
+                    edges_out = edges_out.wrapping_add(1);
                     // Or the loop is unrolled, which costs more than it saves on a few edges.
                     std::hint::black_box(());
                 }
             }
             walker.visitor.edges.clear();
-            if edges_in != 0 {
+            if edges_out == member.count() {
+            } else if edges_out == 0 && extent == Extent::Whole {
+                member.advance(Trial::Reached);
+                any_tail = true;
+            } else {
                 together = false;
                 break;
             }
         }
-        walker.effort.traced += (self.batch.len() - start) as u64;
+        walker.effort.traced += members.len() as u64;
         walker.take_user_code();
+        if any_tail {
+            self.settle_tails(start, together);
+        }
         Ok(together)
+    }
+
+    /// Takes the tails out of the group, or makes members of them again.
+    fn settle_tails(&mut self, start: usize, do_leave: bool) {
+        let mut end = start;
+        for index in start..self.batch.len() {
+            let member = self.batch[index];
+            match (member.is(Trial::Reached), do_leave) {
+                (true, true) => {
+                    member.dismiss();
+                    member.withdraw();
+                    continue;
+                }
+                (true, false) => member.advance(Trial::Member),
+                (false, _) => {}
+            }
+            self.batch[end] = member;
+            end += 1;
+        }
+        self.batch.truncate(end);
     }
 
     /// Counts a group in a region that is marked within this pause, and moves it to the list where it

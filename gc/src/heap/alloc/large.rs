@@ -5,7 +5,8 @@
 
 use super::Block;
 use super::block::REUSES_MEMORY;
-use super::span::{Span, SpanHeader};
+use super::chain::Chain;
+use super::span::{List, Span, SpanHeader};
 use crate::heap::object::HEADER_BYTES;
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -67,8 +68,9 @@ pub(crate) enum Reuse {
 }
 
 pub(super) struct LargeObjects {
-    /// For each class, free blocks, each of which starts with a pointer to the next.
-    cache: [Cell<Option<NonNull<u8>>>; CLASSES],
+    /// For each class, spans with no slot. Each has a pointer to the next where its slot was. They stay in
+    /// the chain of all spans, since leaving it would touch two neighbours that are not in the cache.
+    cache: [Cell<Option<Span>>; CLASSES],
     cached_bytes: Cell<usize>,
     /// Cached blocks included.
     bytes: Cell<usize>,
@@ -87,80 +89,92 @@ impl LargeObjects {
         self.bytes.get()
     }
 
-    /// A span whose one slot has no header yet.
+    /// A span in `spans`, whose one slot has no header yet.
     #[inline]
-    pub fn allocate(&self, block: Block, reuse: Reuse) -> Option<Span> {
+    pub fn allocate(&self, block: Block, reuse: Reuse, spans: &Chain) -> Option<Span> {
         let mut layout = layout_for(block)?;
-        let mut cached = None;
         if let Some((class, size)) = class_of(layout).filter(|_| reuse == Reuse::Allowed) {
+            if let Some(span) = self.take_cached(class) {
+                span.give_one_slot(block.bytes());
+                return Some(span);
+            }
             layout = Layout::from_size_align(size, CACHED_ALIGN).ok()?;
-            cached = self.take_cached(class, size);
         }
-        let base = cached.or_else(|| {
-            // SAFETY: the layout includes a header, so it is not empty.
-            let fresh = NonNull::new(unsafe { alloc::alloc(layout) })?;
-            self.bytes.set(self.bytes() + layout.size());
-            Some(fresh)
-        })?;
+        // SAFETY: the layout includes a header, so it is not empty.
+        let base = NonNull::new(unsafe { alloc::alloc(layout) })?;
+        self.bytes.set(self.bytes() + layout.size());
         let span = SpanHeader::new(block.bytes(), 1, size_of::<SpanHeader>());
-        // SAFETY: the layout has room for the padding and an aligned prefix.
+        // SAFETY: the layout has room for the padding and an aligned prefix. The span is new, and leaves
+        // the chain in `deallocate`.
         unsafe {
             let prefix = base.add(padding(layout.align())).cast::<Prefix>();
             prefix.write(Prefix { layout, span });
-            Some(Span(prefix.add(1).cast::<SpanHeader>().sub(1)))
+            let span = Span(prefix.add(1).cast::<SpanHeader>().sub(1));
+            spans.push(span.node(List::All));
+            Some(span)
         }
     }
 
     #[inline]
-    fn take_cached(&self, class: usize, size: usize) -> Option<NonNull<u8>> {
-        let base = self.cache[class].get()?;
-        // SAFETY: a cached block starts with a pointer to the next.
-        self.cache[class].set(unsafe { base.cast().read() });
-        self.cached_bytes.set(self.cached_bytes.get() - size);
-        Some(base)
+    fn take_cached(&self, class: usize) -> Option<Span> {
+        let span = self.cache[class].get()?;
+        // SAFETY: a cached span is a large object's, and a pointer to the next follows its header.
+        let (next, layout) = unsafe { (span.0.add(1).cast().read(), prefix(span).as_ref().layout) };
+        self.cache[class].set(next);
+        self.cached_bytes
+            .set(self.cached_bytes.get() - layout.size());
+        Some(span)
     }
 
     /// # Safety
-    /// `allocate` must have given the span, which must be in no chain, and must not be used again.
+    /// `allocate` must have given the span, which must be in no chain but `spans`, and must not be used
+    /// again.
     #[inline]
-    pub unsafe fn free(&self, span: Span, reuse: Reuse) {
-        // SAFETY: this undoes `allocate`.
-        let (layout, base) = unsafe {
-            let prefix = span.0.add(1).cast::<Prefix>().sub(1);
-            let layout = prefix.as_ref().layout;
-            (layout, prefix.cast::<u8>().sub(padding(layout.align())))
-        };
+    pub unsafe fn free(&self, span: Span, reuse: Reuse, spans: &Chain) {
+        // SAFETY: the caller's promise.
+        let layout = unsafe { prefix(span).as_ref().layout };
         let cached_bytes = self.cached_bytes.get() + layout.size();
         match class_of(layout).filter(|_| reuse == Reuse::Allowed && cached_bytes <= CACHE_BYTES) {
             Some((class, size)) if size == layout.size() => {
-                // SAFETY: the block is free, and has room for a pointer.
-                unsafe { base.cast().write(self.cache[class].replace(Some(base))) };
+                span.header().slots.set(0);
+                // SAFETY: the slot is free, and has room for a pointer.
+                unsafe { (span.0.add(1).cast()).write(self.cache[class].replace(Some(span))) };
                 self.cached_bytes.set(cached_bytes);
             }
-            // SAFETY: it was allocated with this layout.
-            _ => unsafe { self.deallocate(base, layout) },
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.deallocate(span, spans) },
         }
     }
 
     /// # Safety
-    /// The block must have been allocated with this layout, and must not be used again.
-    unsafe fn deallocate(&self, base: NonNull<u8>, layout: Layout) {
-        self.bytes.set(self.bytes() - layout.size());
-        // SAFETY: the caller's promise.
-        unsafe { alloc::dealloc(base.as_ptr(), layout) };
+    /// As for `free`.
+    unsafe fn deallocate(&self, span: Span, spans: &Chain) {
+        // SAFETY: this undoes `allocate`.
+        unsafe {
+            let layout = prefix(span).as_ref().layout;
+            spans.remove(span.node(List::All));
+            self.bytes.set(self.bytes() - layout.size());
+            let base = prefix(span).cast::<u8>().sub(padding(layout.align()));
+            alloc::dealloc(base.as_ptr(), layout);
+        }
     }
 
-    pub fn empty_cache(&self) {
+    pub fn empty_cache(&self, spans: &Chain) {
         for class in 0..CLASSES {
-            let size = (class % 8 + 9) << (class / 8 + 3);
-            while let Some(base) = self.take_cached(class, size) {
-                // SAFETY: a cached block has its class's size, and has just left the cache.
-                unsafe {
-                    self.deallocate(base, Layout::from_size_align_unchecked(size, CACHED_ALIGN));
-                }
+            while let Some(span) = self.take_cached(class) {
+                // SAFETY: it has just left the cache.
+                unsafe { self.deallocate(span, spans) };
             }
         }
     }
+}
+
+/// # Safety
+/// The span must be a large object's.
+#[inline(always)]
+unsafe fn prefix(span: Span) -> NonNull<Prefix> {
+    // SAFETY: the span's header ends the prefix.
+    unsafe { span.0.add(1).cast::<Prefix>().sub(1) }
 }
 
 #[cfg(all(test, not(any(miri, gc_no_pages))))]
@@ -168,7 +182,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_class_has_the_size_that_emptying_the_cache_gives_it() {
+    fn each_class_has_one_size_that_wastes_an_eighth_at_most() {
         for bytes in 65..=LARGEST_CACHED {
             let (class, size) = class_of(Layout::from_size_align(bytes, 16).unwrap()).unwrap();
             assert!(class < CLASSES && (bytes..=bytes + bytes / 8).contains(&size));

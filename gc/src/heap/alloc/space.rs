@@ -32,7 +32,7 @@ pub(crate) struct Space {
     pub reuse: Cell<Reuse>,
     pub(super) classes: [Class; CLASSES],
     made_without_a_page: [Cell<u8>; CLASSES],
-    /// Every page that is in use, and every large object.
+    /// Every page that is in use, and every large object, cached ones too.
     spans: Chain,
     /// How far `next_in_rotation` has come in the oldest span.
     rotation: Cell<usize>,
@@ -139,13 +139,10 @@ impl Space {
 
     #[inline]
     fn allocate_large(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
-        let span = self.large.allocate(block, self.reuse.get())?;
-        // SAFETY: the span is new, and leaves the chain in `forget`. Its slot follows its header.
-        unsafe {
-            self.spans.push(span.node(List::All));
-            let state = State::new(role, Placement::Large);
-            Some(start_object(span.0.add(1).cast(), vtable, state))
-        }
+        let span = self.large.allocate(block, self.reuse.get(), &self.spans)?;
+        let state = State::new(role, Placement::Large);
+        // SAFETY: its one slot is unused, and follows its header.
+        Some(unsafe { start_object(span.0.add(1).cast(), vtable, state) })
     }
 
     fn refill(&self, index: usize) -> Option<()> {
@@ -168,7 +165,7 @@ impl Space {
             let partial = (class.partial.pop()).map(|node| unsafe { Page::from_node(node) });
             let page = partial.or_else(|| {
                 let page = Page::allocate(&self.chunks, index * GRAIN)?;
-                // SAFETY: the page is new, and leaves the chain in `forget`.
+                // SAFETY: the page is new, and leaves the chain in `file`.
                 unsafe { self.spans.push(page.span().node(List::All)) };
                 Some(page)
             })?;
@@ -184,9 +181,12 @@ impl Space {
     /// Finds the place for a page that is neither current nor in its class's chain.
     fn file(&self, page: Page) {
         if page.used() == 0 {
-            self.forget(page.span());
-            // SAFETY: it holds no object, and has just left its last chain.
-            unsafe { page.deallocate(&self.chunks) };
+            self.candidates.forget(page.span());
+            // SAFETY: it holds no object, and is in no other chain than this one.
+            unsafe {
+                self.spans.remove(page.span().node(List::All));
+                page.deallocate(&self.chunks);
+            }
         } else if page.has_room() {
             page.set_status(Status::Partial);
             // SAFETY: it is in no such chain, and `refile` takes it out before it is freed.
@@ -204,13 +204,6 @@ impl Space {
             unsafe { self.partial_chain(page).remove(page.node()) };
         }
         self.file(page);
-    }
-
-    #[inline]
-    fn forget(&self, span: Span) {
-        self.candidates.forget(span);
-        // SAFETY: every span is in this chain until it is freed.
-        unsafe { self.spans.remove(span.node(List::All)) };
     }
 
     /// Gives all but a little spare memory back to the system. It may take long.
@@ -238,7 +231,7 @@ impl Space {
             self.file(page);
         }
         self.chunks.keep_empty(0);
-        self.large.empty_cache();
+        self.large.empty_cache(&self.spans);
     }
 
     /// # Safety
@@ -325,9 +318,9 @@ impl Space {
     unsafe fn free_large(&self, object: Object) {
         let span = Span::of(object);
         self.count_freed(1, span.slot_bytes());
-        self.forget(span);
-        // SAFETY: the caller's promise, and it has left its chains.
-        unsafe { self.large.free(span, self.reuse.get()) };
+        self.candidates.forget(span);
+        // SAFETY: the caller's promise, and it has left the other chains.
+        unsafe { self.large.free(span, self.reuse.get(), &self.spans) };
     }
 
     pub(super) fn spans(&self) -> impl Iterator<Item = Span> {

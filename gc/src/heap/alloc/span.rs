@@ -21,7 +21,7 @@ pub(super) struct SpanHeader {
     /// For each generation, a bit for each part of the span where a candidate may start.
     pub cards: [Cell<u64>; 2],
     /// It comes last, to share a cache line with what else a page touches to free a slot.
-    slot_bytes: usize,
+    slot_bytes: Cell<usize>,
 }
 
 /// Tells one round of young collections from the last 30,000 or so.
@@ -50,7 +50,7 @@ impl SpanHeader {
     pub fn new(slot_bytes: usize, slots: u32, first_slot: usize) -> SpanHeader {
         SpanHeader {
             cards: Default::default(),
-            slot_bytes,
+            slot_bytes: Cell::new(slot_bytes),
             slots: Cell::new(slots),
             first_slot: first_slot as u16,
             filled_in: Cell::new(Round::NONE),
@@ -96,7 +96,14 @@ impl Span {
 
     #[inline(always)]
     pub fn slot_bytes(self) -> usize {
-        self.header().slot_bytes
+        self.header().slot_bytes.get()
+    }
+
+    /// For a large object's span that is being reused.
+    #[inline(always)]
+    pub fn give_one_slot(self, bytes: usize) {
+        self.header().slot_bytes.set(bytes);
+        self.header().slots.set(1);
     }
 
     #[inline(always)]

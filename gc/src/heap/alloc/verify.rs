@@ -26,8 +26,7 @@ impl Space {
         let (mut carded, mut partial) = ([0; 2], 0);
         for span in self.spans() {
             let mut free = AddressSet::default();
-            let first = span.slots().next().expect("a span has a slot");
-            if first.is(Placement::Page) {
+            if let Some(first) = span.slots().next().filter(|slot| slot.is(Placement::Page)) {
                 // SAFETY: checked just above.
                 let page = unsafe { Page::of(first) };
                 self.verify_page(page, first, &mut free);

@@ -403,7 +403,8 @@ impl Object {
     #[track_caller]
     pub fn advance(self, to: Trial) {
         let from: &[Trial] = match to {
-            Trial::Idle | Trial::Member => &[],
+            Trial::Idle => &[],
+            Trial::Member => &[Trial::Reached],
             Trial::Reached => &[Trial::Member],
             Trial::Counted => &[Trial::Member, Trial::Placed],
             Trial::Unvisited => &[Trial::Member, Trial::Counted],

@@ -14,14 +14,26 @@ use std::mem;
 const LEVELS: usize = 4;
 /// The elements that stand for a collection that is too long.
 const SAMPLES: usize = 8;
-/// Skipping this many elements one by one costs about as much as reporting one.
-const SKIPS_PER_ELEMENT: usize = 16;
 
 /// How a collection gets to its nth element.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Seek {
     Direct,
-    OneByOne,
+    /// By reading through a table.
+    Scanning,
+    /// By following pointers.
+    Linked,
+}
+
+impl Seek {
+    /// Skipping this many elements costs about as much as reporting one.
+    fn skips_per_element(self) -> usize {
+        match self {
+            Seek::Direct => usize::MAX,
+            Seek::Scanning => 16,
+            Seek::Linked => 3,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -187,10 +199,11 @@ impl Visitor {
                     Ordering::Equal => target.element.min(length),
                     Ordering::Greater => 0,
                 };
-                if order.is_eq() && seek == Seek::OneByOne {
+                if order.is_eq() {
                     // A longer window keeps the skipping in proportion to the reporting.
-                    window.left = window.left.max(part.skip / SKIPS_PER_ELEMENT);
-                    window.walked += part.skip / SKIPS_PER_ELEMENT;
+                    let cost = part.skip / seek.skips_per_element();
+                    window.left = window.left.max(cost);
+                    window.walked += cost;
                 }
                 if order.is_gt() || order.is_eq() && level + 1 == window.target.depth {
                     self.start_reporting();

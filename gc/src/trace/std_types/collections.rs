@@ -1,6 +1,7 @@
 //! Slices, arrays and collections. Iterating over them calls no `Hash`, `Eq` or `Ord`.
 
 use crate::Trace;
+use crate::heap::Seek;
 use crate::trace::macros::{even_gap, impl_trace, impl_trace_for_hashed};
 use crate::trace::walk::Walk;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
@@ -37,17 +38,17 @@ impl_trace!(impl[T: Trace] for Vec<T>, holds[T] => |vec, walk| {
 
 impl_trace!(impl[T: Trace] for LinkedList<T>, holds[T] => |list, walk| {
     walk.buffer_of::<(T, [usize; 2])>(list.len());
-    walk.elements(list);
+    walk.elements(list, Seek::Linked);
 });
 
 impl_trace!(impl[T: Trace] for BTreeSet<T>, holds[T] => |set, walk| {
     walk.buffer_of::<T>(set.len());
-    walk.elements(set);
+    walk.elements(set, Seek::Linked);
 });
 
 impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V>, holds[K, V] => |map, walk| {
     walk.buffer_of::<(K, V)>(map.len());
-    walk.entries(map);
+    walk.entries(map, Seek::Linked);
 });
 
 impl_trace_for_hashed!(HashMap, HashSet, index = u8, gap = even_gap);

@@ -4,7 +4,7 @@ use super::worklist::Worklist;
 use super::{Pass, SWEEP_BATCH, Slice, Stage, pop_ahead};
 use crate::collector::cycle::{BATCH, Entries, Group, LONE_SEEDS, Scope};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Generation, Hold, Life, Object, OutOfMemory, Trial, try_reserve};
+use crate::heap::{Extent, Generation, Hold, Life, Object, OutOfMemory, Trial, try_reserve};
 use std::iter;
 
 /// Makes an object old and, unless it is a seed, gives it to `list`.
@@ -121,6 +121,9 @@ impl Pass {
     #[inline(always)]
     fn count_next_group(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (start, outer) = (slice.region.batch.len(), slice.region.outer.len());
+        if self.is_settling {
+            return self.settle_seeds(slice);
+        }
         let lone_seeds = self.lone_seeds;
         self.lone_seeds = lone_seeds.saturating_sub(1);
         self.take_seeds(
@@ -156,6 +159,7 @@ impl Pass {
                     hold(heap, &mut self.acyclic, member)?;
                     member.advance(Trial::Marked);
                 }
+                self.is_settling = seeds.len() == 1;
                 region.batch.truncate(start);
                 return Ok(());
             }
@@ -186,6 +190,35 @@ impl Pass {
         }
         (region.batch[untraced..].iter()).try_for_each(|&member| self.worklist.push(member))?;
         region.batch.truncate(start);
+        Ok(())
+    }
+
+    /// Marks seeds, for as long as each points only at what leads to no cycle. A list or a tree whose
+    /// seeds come from the bottom up is all like that, and needs no groups.
+    fn settle_seeds(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (heap, walker) = (slice.heap, &mut slice.region.walker);
+        for _ in 0..BATCH.min(slice.budget) {
+            let seed = self.seeds.top();
+            let Some(seed) = seed.filter(|seed| seed.is(Trial::Idle) && seed.is_traceable()) else {
+                self.is_settling = false;
+                break;
+            };
+            // SAFETY: checked just above.
+            let extent = unsafe { walker.trace(heap, seed, Entries::All) }?;
+            walker.effort.traced += 1;
+            let edges = &mut walker.visitor.edges;
+            walker.effort.steps += edges.len() as u64;
+            let is_dead_end = |&target: &Object| Scope::Uncounted.is_dead_end(target);
+            self.is_settling = extent == Extent::Whole && edges.iter().all(is_dead_end);
+            edges.clear();
+            if !self.is_settling {
+                break;
+            }
+            self.acyclic.push(seed)?;
+            pop_ahead(&mut self.seeds);
+            seed.join(Trial::Marked, 0);
+        }
+        walker.take_user_code();
         Ok(())
     }
 

@@ -64,6 +64,8 @@ pub(in crate::collector) struct Pass {
     seeds: SegmentedStack<Object>,
     /// How many more seeds are to have a group each.
     lone_seeds: usize,
+    /// Whether the last seed led to no cycle, and pointed at something.
+    is_settling: bool,
     members: SegmentedStack<Object>,
     acyclic: SegmentedStack<Object>,
     worklist: Worklist,
@@ -113,6 +115,7 @@ impl Collector {
             stage: Stage::enlist(heap),
             seeds: SegmentedStack::new(),
             lone_seeds: 0,
+            is_settling: false,
             members: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
             worklist: Worklist::new(),

@@ -51,21 +51,43 @@ impl Worklist {
         budget: usize,
         mut follow: impl FnMut(&mut Worklist, Object) -> Result<(), OutOfMemory>,
     ) -> Result<(), OutOfMemory> {
-        heap.tracing(|| match self.huge.take() {
-            Some(huge) => self.trace_window(heap, walker, huge, budget),
-            None => self.trace_batch(heap, walker, entries, budget),
-        })?;
         walker.refuel(budget);
-        let edges = &mut walker.visitor.edges;
-        walker.effort.steps += edges.len() as u64;
-        for run in edges.chunks(4 * BATCH) {
-            run.iter().for_each(|target| target.prefetch());
-            for &target in run.iter().filter(|target| !target.is_dead()) {
-                follow(self, target)?;
+        let end = walker.effort.traced + BATCH.min(budget) as u64;
+        heap.tracing(|| {
+            // Along a chain, each round has one object.
+            loop {
+                match self.huge.take() {
+                    Some(huge) => self.trace_window(heap, walker, huge, budget),
+                    None => self.trace_batch(heap, walker, entries, budget),
+                }?;
+                let edges = &mut walker.visitor.edges;
+                walker.effort.steps += edges.len() as u64;
+                let is_narrow = edges.len() < BATCH;
+                if is_narrow {
+                    self.follow_each(edges, &mut follow)?;
+                } else {
+                    for run in edges.chunks(4 * BATCH) {
+                        run.iter().for_each(|target| target.prefetch());
+                        self.follow_each(run, &mut follow)?;
+                    }
+                }
+                edges.clear();
+                let has_more = !self.stack.is_empty() && self.huge.is_none();
+                if !(is_narrow && has_more && walker.effort.traced < end) {
+                    return Ok(());
+                }
             }
-        }
-        edges.clear();
-        Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn follow_each(
+        &mut self,
+        edges: &[Object],
+        follow: &mut impl FnMut(&mut Worklist, Object) -> Result<(), OutOfMemory>,
+    ) -> Result<(), OutOfMemory> {
+        let mut alive = edges.iter().filter(|target| !target.is_dead());
+        alive.try_for_each(|&target| follow(self, target))
     }
 
     #[inline(always)]
@@ -76,7 +98,6 @@ impl Worklist {
         entries: Entries,
         budget: usize,
     ) -> Result<(), OutOfMemory> {
-        walker.refuel(budget);
         for _ in 0..BATCH.min(budget) {
             let Some(object) = self.stack.pop() else {
                 break;
@@ -119,8 +140,9 @@ impl Worklist {
         }
         // SAFETY: checked just above.
         let (next, buffers) = unsafe { walker.trace_window(object, huge.cursor, budget) }?;
+        walker.refuel(budget);
         huge.buffers = huge.buffers.saturating_add(buffers);
-        huge.is_dead_end = huge.is_dead_end && drop_dead_ends(heap, walker, budget)?;
+        huge.is_dead_end = huge.is_dead_end && drop_dead_ends(heap, walker)?;
         match next {
             Some(cursor) => self.huge = Some(Huge { cursor, ..huge }),
             None => {
@@ -136,8 +158,7 @@ impl Worklist {
 
 /// Takes the edges that lead to no cycle off the end of the list, and says whether that was all. A huge
 /// container often holds plain records, which then need no state, no list and no marking.
-fn drop_dead_ends(heap: &Heap, walker: &mut Walker, budget: usize) -> Result<bool, OutOfMemory> {
-    walker.refuel(budget);
+fn drop_dead_ends(heap: &Heap, walker: &mut Walker) -> Result<bool, OutOfMemory> {
     while let Some(&target) = walker.visitor.edges.last() {
         let edges = walker.visitor.edges.len();
         (walker.visitor.edges.get(edges.wrapping_sub(BATCH)))
