@@ -10,6 +10,7 @@ mod meter;
 mod observers;
 mod pauses;
 mod resources;
+mod shapes;
 mod slots;
 mod soft_limit;
 #[allow(dead_code)]

@@ -132,7 +132,7 @@ fn weaks_keep_the_slot_of_a_dead_object_until_the_last_one_goes() {
     }
 }
 
-/// The first 16 of a size have no page, nor has any object of over 512 bytes. Freed ones of up to 64 KiB
+/// The first 16 of a size have no page, nor has any object of over 1 KiB. Freed ones of up to 64 KiB
 /// are kept for the next.
 #[test]
 fn the_size_of_an_object_and_its_place_among_the_first() {
@@ -164,9 +164,9 @@ fn the_size_of_an_object_and_its_place_among_the_first() {
             check::<1>(collect);
             check::<{ 256 - OVERHEAD + 16 }>(collect);
             check::<{ 256 - OVERHEAD + 24 }>(collect);
-            check::<{ 504 - OVERHEAD }>(collect);
-            check::<{ 512 - OVERHEAD }>(collect);
-            check::<{ 520 - OVERHEAD }>(collect);
+            check::<{ 1016 - OVERHEAD }>(collect);
+            check::<{ 1024 - OVERHEAD }>(collect);
+            check::<{ 1032 - OVERHEAD }>(collect);
             check::<{ (64 << 10) - 256 }>(collect);
             check::<{ 64 << 10 }>(collect);
         });

@@ -56,8 +56,11 @@ pub(in crate::collector) enum Group {
     /// They lead to no cycle, so if they are garbage they will die by count.
     Acyclic,
     Open,
-    /// The budget ran out. Those from this index in the batch on have not been traced.
-    Cut(usize),
+    /// The budget ran out. Those from the index `traced` in the batch on have not been traced.
+    Cut {
+        traced: usize,
+        is_tree: bool,
+    },
 }
 
 impl Region {
@@ -106,7 +109,7 @@ impl Region {
                 break;
             }
             if next < end || next - start >= most {
-                return Ok(self.cut(start, next));
+                return Ok(self.cut(start, next, is_tree));
             }
         }
         self.walker.effort.traced += (next - start) as u64;
@@ -148,10 +151,13 @@ impl Region {
     }
 
     #[cold]
-    fn cut(&mut self, start: usize, next: usize) -> Group {
+    fn cut(&mut self, start: usize, next: usize, is_tree: bool) -> Group {
         self.walker.effort.traced += (next - start) as u64;
         self.runs_user_code |= self.walker.take_user_code();
-        Group::Cut(next)
+        Group::Cut {
+            traced: next,
+            is_tree,
+        }
     }
 
     /// Counts the edges that have been reported, and makes members of the new objects that they reach.
@@ -312,9 +318,9 @@ impl Region {
                 try_extend(&mut self.acyclic, members)?;
                 (members.iter()).for_each(|member| member.advance(Trial::Reached));
             }
-            Group::Open | Group::Cut(_) => try_extend(&mut self.open, members)?,
+            Group::Open | Group::Cut { .. } => try_extend(&mut self.open, members)?,
         }
-        if let Group::Cut(traced) = group {
+        if let Group::Cut { traced, .. } = group {
             // Their edges were not counted, so marking need not follow them.
             (self.batch[traced..].iter()).for_each(|member| member.advance(Trial::Reached));
             // No young collection can see all of it, so another would be wasted.

@@ -151,7 +151,7 @@ impl Collector {
             let traced = region.walker.effort.traced;
             // SAFETY: they have just been added.
             let group = unsafe { region.add_group(heap, start, scope, budget) }?;
-            if matches!(group, Group::Cut(_)) || region.walker.effort.traced >= most_traced {
+            if matches!(group, Group::Cut { .. }) || region.walker.effort.traced >= most_traced {
                 // A scan that is left has given the last seed.
                 if let Some(scan) = scan {
                     scan.stop_before(last);

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::{self, NonNull};
 
-pub(super) const LARGEST_SLOT: usize = 512;
+pub(super) const LARGEST_SLOT: usize = 1024;
 /// The alignment of slots whose size is a multiple of it.
 pub(super) const SLOT_ALIGN: usize = 16;
 const FIRST_SLOT: usize = 128;

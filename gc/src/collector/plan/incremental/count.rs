@@ -36,7 +36,7 @@ impl Pass {
         mut spans: [usize; 2],
     ) -> Result<(), OutOfMemory> {
         let (heap, candidates) = (slice.heap, &slice.heap.space.candidates);
-        let Some(generation) = Generation::BOTH
+        let Some(generation) = [Generation::Old, Generation::Young]
             .into_iter()
             .find(|&each| spans[each as usize] > 0)
         else {
@@ -164,8 +164,12 @@ impl Pass {
                 return Ok(());
             }
             Group::Open if seeds.len() == 1 || are_all_held() => region.batch.len(),
-            Group::Cut(traced) if seeds.len() == 1 => traced,
-            Group::Open | Group::Cut(_) => {
+            Group::Cut { traced, is_tree } if seeds.len() == 1 => {
+                let mut tree = region.batch[start..].iter().filter(|_| is_tree);
+                tree.try_for_each(|&member| self.tree.push(member))?;
+                traced
+            }
+            Group::Open | Group::Cut { .. } => {
                 // Edges to counted objects are the likeliest to miss the cache.
                 self.lone_seeds = match group == Group::Open && region.outer.len() > outer {
                     true => seeds.len(),
@@ -199,6 +203,12 @@ impl Pass {
         let (heap, walker) = (slice.heap, &mut slice.region.walker);
         for _ in 0..BATCH.min(slice.budget) {
             let seed = self.seeds.top();
+            if let Some(settled) = seed.filter(|seed| seed.is(Trial::Marked)) {
+                self.acyclic.push(settled)?;
+                pop_ahead(&mut self.seeds);
+                walker.step(1);
+                continue;
+            }
             let Some(seed) = seed.filter(|seed| seed.is(Trial::Idle) && seed.is_traceable()) else {
                 self.is_settling = false;
                 break;
@@ -222,18 +232,35 @@ impl Pass {
         Ok(())
     }
 
+    /// Marks a large group that has turned out to lead to no cycle. Otherwise nothing that points at it
+    /// could be known to lead to none.
+    pub(super) fn settle_tree(&mut self, slice: &mut Slice) {
+        for _ in 0..BATCH.min(slice.budget) {
+            let member = pop_ahead(&mut self.tree).filter(|member| member.is(Trial::Counted));
+            member.inspect(|member| member.advance(Trial::Marked));
+        }
+        slice.region.walker.step(BATCH.min(slice.budget));
+    }
+
     /// Goes on counting a group that was too large for one slice.
     pub(super) fn count_onward(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
-        let (heap, budget, members) = (slice.heap, slice.budget, &mut self.members);
+        let (heap, budget) = (slice.heap, slice.budget);
+        let (members, tree) = (&mut self.members, &mut self.tree);
         let (walker, scratch) = (&mut slice.region.walker, &mut slice.region.scratch);
         let follow = |worklist: &mut Worklist, target: Object| {
             if target.is(Trial::Counted) {
                 target.end_loan();
                 scratch.add_edge(target)?;
+                if !tree.is_empty() {
+                    tree.clear();
+                }
             } else if Scope::Uncounted.admits(target) {
                 hold(heap, members, target)?;
                 target.join(Trial::Counted, 1);
                 worklist.push(target)?;
+                if !tree.is_empty() {
+                    tree.push(target)?;
+                }
             }
             Ok(())
         };

@@ -69,6 +69,8 @@ pub(in crate::collector) struct Pass {
     members: SegmentedStack<Object>,
     acyclic: SegmentedStack<Object>,
     worklist: Worklist,
+    /// The large group that is being counted, for as long as no edge has led to a counted object.
+    tree: SegmentedStack<Object>,
     components: Components,
 }
 
@@ -119,6 +121,7 @@ impl Collector {
             members: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
             worklist: Worklist::new(),
+            tree: SegmentedStack::new(),
             components: Components::new(Hold::Pinned),
         });
     }
@@ -145,8 +148,9 @@ impl Collector {
             slice.region.walker.step(1);
             match pass.stage {
                 Stage::Enlist(spans) => pass.enlist(slice, spans)?,
-                Stage::Count if pass.worklist.is_empty() => pass.count_seeds(slice)?,
-                Stage::Count => pass.count_onward(slice)?,
+                Stage::Count if !pass.worklist.is_empty() => pass.count_onward(slice)?,
+                Stage::Count if !pass.tree.is_empty() => pass.settle_tree(slice),
+                Stage::Count => pass.count_seeds(slice)?,
                 Stage::Settle => pass.settle(slice),
                 Stage::Mark(next) if pass.worklist.is_empty() => pass.find_roots(slice, next)?,
                 Stage::Mark(_) => pass.mark(slice)?,

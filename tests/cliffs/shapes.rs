@@ -1,0 +1,58 @@
+//! The usual shapes are settled in few traces.
+
+use crate::meter::*;
+use crate::support::*;
+use gc::{Gc, Trace};
+
+fn traced_by(collect: impl FnOnce()) -> usize {
+    let before = gc::stats().objects_traced;
+    collect();
+    (gc::stats().objects_traced - before) as usize
+}
+
+#[test]
+fn a_live_list_is_traced_once_by_a_pass_whichever_of_its_nodes_are_candidates() {
+    const LENGTH: usize = 30_000;
+    for step in [1, 7, LENGTH] {
+        on_new_heap(|| {
+            manual();
+            let (head, _tail) = list(LENGTH);
+            let nodes = std::iter::successors(Some(&head), |node| {
+                // SAFETY: nothing changes the list meanwhile.
+                unsafe { node.next.try_borrow_unguarded() }
+                    .unwrap()
+                    .as_ref()
+            });
+            nodes.step_by(step).for_each(|node| drop(node.clone()));
+            let traced = traced_by(collect_in_slices);
+            assert!(traced < LENGTH + LENGTH / 4, "{traced} for every {step}");
+        });
+    }
+}
+
+#[test]
+fn what_a_dead_cycle_owns_needs_no_search_and_is_intact_when_the_cycle_drops() {
+    #[derive(Trace)]
+    struct Part(Option<Gc<Part>>, #[trace(skip)] Counter);
+
+    impl Drop for Part {
+        fn drop(&mut self) {
+            assert!(self.0.iter().all(|part| Gc::try_deref(part).is_some()));
+            self.1.bump();
+        }
+    }
+
+    const CYCLES: usize = 1000;
+    with_each_collection(|collect| {
+        manual();
+        let drops = Counter::default();
+        let part = |owned| Part(owned, drops.clone());
+        for _ in 0..CYCLES {
+            let inner = Gc::new(part(None));
+            looped(part(Some(Gc::new(part(Some(inner))))));
+        }
+        let traced = traced_by(collect);
+        assert_eq!((drops.get(), live()), (3 * CYCLES, 0));
+        assert!(traced < 7 * CYCLES, "{traced}");
+    });
+}
