@@ -106,6 +106,10 @@ programs! {
     Algebra: Acyclic, algebra::derivatives;
     /// Batches of such formulas go through stages, each on a short thread
     Pipeline: Acyclic, algebra::pipeline;
+    /// A long list is built at its tail, read and taken apart
+    LinkedList: Acyclic, lists::linked;
+    /// One object holds every record, in a BTreeMap
+    OrderedIndex: Acyclic, lists::ordered_index;
     /// html5ever builds a DOM with Weak parents, which is queried, edited and dropped
     HtmlWeak: Acyclic, html::weak;
 
@@ -135,6 +139,10 @@ programs! {
     Interpreter: Cyclic, interpreter::run;
     /// Dijkstra's algorithm runs over a long-lived road map
     ShortestPaths: Cyclic, graphs::shortest_paths;
+    /// Long doubly linked lists, whose nodes have destructors, are built and dropped
+    Playlists: Cyclic, lists::playlists;
+    /// Small cycles with destructors each own another object
+    OwningCycles: Cyclic, lists::owning_cycles;
     /// As html-weak, with every link strong on Gc. Rc keeps its Weak links
     HtmlStrong: Cyclic, html::strong;
 }

@@ -8,6 +8,7 @@ pub mod graphs;
 pub mod html;
 pub mod inference;
 pub mod interpreter;
+pub mod lists;
 pub mod memory;
 pub mod persistent;
 pub mod queues;
