@@ -178,3 +178,20 @@ fn an_outsized_element_is_not_taken_for_typical() {
     let _values = Gc::new(values);
     assert!((0..100).all(|_| !gc::is_over_soft_limit()));
 }
+
+#[test]
+fn a_buffer_that_is_replaced_counts_once_and_in_full() {
+    set_limit(16 * LIMIT);
+    let slots = |limits: usize| vec![None::<Gc<Node>>; limits * LIMIT / size_of::<usize>()];
+    let is_over = || (0..100).fold(false, |_, _| gc::is_over_soft_limit());
+    let list = Gc::new(std::cell::RefCell::new(slots(1)));
+    assert!(!is_over());
+    list.replace(slots(10));
+    drop(list.clone());
+    gc::collect();
+    assert!(!is_over());
+    list.take();
+    assert!(!is_over());
+    list.replace(slots(20));
+    assert!(is_over());
+}

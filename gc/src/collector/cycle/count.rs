@@ -6,7 +6,7 @@
 use super::{BATCH, Components, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{
-    Appender, Extent, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push,
+    Appender, Extent, Hold, Life, Link, Object, OutOfMemory, Trial, Visitor, try_extend, try_push,
     try_reserve,
 };
 
@@ -278,7 +278,11 @@ impl Region {
             let member = self.batch[index];
             match (member.is(Trial::Reached), do_leave) {
                 (true, true) => {
-                    member.dismiss();
+                    // The pass has yet to come to a pinned one, and must not count its edges then.
+                    match member.is(Hold::Pinned) {
+                        true => member.advance(Trial::Marked),
+                        false => member.dismiss(),
+                    }
                     member.withdraw();
                     continue;
                 }

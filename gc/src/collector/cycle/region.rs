@@ -79,10 +79,9 @@ impl Region {
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.
-    pub fn reserve(&mut self) {
-        for list in self.lists() {
-            let _only_a_precaution = list.try_reserve(RESERVED_CAPACITY);
-        }
+    /// Says whether there was.
+    pub fn reserve(&mut self) -> bool {
+        (self.lists().into_iter()).all(|list| list.try_reserve(RESERVED_CAPACITY).is_ok())
     }
 
     /// Gives back the room that a large collection needed.

@@ -117,13 +117,14 @@ impl Collector {
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.
-    pub fn reserve(&mut self, heap: &Heap) {
+    /// Says whether there was.
+    pub fn reserve(&mut self, heap: &Heap) -> bool {
         heap.releases
             .queue
             .borrow_mut()
             .reserve(Region::SMALL_GROUP);
-        self.region.reserve();
         self.components.reserve();
+        self.region.reserve()
     }
 
     #[cfg(gc_verify)]

@@ -112,7 +112,9 @@ impl Sampler {
             return;
         };
         let is_recorded = visitor.owned_bytes >= LARGE_BUFFER || object.record().is_some();
-        if extent == Extent::Cut && is_recorded && object.try_make_record().is_some() {
+        if extent == Extent::Whole {
+            object.forget_estimate();
+        } else if is_recorded && object.try_make_record().is_some() {
             visitor.owned_bytes = object.apply_estimate(visitor.owned_bytes);
         }
         sample.work += 1 + ((FUEL - visitor.fuel + visitor.edges.len() - edges) / 4) as u64;

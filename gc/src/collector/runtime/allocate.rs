@@ -92,8 +92,7 @@ impl Runtime {
     #[cold]
     fn reserve(&self) {
         if let (false, Ok(mut collector)) = (self.is_exiting(), self.collector.try_borrow_mut()) {
-            self.has_reserved.set(true);
-            collector.reserve(&self.heap);
+            self.has_reserved.set(collector.reserve(&self.heap));
         }
     }
 

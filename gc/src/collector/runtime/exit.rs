@@ -130,7 +130,6 @@ impl Runtime {
         heap.releases.fast_depth.set(0);
         heap.accounts.set_allowance(0);
         self.collect_until_settled();
-        self.finish_drops();
         self.free_lists();
         heap.space.release_spare_memory();
         self.lifetime.set(Lifetime::Exited { next_guard });
@@ -144,6 +143,9 @@ impl Runtime {
             // A `Drop` may set another hook, and so may the `Drop` of a hook.
             self.releasing(|heap| heap.guarded(|| drop(self.hook.take())));
             let has_work = self.config().collect_at_exit && self.collector.borrow().has_work(heap);
+            if !has_work {
+                self.finish_drops();
+            }
             if !has_work && self.hook.borrow().is_none() {
                 break;
             }

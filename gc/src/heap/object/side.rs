@@ -127,16 +127,24 @@ impl Object {
     /// Turns an estimate of the value's buffers into a size to record.
     ///
     /// An estimate can be far off. If it replaced a true measure, the two would take turns, and each rise
-    /// would pass for allocation. So only its change since the last estimate counts.
+    /// would pass for allocation. So the record moves by no more than the estimate has, and only towards it.
     pub fn apply_estimate(self, estimate: usize) -> usize {
         let recorded = self.record().map_or(0, |record| record.owned_bytes.get());
         let Some(side) = self.side() else {
             return recorded;
         };
         match side.estimate.replace(NonZeroUsize::new(estimate.max(1))) {
-            Some(last) => recorded.saturating_add(estimate).saturating_sub(last.get()),
+            Some(last) => {
+                let moved = recorded.saturating_add(estimate).saturating_sub(last.get());
+                moved.clamp(recorded.min(estimate), recorded.max(estimate))
+            }
             None => recorded.max(estimate),
         }
+    }
+
+    /// The buffers have become few enough to measure.
+    pub fn forget_estimate(self) {
+        self.side().inspect(|side| side.estimate.set(None));
     }
 
     #[inline]

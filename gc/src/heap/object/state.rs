@@ -408,7 +408,7 @@ impl Object {
             Trial::Reached => &[Trial::Member],
             Trial::Counted => &[Trial::Member, Trial::Placed],
             Trial::Unvisited => &[Trial::Member, Trial::Counted],
-            Trial::Marked => &[Trial::Member, Trial::Counted],
+            Trial::Marked => &[Trial::Member, Trial::Reached, Trial::Counted],
             Trial::OnPath => &[Trial::Unvisited],
             Trial::Placed => &[Trial::OnPath, Trial::Member],
         };
