@@ -28,7 +28,7 @@ pub struct Stats {
     pub young_collections: u64,
     /// The full collections that have ended, incremental ones included.
     pub full_collections: u64,
-    /// The sum of every [`Report::objects_traced`].
+    /// The sum of every [`Report::objects_traced`](crate::Report::objects_traced).
     pub objects_traced: u64,
     /// The pauses so far, automatic and asked for.
     pub pauses: u64,
