@@ -94,7 +94,9 @@ fn cycles_made_in_a_loop_stay_bounded() {
                 recent[turn % window] = Some(ring(ring_length));
                 peak = peak.max(gc::stats().reserved_bytes);
             }
-            let live_data = (window + 1) * ring_length * (48 + size_of::<Node>());
+            // Without pages, each object has a span's header too.
+            let overhead = if cfg!(gc_no_pages) { 256 } else { 48 };
+            let live_data = (window + 1) * ring_length * (overhead + size_of::<Node>());
             assert!(
                 peak < 2 * live_data + (4 << 20),
                 "{peak} for rings of {ring_length}"

@@ -196,9 +196,21 @@ impl CandidateBuffers {
     /// One of the old candidates, from either end of their buffer. Each `turn` gives another.
     pub fn pick_old(&self, turn: u32) -> Option<Object> {
         let chain = &self.spans[Generation::Old as usize];
-        let node = [chain.newest(), chain.oldest()][turn as usize % 2]?;
         // SAFETY: that chain holds spans.
-        let span = unsafe { Span::from_node(node, List::Old) };
+        let span_of = |node| unsafe { Span::from_node(node, List::Old) };
+        // A large object offers no choice within its span, so the choice is among the first few.
+        let is_large = |node: &_| span_of(*node).header().slots.get() == 1;
+        let oldest = || {
+            chain
+                .iter()
+                .take_while(is_large)
+                .take(1 + (turn >> 27) as usize)
+                .last()
+        };
+        let span = span_of(match turn % 2 {
+            0 => chain.newest(),
+            _ => oldest().or(chain.oldest()),
+        }?);
         let cards = span.header().cards[Generation::Old as usize].get();
         let from = turn >> (u32::BITS - u64::BITS.ilog2());
         let card = ((cards.rotate_right(from).trailing_zeros() + from) % u64::BITS) as usize;
