@@ -1,7 +1,8 @@
 //! Chunks: blocks from the system allocator, from which aligned pages are carved.
 //!
-//! A chunk asks for no special alignment, which many allocators pay for with as much memory again.
-//! It loses less than a page at each end instead, most of which is never touched.
+//! A chunk asks for no alignment at all, which many allocators pay for with as much memory again.
+//! It loses a page's worth at its two ends instead, most of which is never touched. Its header lies
+//! there too, since an allocator with size classes would round one byte more up by a quarter.
 
 use super::chain::{Chain, Links};
 use super::span::PAGE_BYTES;
@@ -19,19 +20,34 @@ const BYTES_WORTH_A_TRIM: usize = 16 << 20;
 #[repr(C)]
 struct ChunkHeader {
     links: Links,
+    /// The start of the allocation.
+    start: NonNull<u8>,
     bytes: usize,
     /// A bit for each page that is not in use.
     free: Cell<u32>,
 }
 
-/// A pointer to an allocated chunk, which covers its pages too.
+/// A pointer to the header of an allocated chunk, which covers its pages too.
 #[derive(Clone, Copy)]
 pub(super) struct Chunk(NonNull<ChunkHeader>);
 
-/// `bytes` is a whole number of pages, and the header comes on top.
+/// `bytes` is a whole number of pages.
 fn layout(bytes: usize) -> Layout {
-    let header = Layout::new::<ChunkHeader>();
-    Layout::from_size_align(bytes + header.size(), header.align()).expect("a chunk is small")
+    Layout::array::<u8>(bytes).expect("a chunk is small")
+}
+
+/// How far the first page is from the address `start`. It is less than a page.
+fn first_page_offset(start: usize) -> usize {
+    start.wrapping_neg() % PAGE_BYTES
+}
+
+/// The header goes before the first page if it fits there, and otherwise after the last.
+fn header_offset(start: usize, bytes: usize) -> usize {
+    let first = first_page_offset(start);
+    match first >= size_of::<ChunkHeader>() {
+        true => first % align_of::<ChunkHeader>(),
+        false => first + bytes - PAGE_BYTES,
+    }
 }
 
 fn all_pages(bytes: usize) -> u32 {
@@ -41,15 +57,19 @@ fn all_pages(bytes: usize) -> u32 {
 impl Chunk {
     fn allocate(bytes: usize) -> Option<Chunk> {
         // SAFETY: the layout is not empty.
-        let chunk = NonNull::new(unsafe { alloc::alloc(layout(bytes)) })?.cast();
+        let start = NonNull::new(unsafe { alloc::alloc(layout(bytes)) })?;
         let header = ChunkHeader {
             links: Links::default(),
+            start,
             bytes,
             free: Cell::new(all_pages(bytes)),
         };
-        // SAFETY: the memory is fresh, and starts with room for a header.
-        unsafe { chunk.write(header) };
-        Some(Chunk(chunk))
+        // SAFETY: the memory is fresh, and has aligned room for a header at that offset.
+        unsafe {
+            let chunk = start.add(header_offset(start.addr().get(), bytes)).cast();
+            chunk.write(header);
+            Some(Chunk(chunk))
+        }
     }
 
     fn header(&self) -> &ChunkHeader {
@@ -62,10 +82,10 @@ impl Chunk {
     }
 
     fn page(self, index: u32) -> NonNull<u8> {
-        let start = self.0.addr().get();
-        let first = (start + size_of::<ChunkHeader>()).next_multiple_of(PAGE_BYTES) - start;
+        let start = self.header().start;
+        let first = first_page_offset(start.addr().get());
         // SAFETY: rounding up took less than one page, which `all_pages` leaves out.
-        unsafe { self.0.byte_add(first + index as usize * PAGE_BYTES).cast() }
+        unsafe { start.add(first + index as usize * PAGE_BYTES) }
     }
 }
 
@@ -153,10 +173,10 @@ impl Chunks {
     pub fn keep_empty(&self, bytes: usize) {
         while self.empty_bytes.get() > bytes {
             let Some(chunk) = self.pop_empty() else { break };
-            let size = chunk.header().bytes;
+            let (start, size) = (chunk.header().start, chunk.header().bytes);
             self.bytes.set(self.bytes() - size);
             // SAFETY: it has left its chain, no page of it is in use, and it had this layout.
-            unsafe { alloc::dealloc(chunk.0.as_ptr().cast(), layout(size)) };
+            unsafe { alloc::dealloc(start.as_ptr(), layout(size)) };
         }
     }
 
@@ -195,5 +215,41 @@ fn trim_system_heap() {
             safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
         }
         malloc_trim(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_fills_a_size_class_exactly() {
+        let chunks = Chunks::new();
+        let pages = Vec::from_iter((0..100).map(|_| chunks.take_page().unwrap()));
+        for (page, chunk) in pages {
+            let asked = layout(chunk.header().bytes);
+            // mimalloc adds the alignment, less one, before it picks a class.
+            assert!((asked.size() + asked.align() - 1).is_power_of_two());
+            // SAFETY: `take_page` gave the pair.
+            unsafe { chunks.give_back(page, chunk) };
+        }
+        chunks.keep_empty(0);
+        assert_eq!(chunks.bytes(), 0);
+    }
+
+    #[test]
+    fn the_header_and_the_pages_fit_apart_wherever_a_chunk_starts() {
+        for bytes in [SMALLEST, LARGEST] {
+            for start in 0..=PAGE_BYTES {
+                let first = first_page_offset(start);
+                let end = first + all_pages(bytes).count_ones() as usize * PAGE_BYTES;
+                let header = header_offset(start, bytes);
+                let header_end = header + size_of::<ChunkHeader>();
+                assert_eq!((start + first) % PAGE_BYTES, 0);
+                assert_eq!((start + header) % align_of::<ChunkHeader>(), 0);
+                assert!(end.max(header_end) <= layout(bytes).size());
+                assert!(header_end <= first || end <= header, "at {start}");
+            }
+        }
     }
 }
