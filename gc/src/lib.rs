@@ -24,7 +24,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | point at a trait object or a slice | [`unsize!`], `Gc::from`, [`Gc::with_slice`] |
-//! | store a type from another crate | nothing if it is `Send`; else [`Untraced`], [`Gc::new_untraced`] |
+//! | store a type from another crate | as a field, nothing if it is `Send`, else [`Untraced`]; as an object, [`Gc::new_untraced`] |
 //! | keep a callback or a future that captures handles | [`closure!`], [`once!`], [`future!`] |
 //! | refer to an object without keeping it | [`Weak`], [`WeakMap`] |
 //! | act before a cycle dies | [`Gc::set_finalizer`] |
