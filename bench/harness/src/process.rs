@@ -100,10 +100,7 @@ impl<T> Runs<T> {
         let Self::Finished(runs) = self else {
             return None;
         };
-        let mut values: Vec<f64> = runs.iter().map(figure).collect();
-        values.sort_by(f64::total_cmp);
-        let upper = values.get(values.len() / 2)?;
-        Some(upper.midpoint(values[(values.len() - 1) / 2]))
+        median(runs.iter().map(figure))
     }
 
     /// What a table shows in place of a figure.
@@ -114,4 +111,11 @@ impl<T> Runs<T> {
             Self::Crashed(_) => "crashed",
         }
     }
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some(upper.midpoint(values[(values.len() - 1) / 2]))
 }

@@ -2,7 +2,7 @@
 
 use crate::suite::{Entry, Pair, Series};
 use against_rc::Run;
-use harness::process::Runs;
+use harness::process::{Runs, median};
 use programs::{Program, Shape};
 
 pub struct Medians {
@@ -41,8 +41,14 @@ impl Comparison {
 }
 
 impl Pair {
+    /// Each run is compared with its neighbour, which found the machine in much the same state.
     fn ratio(&self) -> Result<f64, Failure> {
-        Ok(Medians::of(&self.gc)?.milliseconds / Medians::of(&self.rc)?.milliseconds)
+        let pairs = match (&self.gc, &self.rc) {
+            (Runs::Finished(gc), Runs::Finished(rc)) => gc.iter().zip(rc),
+            (Runs::Finished(_), failed) | (failed, _) => return Err(failed.failure()),
+        };
+        let ratios = pairs.map(|(gc, rc)| gc.milliseconds / rc.milliseconds);
+        median(ratios).ok_or("no runs")
     }
 }
 

@@ -30,7 +30,7 @@ struct Options {
     #[arg(short, long, default_value = "10")]
     scale: Scale,
     /// How many runs each median is taken over.
-    #[arg(short, long, default_value = "5")]
+    #[arg(short, long, default_value = "11")]
     runs: NonZeroUsize,
     /// Seconds after which a run is stopped, and not tried again.
     #[arg(short, long, default_value = "120")]

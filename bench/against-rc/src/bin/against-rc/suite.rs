@@ -1,4 +1,4 @@
-//! Runs each program in a process of its own, interleaved.
+//! Runs each program in a process of its own, on the two pointers in turn.
 
 use crate::Options;
 use against_rc::Run;
@@ -39,11 +39,23 @@ pub struct Pair {
 }
 
 impl Pair {
-    fn new() -> Self {
-        Self {
+    /// The runs are back to back. A virtual machine takes idle memory back, so the first run after
+    /// another program is slow, and that must not fall on the same pointer every time.
+    fn measure(
+        program: Program,
+        scale: Scale,
+        allocator: Allocator,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut pair = Self {
             gc: Runs::Finished(Vec::new()),
             rc: Runs::Finished(Vec::new()),
+        };
+        let timeout = Duration::from_secs(options.timeout);
+        for _ in 0..options.runs.get() {
+            pair.run_again(program, scale, allocator, timeout)?;
         }
+        Ok(pair)
     }
 
     fn run_again(
@@ -74,37 +86,18 @@ impl Pair {
 
 pub fn run(options: &Options) -> Result<Results> {
     build_binaries(env!("CARGO_MANIFEST_DIR"))?;
-    let entry = |&program| Entry {
-        program,
-        small: Pair::new(),
-        large: Pair::new(),
-    };
-    let mut series: Vec<_> = (options.allocators.iter())
-        .map(|&allocator| Series {
-            allocator,
-            entries: options.programs.iter().map(entry).collect(),
-        })
-        .collect();
-
-    let timeout = Duration::from_secs(options.timeout);
-    for round in 1..=options.runs.get() {
-        for Series { allocator, entries } in &mut series {
-            for Entry {
+    let mut series = Vec::new();
+    for &allocator in &options.allocators {
+        let entry = |&program| {
+            eprintln!("{} {}", name(allocator), name(program));
+            Ok(Entry {
                 program,
-                small,
-                large,
-            } in entries
-            {
-                eprintln!(
-                    "[{round}/{}] {} {}",
-                    options.runs,
-                    name(*allocator),
-                    name(*program)
-                );
-                small.run_again(*program, options.scale.tenth(), *allocator, timeout)?;
-                large.run_again(*program, options.scale, *allocator, timeout)?;
-            }
-        }
+                small: Pair::measure(program, options.scale.tenth(), allocator, options)?,
+                large: Pair::measure(program, options.scale, allocator, options)?,
+            })
+        };
+        let entries = options.programs.iter().map(entry).collect::<Result<_>>()?;
+        series.push(Series { allocator, entries });
     }
     Ok(Results {
         machine: describe_machine()?,
