@@ -141,7 +141,7 @@ impl Chunks {
     }
 
     fn grow(&self) -> Option<Chunk> {
-        let doubled = self.bytes().clamp(SMALLEST, LARGEST);
+        let doubled = 1 << self.bytes().clamp(SMALLEST, LARGEST).ilog2();
         let chunk = Chunk::allocate(doubled).or_else(|| Chunk::allocate(SMALLEST))?;
         self.bytes.set(self.bytes() + chunk.header().bytes);
         self.most_bytes.set(self.most_bytes.get().max(self.bytes()));
@@ -225,6 +225,9 @@ mod tests {
     #[test]
     fn a_chunk_fills_a_size_class_exactly() {
         let chunks = Chunks::new();
+        // As when the allocator has refused a larger one.
+        let odd_total = 3 * SMALLEST;
+        chunks.bytes.set(odd_total);
         let pages = Vec::from_iter((0..100).map(|_| chunks.take_page().unwrap()));
         for (page, chunk) in pages {
             let asked = layout(chunk.header().bytes);
@@ -234,7 +237,7 @@ mod tests {
             unsafe { chunks.give_back(page, chunk) };
         }
         chunks.keep_empty(0);
-        assert_eq!(chunks.bytes(), 0);
+        assert_eq!(chunks.bytes(), odd_total);
     }
 
     #[test]
