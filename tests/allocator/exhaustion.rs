@@ -1,6 +1,6 @@
 //! The system allocator fails.
 
-use crate::watched::{bytes_left_by, failing_after, refuse_next, with_no_more_memory};
+use crate::watched::{bytes_left_by, failing_after, refuse_one_after, with_no_more_memory};
 use crate::{Node, ring};
 use gc::{Gc, Trace};
 use std::cell::RefCell;
@@ -47,7 +47,7 @@ fn the_limit_holds_though_the_collection_after_a_refusal_fills_the_heap() {
     Gc::set_finalizer(&ring(2), move |_| {
         filling.replace(std::iter::from_fn(|| Gc::try_new([0_u8; 2000]).ok()).collect());
     });
-    refuse_next();
+    refuse_one_after(0);
     let refused = Gc::try_new([0_u8; 5000]).map(drop).unwrap_err();
     assert!(refused.to_string().contains("at its limit"), "{refused}");
     assert_eq!(kept.borrow().len(), 9);
@@ -135,6 +135,22 @@ fn working_memory_is_reserved_whatever_the_thread_does_first() {
             (0..10).for_each(|_| drop(ring(2)));
             let (report, _) = failing_after(0, gc::collect);
             assert_eq!(report.objects_freed, 20);
+        });
+        assert_eq!(left, 0);
+    }
+}
+
+#[test]
+fn working_memory_that_was_refused_in_part_is_reserved_later() {
+    for grants in 0..16 {
+        let left = bytes_left_by(move || {
+            gc::configure(|config| config.automatic = false);
+            refuse_one_after(grants);
+            let ordered = Gc::new(Ordered(None.into(), ring(20)));
+            ordered.0.replace(Some(ordered.clone()));
+            drop(ordered);
+            let (report, _) = failing_after(0, gc::collect);
+            assert_eq!(report.objects_freed, 21, "after {grants} allocations");
         });
         assert_eq!(left, 0);
     }

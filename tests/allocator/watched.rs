@@ -19,7 +19,8 @@ thread_local! {
     static GRANTS: Cell<usize> = const { Cell::new(usize::MAX) };
     /// The most that the thread's account may hold.
     static CEILING: Cell<Option<usize>> = const { Cell::new(None) };
-    static REFUSES_NEXT: Cell<bool> = const { Cell::new(false) };
+    /// How many allocations come before a single one that fails.
+    static REFUSAL: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
 struct Watched;
@@ -35,7 +36,8 @@ fn with_account(layout: Layout) -> (Layout, usize) {
 // SAFETY: it hands out the start of a larger allocation of the system's.
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if REFUSES_NEXT.take() || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
+        let refusal = REFUSAL.replace(REFUSAL.get().and_then(|left| left.checked_sub(1)));
+        if refusal == Some(0) || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
             return ptr::null_mut();
         }
         if (CEILING.get()).is_some_and(|ceiling| bytes_held() + layout.size() > ceiling) {
@@ -99,9 +101,9 @@ pub fn failing_after<R>(grants: usize, action: impl FnOnce() -> R) -> (R, bool) 
     (result, GRANTS.replace(usize::MAX) == 0)
 }
 
-/// Makes this thread's next allocation fail, and no other.
-pub fn refuse_next() {
-    REFUSES_NEXT.set(true);
+/// Makes one of this thread's allocations fail, after `grants` others.
+pub fn refuse_one_after(grants: usize) {
+    REFUSAL.set(Some(grants));
 }
 
 /// Runs `action` with an allocator that lets this thread hold no more than it does now.

@@ -59,18 +59,15 @@ impl Components {
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.
-    pub fn reserve(&mut self) {
+    /// Says whether there was.
+    pub fn reserve(&mut self) -> bool {
         let items = Region::SMALL_GROUP;
-        for list in [
-            &mut self.objects,
-            &mut self.path,
-            &mut self.edges,
-            &mut self.found,
-        ] {
-            list.reserve(items);
-        }
-        self.runs.reserve(items);
-        self.components.reserve(items);
+        self.objects.reserve(items)
+            && self.path.reserve(items)
+            && self.edges.reserve(items)
+            && self.found.reserve(items)
+            && self.runs.reserve(items)
+            && self.components.reserve(items)
     }
 
     /// Takes over an object that is `Trial::Unvisited`, with its pin if this search pins.

@@ -119,12 +119,8 @@ impl Collector {
     /// Takes a little working memory while there is some, for the time when there is none.
     /// Says whether there was.
     pub fn reserve(&mut self, heap: &Heap) -> bool {
-        heap.releases
-            .queue
-            .borrow_mut()
-            .reserve(Region::SMALL_GROUP);
-        self.components.reserve();
-        self.region.reserve()
+        let mut queue = heap.releases.queue.borrow_mut();
+        queue.reserve(Region::SMALL_GROUP) && self.components.reserve() && self.region.reserve()
     }
 
     #[cfg(gc_verify)]

@@ -22,9 +22,9 @@ impl<T: Copy> SegmentedStack<T> {
         }
     }
 
-    /// Takes room for a few items, if there is memory for it.
-    pub fn reserve(&mut self, items: usize) {
-        let _only_a_precaution = self.top.try_reserve(items);
+    /// Takes room for a few items, and says whether there was memory for it.
+    pub fn reserve(&mut self, items: usize) -> bool {
+        self.top.try_reserve(items).is_ok()
     }
 
     #[inline]
