@@ -1,4 +1,4 @@
-//! The README's chart: a panel of bars for each headline workload, on the system allocator.
+//! The manual's chart: a panel of bars for each headline workload, on the system allocator.
 
 use super::medians::Metric;
 use super::targets::time_target_and_aim;
