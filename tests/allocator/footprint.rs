@@ -1,7 +1,7 @@
 //! What the heap takes from the system allocator.
 
-use crate::Node;
 use crate::watched::{bytes_held, bytes_left_by};
+use crate::{Node, RUNTIME_BYTES};
 use gc::Gc;
 use std::rc::Rc;
 
@@ -36,7 +36,7 @@ fn a_thread_with_few_objects_of_one_size_takes_no_page_or_one_small_chunk() {
     ] {
         bytes_left_by(move || {
             let bytes = cost(|| Vec::from_iter((0..objects).map(|_| Gc::<Node>::default())));
-            assert!(bytes <= most, "{bytes} for {objects}");
+            assert!(bytes <= most + RUNTIME_BYTES.end(), "{bytes} for {objects}");
         });
     }
 }

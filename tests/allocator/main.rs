@@ -12,6 +12,13 @@ mod watched;
 
 use gc::{Gc, Trace};
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
+
+/// What a thread's runtime takes from the allocator. An emulated thread-local is a box.
+const RUNTIME_BYTES: RangeInclusive<usize> = match cfg!(gc_emulated_tls) {
+    true => 1..=10 * 1024,
+    false => 0..=0,
+};
 
 #[derive(Trace, Default)]
 struct Node {

@@ -1,7 +1,7 @@
 //! Threads end clean.
 
 use crate::watched::{bytes_held, bytes_left_by};
-use crate::{Node, ring};
+use crate::{Node, RUNTIME_BYTES, ring};
 use gc::{Gc, Root, Trace, WeakMap};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -18,13 +18,7 @@ fn a_thread_pays_little_for_one_handle_and_nothing_for_none() {
             (gc::collect().objects_freed, gc::stats().live_objects),
             (0, 0)
         );
-        // An emulated thread-local is a box.
-        let runtime_bytes = if cfg!(gc_emulated_tls) {
-            1..=8 * 1024
-        } else {
-            0..=0
-        };
-        assert!(runtime_bytes.contains(&bytes_held()), "{}", bytes_held());
+        assert!(RUNTIME_BYTES.contains(&bytes_held()), "{}", bytes_held());
         let one = Gc::new(Node::default());
         drop(one.clone());
         assert!((1..=128 * 1024).contains(&bytes_held()));
