@@ -157,6 +157,18 @@ fn working_memory_that_was_refused_in_part_is_reserved_later() {
 }
 
 #[test]
+fn one_list_that_is_refused_does_not_keep_the_others_from_being_reserved() {
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.automatic = false);
+        refuse_one_after(0);
+        drop(ring(1));
+        let (report, _) = failing_after(0, gc::collect);
+        assert_eq!(report.objects_freed, 1);
+    });
+    assert_eq!(left, 0);
+}
+
+#[test]
 fn a_great_deal_of_garbage_is_collected_with_no_memory_to_do_it_in() {
     for (length, is_old) in [(1, false), (2, true), (20, false)] {
         let left = bytes_left_by(move || {

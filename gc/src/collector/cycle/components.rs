@@ -63,11 +63,11 @@ impl Components {
     pub fn reserve(&mut self) -> bool {
         let items = Region::SMALL_GROUP;
         self.objects.reserve(items)
-            && self.path.reserve(items)
-            && self.edges.reserve(items)
-            && self.found.reserve(items)
-            && self.runs.reserve(items)
-            && self.components.reserve(items)
+            & self.path.reserve(items)
+            & self.edges.reserve(items)
+            & self.found.reserve(items)
+            & self.runs.reserve(items)
+            & self.components.reserve(items)
     }
 
     /// Takes over an object that is `Trial::Unvisited`, with its pin if this search pins.

@@ -120,7 +120,7 @@ impl Collector {
     /// Says whether there was.
     pub fn reserve(&mut self, heap: &Heap) -> bool {
         let mut queue = heap.releases.queue.borrow_mut();
-        queue.reserve(Region::SMALL_GROUP) && self.components.reserve() && self.region.reserve()
+        queue.reserve(Region::SMALL_GROUP) & self.components.reserve() & self.region.reserve()
     }
 
     #[cfg(gc_verify)]
