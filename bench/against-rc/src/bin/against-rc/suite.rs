@@ -40,7 +40,7 @@ pub struct Pair {
 
 impl Pair {
     /// The runs are back to back. A virtual machine takes idle memory back, so the first run after
-    /// another program is slow, and that must not fall on the same pointer every time.
+    /// another program is slow, and the median must be able to leave it out.
     fn measure(
         program: Program,
         scale: Scale,
