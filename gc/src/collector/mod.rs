@@ -15,6 +15,6 @@ pub use pacer::Config;
 pub(crate) use rc::LARGE_BUFFER;
 pub use runtime::{CollectionKind, Report};
 pub(crate) use runtime::{
-    Refusal, allocate_slow, free_zombie, handle_dropped, release, releasing, with_heap,
-    with_runtime,
+    Refusal, allocate_slow, before_upgrade, free_zombie, handle_dropped, release, releasing,
+    with_heap, with_runtime,
 };

@@ -6,7 +6,9 @@ mod tests;
 
 use super::plan::Collector;
 use super::rc::Heap;
-use crate::heap::{AddressSet, Amount, Hold, Invariant, Life, Link, Object, Trial};
+use crate::heap::{
+    AddressSet, Amount, Generation, Heft, Invariant, Life, Link, Object, Queue, Role, Trial,
+};
 use std::cell::Cell;
 
 /// A heap of more objects than this is checked once in so many calls, or tests would take quadratic time.
@@ -16,7 +18,10 @@ thread_local!(static CALLS_SKIPPED: Cell<usize> = const { Cell::new(0) });
 
 pub(super) fn verify(heap: &Heap, collector: &Collector) {
     Invariant::NothingOutlivesAPause.check(
-        heap.deferral.is_at_rest() && collector.is_at_rest(),
+        heap.deferral.is_at_rest()
+            && collector.region.members.is_empty()
+            && collector.region.sweep.unswept().is_empty()
+            && collector.components.held().next().is_none(),
         "a list or a budget",
     );
     Invariant::BoundedWork.check(collector.pacer.is_within_its_means(), "the pacer");
@@ -31,30 +36,24 @@ pub(super) fn verify(heap: &Heap, collector: &Collector) {
         .pass
         .iter()
         .flat_map(|pass| pass.held())
+        .chain(collector.sliced.members.iter().copied())
         .map(Object::id)
         .collect();
     let sweeping: AddressSet = collector
-        .region
+        .sliced
+        .sweep
         .unswept()
         .iter()
         .map(|object| object.id())
         .collect();
     for &object in &in_use {
-        let is_candidate = object.is_candidate();
-        Invariant::CandidatesHaveCards.check(
-            !is_candidate || heap.space.candidates.contains(object),
-            object,
-        );
+        Invariant::CandidatesHaveCards
+            .check(!object.is_candidate() || is_listed(heap, object), object);
         let is_referenced = object.count() > 0 || object.has_weaks() || object.is_held();
         Invariant::Zombies.check(!object.is(Life::Zombie) || is_referenced, object);
-        let is_pinned = object.is(Hold::Pinned);
         let is_counted = object.is(Trial::Member) || object.is(Trial::Reached);
         Invariant::NothingOutlivesAPause.check(!is_counted, object);
-        Invariant::HeldByAList.check(
-            is_pinned == held.contains(&object.id()) && (is_pinned || object.is(Trial::Idle)),
-            object,
-        );
-        Invariant::PassMembersAreOld.check(!is_pinned || object.is_old(), object);
+        Invariant::HeldByAList.check(object.is_held() == held.contains(&object.id()), object);
         Invariant::CondemnedBySweep.check(
             object.is(Life::Condemned) == sweeping.contains(&object.id()),
             object,
@@ -62,6 +61,17 @@ pub(super) fn verify(heap: &Heap, collector: &Collector) {
         verify_entries(object);
     }
     verify_accounts(heap, &in_use);
+}
+
+/// Whether a collection will come to this candidate.
+fn is_listed(heap: &Heap, object: Object) -> bool {
+    let candidates = &heap.space.candidates;
+    match object.is(Role::Parked) {
+        true => candidates.contains(object, Queue::Parked),
+        false => {
+            candidates.contains(object, Queue::waiting(Generation::of(object))) || object.is_held()
+        }
+    }
 }
 
 fn verify_entries(object: Object) {
@@ -88,12 +98,20 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
             (object.record().map_or(0, |record| record.owned_bytes.get())).wrapping_add(recorded);
     }
     let accounts = &heap.accounts;
-    let found = (live, zombies, old, recorded);
+    let is_opaque = |object: &&Object| object.is(Heft::Counted) && !object.is(Life::Zombie);
+    let found = (
+        live,
+        zombies,
+        old,
+        recorded,
+        in_use.iter().filter(is_opaque).count(),
+    );
     let booked = (
         heap.live(),
         accounts.zombies.get(),
         accounts.old.get(),
         accounts.recorded.get(),
+        accounts.opaque.get(),
     );
     Invariant::Accounts.check(found == booked, (found, booked));
 }

@@ -9,7 +9,7 @@ pub(crate) enum Invariant {
     Entries,
     HeldByAList,
     CondemnedBySweep,
-    PassMembersAreOld,
+    FrozenObjects,
     FreeLists,
     PageStatus,
     CardChains,

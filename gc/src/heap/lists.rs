@@ -24,14 +24,6 @@ pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<(), OutOfMemory>
     Ok(())
 }
 
-#[inline(always)]
-pub(crate) fn try_extend<T: Copy>(list: &mut Vec<T>, items: &[T]) -> Result<(), OutOfMemory> {
-    let mut appender = Appender::new(list, items.len())?;
-    // SAFETY: it has room for them all.
-    (items.iter()).for_each(|&item| unsafe { appender.push(item) });
-    Ok(())
-}
-
 /// Pushes into room that was reserved once, and keeps the length in a register meanwhile.
 pub(crate) struct Appender<'a, T> {
     start: *mut T,

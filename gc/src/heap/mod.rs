@@ -6,9 +6,9 @@ mod invariant;
 mod lists;
 mod object;
 
-pub(crate) use alloc::{Amount, Block, Reuse, Scan, Space};
+pub(crate) use alloc::{Amount, Block, Queue, Reuse, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
-pub(crate) use lists::{Appender, OutOfMemory, try_extend, try_push, try_reserve};
+pub(crate) use lists::{Appender, OutOfMemory, try_push, try_reserve};
 pub use object::ObjectId;
 pub(crate) use object::*;

@@ -1,7 +1,7 @@
 //! The weak handle.
 
-use crate::collector::free_zombie;
-use crate::heap::Object;
+use crate::collector::{before_upgrade, free_zombie};
+use crate::heap::{Generation, Object};
 use crate::{Gc, Trace, Tracer};
 use std::fmt;
 use std::marker::PhantomData;
@@ -72,6 +72,13 @@ impl<T: ?Sized> Weak<T> {
 
     /// A strong handle, unless the value has been dropped or is about to be.
     ///
+    /// If the object may be garbage, and many objects have lost a handle since the last allocation, a young
+    /// collection runs first.
+    ///
+    /// # Panics
+    ///
+    /// If a `Drop` that the collector runs panics.
+    ///
     /// # Examples
     ///
     /// ```
@@ -81,6 +88,12 @@ impl<T: ?Sized> Weak<T> {
     #[inline]
     #[must_use]
     pub fn upgrade(&self) -> Option<Gc<T>> {
+        if let Some(suspect) = self
+            .object()
+            .filter(|object| object.awaits_a_look(Generation::Old))
+        {
+            before_upgrade(suspect);
+        }
         self.live_object()?.increment();
         // SAFETY: the value is intact, and the count was just made.
         Some(unsafe { Gc::adopt(self.value) })

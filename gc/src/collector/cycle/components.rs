@@ -1,4 +1,4 @@
-//! The search for strongly connected components: path-based, without recursion, and resumable.
+//! The search for strongly connected components: path-based (Gabow, 2000), without recursion, and resumable.
 
 use super::{BATCH, Entries, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
@@ -19,6 +19,8 @@ pub(in crate::collector) struct Component {
     pub size: usize,
     /// The edges between its objects, when each was visited.
     pub inner_edges: u64,
+    /// Whether one of its objects is a candidate. In a pass, it has then lost a handle since the pass began.
+    pub was_used: bool,
 }
 
 pub(in crate::collector) struct Components {
@@ -70,12 +72,18 @@ impl Components {
             & self.components.reserve(items)
     }
 
-    /// Takes over an object that is `Trial::Unvisited`, with its pin if this search pins.
+    /// Takes over an unmarked member, unless there is no memory.
+    #[inline]
     pub fn add(&mut self, object: Object) -> Result<(), OutOfMemory> {
         if self.objects.is_empty() {
             self.found_before = self.found.len();
         }
-        self.objects.push(object)
+        self.objects.push(object)?;
+        object.advance(Trial::Unvisited);
+        if self.hold == Hold::Pinned {
+            object.pin();
+        }
+        Ok(())
     }
 
     /// Takes over a list of members. Their components will come before any that were found earlier.
@@ -83,10 +91,6 @@ impl Components {
         while let Some(&member) = members.last() {
             self.add(member)?;
             members.pop();
-            member.advance(Trial::Unvisited);
-            if self.hold == Hold::Pinned {
-                member.pin();
-            }
         }
         Ok(())
     }
@@ -176,6 +180,7 @@ impl Components {
             return self.components.push(Component {
                 size: self.path.len() - run.start,
                 inner_edges: run.inner_edges,
+                was_used: false,
             });
         };
         if target.is(Trial::OnPath) && run.start > region.scratch.get(target) as usize {
@@ -202,9 +207,14 @@ impl Components {
     #[inline(always)]
     fn close_some(&mut self, start: usize, region: &mut Region) -> Result<(), OutOfMemory> {
         let objects = (self.path.len() - start).min(BATCH);
+        let mut was_used = false;
         for object in self.path.drain().take(objects) {
+            was_used |= object.is_candidate();
             object.advance(Trial::Placed);
             self.found.push(object)?;
+        }
+        if let Some(component) = self.components.top_mut() {
+            component.was_used |= was_used;
         }
         region.walker.step(objects);
         if self.path.len() == start {
@@ -223,18 +233,6 @@ impl Components {
         self.components.top()
     }
 
-    /// One object of the next component.
-    pub fn peek(&self, index: usize) -> Option<Object> {
-        let is_inside = self.next().is_some_and(|next| index < next.size);
-        self.found.peek(index).filter(|_| is_inside)
-    }
-
-    /// Starts to load an object that will soon be handed over.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        (self.found.peek_near(BATCH / 2)).inspect(|ahead| ahead.prefetch_value());
-    }
-
     /// Hands over an object of the next component, with no pin, and says whether it was the last.
     #[inline]
     pub fn take_one(&mut self) -> Option<(Object, bool)> {
@@ -244,6 +242,7 @@ impl Components {
         if is_last {
             self.components.pop();
         }
+        (self.found.peek_near(BATCH / 2)).inspect(|ahead| ahead.prefetch());
         let object = self.found.pop()?;
         if self.hold == Hold::Pinned {
             object.unpin();

@@ -1,131 +1,145 @@
-//! Marking what a root reaches.
+//! Marking what a root reaches. Every kind of collection marks here.
 //!
-//! A `WeakMap` entry is marked when both its key and its map are. Reaching it from its map clears its
-//! count of edges, so that it looks like a root, and marking its key looks at it again. Either may
-//! happen any number of times, in either order.
+//! A `WeakMap` entry is an ephemeron (Hayes, 1997): it is marked when both its key and its map are.
+//! Reaching it from its map clears its count of edges, so that it looks like a root, and marking its key
+//! looks at it again. Either may happen any number of times, in either order.
 
-use super::{Entries, Region};
+use super::{BATCH, Colours, Entries, Region};
 use crate::collector::rc::Heap;
-use crate::heap::{Extent, Link, Object, OutOfMemory, Trial, try_push};
-
-/// The two states between which one marking moves objects.
-#[derive(Clone, Copy)]
-pub(in crate::collector) struct Colours {
-    unmarked: Trial,
-    marked: Trial,
-}
+use crate::heap::{Life, Link, Object, OutOfMemory, Trial};
 
 impl Colours {
-    const EXACT: Colours = Colours {
-        unmarked: Trial::Member,
-        marked: Trial::Reached,
-    };
-    pub const GUESS: Colours = Colours {
-        unmarked: Trial::Counted,
-        marked: Trial::Marked,
-    };
-
     /// The edges that there would be to an unmarked object if nothing outside held it.
     #[inline(always)]
-    pub fn edges_if_garbage(self, object: Object) -> u32 {
+    fn edges_if_garbage(self, object: Object) -> u32 {
         // An entry is not kept alive by its key alone.
-        let is_outside = |key: Object| !key.is(self.unmarked) && !key.is(self.marked);
+        let is_outside = |key: Object| !key.is(self.unmarked()) && !key.is(self.marked());
         object.count() - u32::from(object.key().is_some_and(is_outside))
     }
 
     /// Something alive holds the object. Says whether that has just marked it.
     #[inline(always)]
-    pub fn reach(self, object: Object) -> bool {
-        if !object.is(self.unmarked) || object.is(Link::Entry) && self.waits_for_key(object) {
+    fn reach(self, object: Object) -> bool {
+        if !object.is(self.unmarked()) || object.is(Link::Entry) && self.waits_for_key(object) {
             return false;
         }
-        object.advance(self.marked);
+        object.advance(self.marked());
         true
     }
 
     fn waits_for_key(self, entry: Object) -> bool {
         entry.set_scratch(0);
         // A third count is a handle that the map is using.
-        entry.count() == 2 && entry.key().is_some_and(|key| key.is(self.unmarked))
+        entry.count() == 2 && entry.key().is_some_and(|key| key.is(self.unmarked()))
     }
 }
 
 impl Region {
-    /// Marks the open members that a root reaches, hands each to `survives`, and leaves only garbage.
+    /// Marks the members that a root reaches, until it has done about `work`. Says whether it has ended.
     ///
     /// # Safety
-    /// No user code but `trace` may have run since they were counted.
+    /// With `Colours::Exact`, no user code but `trace` may have run since they were counted.
+    #[inline(always)]
     pub unsafe fn mark(
+        &mut self,
+        heap: &Heap,
+        colours: Colours,
+        work: usize,
+    ) -> Result<bool, OutOfMemory> {
+        self.walker.refuel(work);
+        let limit = self.walker.work().saturating_add(work as u64);
+        while colours == Colours::Exact || self.walker.work() < limit {
+            let batch = self.grey.top_slice(BATCH);
+            if !batch.is_empty() {
+                // SAFETY: they are members, and the caller vouches for the time since they joined.
+                let traced =
+                    unsafe { self.walker.trace_each(heap, batch, colours, Entries::Held) }?;
+                let (length, cut) = (batch.len(), batch.get(traced).copied());
+                self.grey
+                    .remove_from_top(length, traced + usize::from(cut.is_some()));
+                if let Some(member) = cut {
+                    // An exact region has endless fuel. If it ran out, a missed edge could condemn a live object.
+                    if colours == Colours::Exact {
+                        return Err(OutOfMemory);
+                    }
+                    self.walker.report_entries(member, Entries::Held)?;
+                    self.trace_in_windows(member)?;
+                }
+            } else if colours == Colours::Guess && !self.huge.is_empty() {
+                self.trace_window(work)?;
+            } else if self.checked < self.members.len() {
+                self.find_roots(colours)?;
+            } else {
+                return Ok(true);
+            }
+            let edges = &mut self.walker.visitor.edges;
+            if edges.len() > BATCH / 2 {
+                (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch_value());
+            }
+            for &target in edges.iter().filter(|&&target| colours.reach(target)) {
+                self.grey.push(target)?;
+            }
+            self.walker.effort.steps += edges.len() as u64;
+            edges.clear();
+        }
+        Ok(false)
+    }
+
+    /// Marks those of the next few members that have a handle which no counted edge explains.
+    #[inline(always)]
+    fn find_roots(&mut self, colours: Colours) -> Result<(), OutOfMemory> {
+        let (start, members) = (self.checked, &self.members);
+        self.checked = members.len().min(start + BATCH);
+        self.walker.step(self.checked - start);
+        if colours == Colours::Guess {
+            (members[self.checked..].iter().take(BATCH)).for_each(|ahead| ahead.prefetch());
+        }
+        for &member in &members[start..self.checked] {
+            let is_plain = member.is(Life::Intact) & !member.is(Link::Entry);
+            if !member.is(colours.unmarked()) || is_plain && self.scratch.has_all_edges(member) {
+                continue;
+            }
+            if colours == Colours::Exact {
+                self.check_edges(member);
+            }
+            // In a pass, a loan or fewer handles than edges shows that the program has used it.
+            let is_held = member.is_alive()
+                && (colours.edges_if_garbage(member) != self.scratch.get(member)
+                    || member.is(Life::Lent));
+            if is_held && colours.reach(member) {
+                self.grey.push(member)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks a region within this pause, hands each survivor to `survives`, and leaves only garbage.
+    ///
+    /// # Safety
+    /// No user code but `trace` may have run since the region began.
+    #[inline(always)]
+    pub unsafe fn keep_garbage(
         &mut self,
         heap: &Heap,
         survives: impl Fn(Object),
     ) -> Result<(), OutOfMemory> {
-        let colours = Colours::EXACT;
-        self.walker.refuel(usize::MAX);
-        let members = self.open.len();
-        let mut any_survivor = false;
-        for index in 0..members {
-            let member = self.open[index];
-            let is_plain = member.is(Trial::Member) & !member.is(Link::Entry);
-            if is_plain && self.scratch.has_all_edges(member) {
-                continue;
-            }
-            any_survivor = true;
-            self.check_edges(member);
-            if member.is(Trial::Member)
-                && colours.edges_if_garbage(member) > self.scratch.get(member)
-                && colours.reach(member)
-            {
-                // SAFETY: the caller's promise.
-                unsafe { self.mark_from(heap, member) }?;
-            }
+        #[inline(never)]
+        unsafe fn mark(region: &mut Region, heap: &Heap) -> Result<bool, OutOfMemory> {
+            // SAFETY: as below.
+            unsafe { region.mark(heap, Colours::Exact, usize::MAX) }
         }
-        if any_survivor {
-            self.open.retain(|&member| {
-                let is_garbage = member.is(Trial::Member);
-                if !is_garbage {
-                    survives(member);
-                }
-                is_garbage
-            });
-        }
-        self.walker.step(members);
-        self.walker.effort.survivors += (members - self.open.len()) as u64;
-        Ok(())
-    }
 
-    /// Hands each member that leads to no cycle to `survives`.
-    pub fn dismiss_acyclic(&mut self, survives: impl Fn(Object)) {
-        self.walker.effort.survivors += self.acyclic.len() as u64;
-        self.acyclic.drain(..).for_each(survives);
-    }
-
-    /// # Safety
-    /// As for `mark`.
-    unsafe fn mark_from(&mut self, heap: &Heap, root: Object) -> Result<(), OutOfMemory> {
-        let walker = &mut self.walker;
-        // The list of edges is the stack too.
-        try_push(&mut walker.visitor.edges, root)?;
-        while let Some(object) = walker.visitor.edges.pop() {
-            let first = walker.visitor.edges.len();
-            // SAFETY: a member is traceable.
-            if unsafe { walker.trace(heap, object, Entries::Held) }? == Extent::Cut {
-                // The fuel should be endless, but a missed edge here would condemn a live object.
-                return Err(OutOfMemory);
+        // SAFETY: the caller's promise.
+        unsafe { mark(self, heap) }?;
+        let members = self.members.len();
+        self.members.retain(|&member| {
+            let is_garbage = member.is(Trial::Member);
+            if !is_garbage {
+                survives(member);
             }
-            walker.effort.traced += 1;
-            let edges = &mut walker.visitor.edges;
-            walker.effort.steps += (edges.len() - first) as u64;
-            let mut end = first;
-            for index in first..edges.len() {
-                let target = edges[index];
-                if Colours::EXACT.reach(target) {
-                    edges[end] = target;
-                    end += 1;
-                }
-            }
-            edges.truncate(end);
-        }
+            is_garbage
+        });
+        self.walker.effort.survivors += (members - self.members.len()) as u64;
         Ok(())
     }
 }

@@ -1,22 +1,25 @@
-//! Trial deletion on one region: count the edges inside it, mark from what is held from outside, and
-//! sweep the rest in an order that `Drop`s can rely on.
+//! Trial deletion on one region, after Bacon and Rajan (2001): count the edges inside it, mark from what
+//! is held from outside, and sweep the rest in an order that `Drop`s can rely on.
 //!
-//! No user code but `trace` runs from the first count until the garbage is condemned.
+//! Nothing is condemned unless no user code but `trace` has run since its edges began to be counted.
 
 mod census;
 mod components;
 mod count;
+mod judge;
 mod mark;
 mod region;
+mod scales;
 mod scratch;
 mod serials;
 mod sweep;
 mod walker;
 
 pub(crate) use census::{Census, Seen};
-pub(super) use components::{Component, Components};
-pub(super) use count::{Group, LONE_SEEDS, MOST_SEEDS, Scope};
-pub(super) use mark::Colours;
-pub(super) use region::Region;
+pub(super) use components::Components;
+pub(super) use count::Scope;
+pub(super) use judge::Verdict;
+pub(super) use region::{Colours, Region};
+pub(super) use scales::Scales;
 pub(crate) use serials::{Serial, Serials};
 pub(super) use walker::{BATCH, Effort, Entries, Walker};

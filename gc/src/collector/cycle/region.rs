@@ -1,30 +1,85 @@
-//! The lists of one trial deletion.
+//! The objects of one trial deletion, and how far it has come.
 
 use super::Walker;
 use super::scratch::Scratch;
 use super::sweep::Sweep;
-use crate::collector::rc::Heap;
-use crate::heap::{Life, Object};
+use crate::collector::rc::{Heap, SegmentedStack};
+use crate::heap::{Cursor, Object, OutOfMemory, Trial, try_push};
 
-/// Between pauses, a list keeps room for at most this many objects.
+/// Between collections, a list keeps room for at most this many objects.
 const KEPT_CAPACITY: usize = 32 * 1024;
 /// Each list has room for this many even when the system has no memory.
 const RESERVED_CAPACITY: usize = 128;
 
+/// Which pair of states a region's members have. Each pair is ignored by regions that use the other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::collector) enum Colours {
+    /// For a region that is counted and marked within one pause.
+    Exact,
+    /// For the incremental pass. The program runs between its slices, so a member may change or die.
+    Guess,
+}
+
+impl Colours {
+    #[inline(always)]
+    pub fn unmarked(self) -> Trial {
+        match self {
+            Colours::Exact => Trial::Member,
+            Colours::Guess => Trial::Counted,
+        }
+    }
+
+    #[inline(always)]
+    pub fn marked(self) -> Trial {
+        match self {
+            Colours::Exact => Trial::Reached,
+            Colours::Guess => Trial::Marked,
+        }
+    }
+}
+
+/// A seed, with all that it reaches and no earlier seed did. It is the end of the list of members.
+#[derive(Clone, Copy)]
+pub(in crate::collector) struct Group {
+    /// The index of its first member.
+    pub start: usize,
+    /// The index of the first that waits to be traced.
+    pub next: usize,
+    /// Whether each edge so far has led to a new member, or to an object that leads to no cycle.
+    pub is_tree: bool,
+    /// Whether it points at a leaf of unknown size.
+    pub(super) has_unknown_leaf: bool,
+    /// The edges that it has to members, of any group.
+    pub(super) edges: u64,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(super) const fn at(start: usize) -> Group {
+        Group {
+            start,
+            next: start,
+            is_tree: true,
+            has_unknown_leaf: false,
+            edges: 0,
+        }
+    }
+}
+
 pub(in crate::collector) struct Region {
     pub walker: Walker,
-    pub scratch: Scratch,
-    /// The condemned objects, and after them the group that is being counted.
-    pub batch: Vec<Object>,
-    /// The members that are not known to be garbage.
-    pub open: Vec<Object>,
-    /// The members that are known to lead to no cycle.
-    pub acyclic: Vec<Object>,
-    /// The edges from the batch to objects that an incremental pass has counted.
-    pub outer: Vec<Object>,
-    /// Whether dropping any open member may run a user's `Drop` or finalizer.
+    pub(super) scratch: Scratch,
+    pub members: Vec<Object>,
+    pub group: Group,
+    /// Members that are too large for one slice of a pass, and where the next window of each starts.
+    pub(super) huge: Vec<(Object, Cursor)>,
+    /// Marked members that wait to be traced.
+    pub(super) grey: SegmentedStack<Object>,
+    /// The members before this index have been checked for being roots.
+    pub(super) checked: usize,
+    /// Whether dropping any unmarked member may run a user's `Drop` or finalizer.
     pub runs_user_code: bool,
-    pub(super) sweep: Sweep,
+    pub sweep: Sweep,
 }
 
 impl Region {
@@ -35,75 +90,81 @@ impl Region {
         Region {
             walker: Walker::new(),
             scratch: Scratch::new(),
-            batch: Vec::new(),
-            open: Vec::new(),
-            acyclic: Vec::new(),
-            outer: Vec::new(),
+            members: Vec::new(),
+            group: Group::at(0),
+            huge: Vec::new(),
+            grey: SegmentedStack::new(),
+            checked: 0,
             runs_user_code: false,
-            sweep: Sweep::IDLE,
+            sweep: Sweep::new(),
         }
     }
 
+    /// Starts a trial deletion, whose first group is the members that there are.
+    #[inline(always)]
     pub fn begin(&mut self) {
-        debug_assert!(self.batch.is_empty(), "a sweep is under way");
-        self.runs_user_code = false;
-        self.outer.clear();
+        (self.group, self.checked, self.runs_user_code) = (Group::at(0), 0, false);
         self.walker.take_user_code();
+    }
+
+    /// How many members wait to be traced in windows.
+    #[inline(always)]
+    pub fn huge_members(&self) -> usize {
+        self.huge.len()
+    }
+
+    #[cold]
+    pub(super) fn trace_in_windows(&mut self, object: Object) -> Result<(), OutOfMemory> {
+        try_push(&mut self.huge, (object, Cursor::default()))
+    }
+
+    /// Has the newest huge member report about `work` more of its edges.
+    #[inline(never)]
+    pub fn trace_window(&mut self, work: usize) -> Result<(), OutOfMemory> {
+        if let Some((object, cursor)) = self.huge.pop().filter(|huge| huge.0.is_traceable()) {
+            // SAFETY: checked just above.
+            let next = unsafe { self.walker.trace_window(object, cursor, work) }?;
+            self.huge.extend(next.map(|cursor| (object, cursor)));
+        }
+        Ok(())
     }
 
     /// Undoes the count, and makes a candidate of every member. A sweep that has begun goes on.
     pub fn abandon(&mut self, heap: &Heap) {
         self.walker.reset();
-        self.outer.clear();
-        let unswept = if self.is_sweeping() {
-            self.batch.len()..
-        } else {
-            self.sweep = Sweep::IDLE;
-            0..
-        };
-        let members = self.batch.drain(unswept).chain(self.open.drain(..));
-        for object in members.chain(self.acyclic.drain(..)) {
-            // SAFETY: no value in the batch has been dropped, and each object is in one list, once.
-            unsafe {
-                if object.is(Life::Condemned) {
-                    object.reprieve();
-                }
-                heap.let_go(object);
-            }
-        }
+        self.huge.clear();
+        self.grey.clear();
+        self.sweep.reprieve(heap);
+        // SAFETY: each is in the list once, and leaves it here.
+        (self.members.drain(..)).for_each(|member| unsafe { heap.let_go(member) });
     }
 
-    fn lists(&mut self) -> [&mut Vec<Object>; 4] {
+    fn lists(&mut self) -> [&mut Vec<Object>; 3] {
         let edges = &mut *self.walker.visitor.edges;
-        [edges, &mut self.batch, &mut self.open, &mut self.acyclic]
+        [edges, &mut self.members, &mut self.sweep.condemned]
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.
     /// Says whether there was.
     pub fn reserve(&mut self) -> bool {
-        (self.lists().into_iter()).all(|list| list.try_reserve(RESERVED_CAPACITY).is_ok())
+        self.grey.reserve(Region::SMALL_GROUP)
+            & (self.lists().into_iter()).all(|list| list.try_reserve(RESERVED_CAPACITY).is_ok())
     }
 
-    /// Gives back the room that a large collection needed.
+    /// Gives back the room that a large collection needed. There must be no member.
+    #[inline]
     pub fn trim(&mut self) {
-        for list in self.lists() {
-            if list.is_empty() && list.capacity() > KEPT_CAPACITY {
-                let mut smaller = Vec::new();
-                if smaller.try_reserve(RESERVED_CAPACITY).is_ok() {
-                    *list = smaller;
-                }
+        #[cold]
+        fn shrink(list: &mut Vec<Object>) {
+            let mut smaller = Vec::new();
+            if list.is_empty() && smaller.try_reserve(RESERVED_CAPACITY).is_ok() {
+                *list = smaller;
             }
         }
-    }
 
-    #[cfg(gc_verify)]
-    pub fn is_at_rest(&self) -> bool {
-        let lists = [&self.open, &self.acyclic, &self.walker.visitor.edges];
-        lists.iter().all(|list| list.is_empty()) && self.is_sweeping() != self.batch.is_empty()
-    }
-
-    /// Gives back the table of large scratch numbers. No object may be using one.
-    pub fn clear_scratch(&mut self) {
-        self.scratch = Scratch::new();
+        self.scratch.clear();
+        (self.lists().into_iter())
+            .filter(|list| list.capacity() > KEPT_CAPACITY)
+            .for_each(shrink);
     }
 }

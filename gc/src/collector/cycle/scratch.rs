@@ -41,7 +41,8 @@ impl Scratch {
     /// Whether an edge has been counted for each of the object's handles.
     #[inline(always)]
     pub fn has_all_edges(&self, object: Object) -> bool {
-        // At the limit, the number is no less than the count, and right edges cannot make it more.
+        // The first test spares the table. It also passes an object that has exactly `SCRATCH_LIMIT` handles
+        // and more edges than that, which only a wrong `Trace` or a stale guess can give it.
         object.scratch() == object.count() || self.get(object) == object.count()
     }
 
@@ -60,23 +61,22 @@ impl Scratch {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn add_edge(&mut self, target: Object) -> Result<(), OutOfMemory> {
-        match target.try_bump_scratch() {
-            true => Ok(()),
-            false => self.add_large(target),
+        match target.scratch() {
+            SCRATCH_LIMIT => self
+                .large(target)
+                .map(|edges| *edges = edges.saturating_add(1)),
+            small => self.set(target, small + 1),
         }
     }
 
-    #[inline(never)]
-    fn add_large(&mut self, target: Object) -> Result<(), OutOfMemory> {
-        let number = self.large(target)?;
-        *number = match target.scratch() {
-            SCRATCH_LIMIT => number.saturating_add(1),
-            _ => SCRATCH_LIMIT,
-        };
-        target.set_scratch(SCRATCH_LIMIT);
-        Ok(())
+    /// Frees the table. No object may be using it.
+    #[inline]
+    pub fn clear(&mut self) {
+        if !self.numbers.is_empty() {
+            *self = Scratch::new();
+        }
     }
 
     fn large(&mut self, object: Object) -> Result<&mut u32, OutOfMemory> {

@@ -1,91 +1,79 @@
 //! Dropping garbage: a batch at once, or component by component with a check before each.
 
-use super::{BATCH, Components, Region};
+use super::{BATCH, Colours, Components, Region};
 use crate::collector::rc::{AbortOnPanic, Heap, Waiting};
-use crate::heap::{Generation, Object, OutOfMemory, Trial, try_reserve};
-use std::mem;
+use crate::heap::{Appender, Generation, Object, OutOfMemory, Trial};
 
 /// A batch of more objects than this is unlikely to be in the cache.
 const CACHED: usize = 4096;
 
-/// How far the sweep of the condemned batch has come. All values drop before any slot is freed.
-pub(super) struct Sweep {
+/// A batch of condemned objects. All their values drop before any slot is freed.
+pub(in crate::collector) struct Sweep {
+    pub(super) condemned: Vec<Object>,
     dropped: usize,
     freed: usize,
-    pub runs_user_code: bool,
+    runs_user_code: bool,
 }
 
 impl Sweep {
-    pub const IDLE: Sweep = Sweep {
-        dropped: 0,
-        freed: 0,
-        runs_user_code: false,
-    };
-}
-
-impl Region {
-    /// # Safety
-    /// `open` must hold garbage alone, all at the step `from`, and no user code may have run since it was
-    /// checked.
-    pub unsafe fn condemn_open(&mut self, from: Trial) -> Result<(), OutOfMemory> {
-        let start = self.batch.len();
-        if start == 0 {
-            mem::swap(&mut self.batch, &mut self.open);
-        } else {
-            try_reserve(&mut self.batch, self.open.len())?;
-            self.batch.append(&mut self.open);
+    pub const fn new() -> Sweep {
+        Sweep {
+            condemned: Vec::new(),
+            dropped: 0,
+            freed: 0,
+            runs_user_code: false,
         }
-        self.sweep.runs_user_code |= self.runs_user_code && start < self.batch.len();
-        for (index, &member) in self.batch.iter().enumerate().skip(start) {
-            (self.batch.get(index + BATCH)).inspect(|ahead| ahead.prefetch());
-            // SAFETY: the caller's promise.
-            unsafe { member.condemn(from) };
-        }
-        Ok(())
     }
 
-    /// Whether a sweep has begun, and waits for another pause.
-    pub fn is_sweeping(&self) -> bool {
-        self.sweep.dropped > 0
-    }
-
-    #[cfg(gc_verify)]
+    /// The objects whose slots it has yet to free.
+    #[inline(always)]
     pub fn unswept(&self) -> &[Object] {
-        &self.batch[self.sweep.freed..]
+        &self.condemned[self.freed..]
     }
 
-    /// Drops up to `budget` condemned values, and frees their slots once all have dropped. It does not
-    /// unwind.
-    ///
-    /// # Safety
-    /// The batch must hold condemned objects alone, each once.
-    pub unsafe fn sweep(&mut self, heap: &Heap, budget: usize) {
-        if self.batch.is_empty() {
-            return;
-        }
-        AbortOnPanic::during(|| {
-            // SAFETY: the caller's promise.
-            let dropped = unsafe { self.drop_values(heap, budget) };
-            if self.sweep.dropped == self.batch.len() {
-                // SAFETY: every value has been dropped.
-                unsafe { self.free_slots(heap, budget) };
+    /// Whether it has begun, and waits for another pause.
+    #[inline(always)]
+    pub fn is_under_way(&self) -> bool {
+        self.dropped > 0
+    }
+
+    /// Makes candidates of the condemned again, unless it is too late.
+    pub(super) fn reprieve(&mut self, heap: &Heap) {
+        if !self.is_under_way() {
+            for object in self.condemned.drain(..) {
+                // SAFETY: no value in the batch has been dropped, and each object is in it once.
+                unsafe {
+                    object.reprieve();
+                    heap.let_go(object);
+                }
             }
-            self.walker.step(dropped);
-        });
-        heap.drain_queue();
+        }
     }
 
-    /// # Safety
-    /// As for `sweep`.
-    unsafe fn drop_values(&mut self, heap: &Heap, budget: usize) -> usize {
-        let waiting = &self.batch[self.sweep.dropped..];
+    /// Drops up to `budget` values, and frees their slots once all have dropped. It does not unwind.
+    /// Returns the number of steps that it took.
+    #[inline(always)]
+    fn advance(&mut self, heap: &Heap, budget: usize) -> usize {
+        let mut steps = self.drop_values(heap, budget);
+        if self.dropped == self.condemned.len() {
+            steps += self.free_slots(heap, budget);
+        }
+        if self.freed == self.condemned.len() {
+            self.condemned.clear();
+            (self.dropped, self.freed, self.runs_user_code) = (0, 0, false);
+        }
+        steps
+    }
+
+    fn drop_values(&mut self, heap: &Heap, budget: usize) -> usize {
+        let waiting = &self.condemned[self.dropped..];
         let now = &waiting[..waiting.len().min(budget)];
-        self.sweep.dropped += now.len();
-        heap.deferral.waiting.set(match self.sweep.runs_user_code {
+        self.dropped += now.len();
+        heap.deferral.waiting.set(match self.runs_user_code {
             true => Waiting::Listed,
             false => Waiting::All,
         });
-        let is_cold = self.batch.len() > CACHED;
+        let is_cold = self.condemned.len() > CACHED;
         for run in now.chunks(if is_cold { BATCH } else { usize::MAX }) {
             if is_cold {
                 run.iter().for_each(|object| object.prefetch_value());
@@ -97,13 +85,10 @@ impl Region {
         now.len()
     }
 
-    /// # Safety
-    /// Every value in the batch must have been dropped.
-    unsafe fn free_slots(&mut self, heap: &Heap, budget: usize) {
-        let waiting = &self.batch[self.sweep.freed..];
-        let mut rest = &waiting[..waiting.len().min(budget)];
-        self.sweep.freed += rest.len();
-        self.walker.effort.steps += rest.len() as u64;
+    fn free_slots(&mut self, heap: &Heap, budget: usize) -> usize {
+        let slots = self.unswept().len().min(budget);
+        let mut rest = &self.condemned[self.freed..][..slots];
+        self.freed += slots;
         let is_naming = heap.accounts.is_naming_deaths();
         while let &[first, ..] = rest {
             let age = Generation::of(first);
@@ -122,60 +107,99 @@ impl Region {
                 rest = &rest[1..];
             }
         }
-        if self.sweep.freed == self.batch.len() {
-            self.batch.clear();
-            self.sweep = Sweep::IDLE;
+        slots
+    }
+}
+
+impl Region {
+    /// Moves the unmarked members from the index `start` on to the sweep.
+    ///
+    /// # Safety
+    /// They must be garbage, and no user code may have run since that was shown.
+    #[inline(always)]
+    pub(super) unsafe fn condemn_from(
+        &mut self,
+        start: usize,
+        colours: Colours,
+        runs_user_code: bool,
+    ) -> Result<(), OutOfMemory> {
+        debug_assert!(!self.sweep.is_under_way());
+        let members = &mut self.members[start..];
+        let mut condemned = Appender::new(&mut self.sweep.condemned, members.len())?;
+        let mut kept = 0;
+        for index in 0..members.len() {
+            let member = members[index];
+            if member.is(colours.unmarked()) {
+                // SAFETY: the caller's promise, and there is room for each member.
+                unsafe {
+                    member.condemn(colours.unmarked());
+                    condemned.push(member);
+                }
+            } else {
+                members[kept] = member;
+                kept += 1;
+            }
+        }
+        self.sweep.runs_user_code |= runs_user_code && kept < members.len();
+        self.members.truncate(start + kept);
+        self.group.next = start + kept;
+        Ok(())
+    }
+
+    /// Goes on with the sweep, for up to `budget` objects.
+    pub fn sweep(&mut self, heap: &Heap, budget: usize) {
+        if !self.sweep.condemned.is_empty() {
+            let steps = AbortOnPanic::during(|| self.sweep.advance(heap, budget));
+            self.walker.step(steps);
+            heap.drain_queue();
         }
     }
 
-    /// Sweeps the condemned, and then the garbage in `open`, within this pause.
+    /// Sweeps the condemned, and then the members, within this pause.
     ///
     /// # Safety
-    /// `open` must be as `mark` leaves it, and no user code may have run since.
+    /// The members must be as `keep_garbage` leaves them, and no user code may have run since.
     pub unsafe fn sweep_in_order(
         &mut self,
         heap: &Heap,
         components: &mut Components,
     ) -> Result<(), OutOfMemory> {
-        if self.runs_user_code {
-            components.adopt(&mut self.open)?;
-        }
-        // SAFETY: the caller's promise, and only the condemned are in the batch once marking has ended.
-        unsafe {
-            self.condemn_open(Trial::Member)?;
+        if !self.runs_user_code || self.members.is_empty() {
+            // SAFETY: the caller's promise.
+            unsafe { self.condemn_from(0, Colours::Exact, false) }?;
             self.sweep(heap, usize::MAX);
+            return Ok(());
         }
+        components.adopt(&mut self.members)?;
+        self.sweep(heap, usize::MAX);
         components.search(heap, self, u64::MAX)?;
-        while components.take_next(&mut self.open)? {
+        while components.take_next(&mut self.members)? {
             // User code has run since the component was found.
             self.check_placed(heap)?;
             // SAFETY: it has just been checked.
-            unsafe {
-                self.finalize_and_condemn(heap)?;
-                self.sweep(heap, usize::MAX);
-            }
+            unsafe { self.finalize_and_condemn(heap) }?;
+            self.sweep(heap, usize::MAX);
         }
         Ok(())
     }
 
-    /// Runs trial deletion on the objects in `open`, which are `Trial::Placed`, and leaves only their
-    /// garbage there.
+    /// Runs trial deletion on the members, which are `Trial::Placed`, and leaves only their garbage.
     pub fn check_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         heap.tracing(|| {
             self.count_placed(heap)?;
             // SAFETY: they have just been counted, and the list drops each survivor.
-            unsafe { self.mark(heap, |survivor| heap.let_go(survivor)) }
+            unsafe { self.keep_garbage(heap, |survivor| heap.let_go(survivor)) }
         })
     }
 
-    /// Runs the finalizers of the component in `open`, and condemns what is still garbage.
+    /// Runs the finalizers of the members, which are one component, and condemns what is still garbage.
     ///
     /// # Safety
     /// No user code may have run since `check_placed`.
     pub unsafe fn finalize_and_condemn(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         if self.any_finalizer() {
-            (self.open.iter()).for_each(|object| object.advance(Trial::Placed));
-            for &object in &self.open {
+            (self.members.iter()).for_each(|object| object.advance(Trial::Placed));
+            for &object in &self.members {
                 heap.finalize_garbage(object);
                 heap.drain_queue();
             }
@@ -186,10 +210,10 @@ impl Region {
             }
         }
         // SAFETY: it has been checked since the last user code.
-        unsafe { self.condemn_open(Trial::Member) }
+        unsafe { self.condemn_from(0, Colours::Exact, self.runs_user_code) }
     }
 
     fn any_finalizer(&self) -> bool {
-        self.walker.saw_finalizer && self.open.iter().any(|object| object.has_finalizer())
+        self.walker.saw_finalizer && self.members.iter().any(|object| object.has_finalizer())
     }
 }

@@ -1,5 +1,6 @@
 //! Tracing objects for the collector: their edges, their buffers, and the work that it takes.
 
+use super::{Colours, Scales};
 use crate::collector::rc::{Heap, LARGE_BUFFER};
 use crate::heap::{Cursor, Extent, Link, Object, OutOfMemory, Visitor, try_push};
 use std::mem;
@@ -17,8 +18,6 @@ pub(in crate::collector) struct Effort {
     pub steps: u64,
     /// The objects that collections have traced and not freed.
     pub survivors: u64,
-    /// The growth that tracing has found in large buffers.
-    pub discovered: usize,
 }
 
 /// Which of a key's `WeakMap` entries count as its edges.
@@ -40,6 +39,7 @@ pub(in crate::collector) struct Walker {
     /// Its `owned_bytes` is the running total of the buffers that were too small to record.
     pub visitor: Visitor,
     pub effort: Effort,
+    pub scales: Scales,
     pub saw_finalizer: bool,
     /// The fuel that the visitor was last given.
     granted: usize,
@@ -53,8 +53,8 @@ impl Walker {
                 traced: 0,
                 steps: 0,
                 survivors: 0,
-                discovered: 0,
             },
+            scales: Scales::new(),
             saw_finalizer: false,
             granted: usize::MAX,
         }
@@ -136,24 +136,27 @@ impl Walker {
         (buffers >= LARGE_BUFFER || !self.visitor.is_finished()).then_some(before)
     }
 
-    /// Traces the objects in turn until the fuel runs out, and returns how many it got through.
+    /// Traces the objects in turn until one is too large for the fuel, and returns how many it got through.
     ///
     /// # Safety
-    /// They must be traceable.
+    /// With `Colours::Exact`, they must be traceable.
     #[inline(always)]
     pub unsafe fn trace_each(
         &mut self,
         heap: &Heap,
         objects: &[Object],
+        colours: Colours,
+        entries: Entries,
     ) -> Result<usize, OutOfMemory> {
+        self.effort.traced += objects.len() as u64;
         let mut rest = objects.iter();
         while let Some(&object) = rest.next() {
-            // SAFETY: the caller's promise.
-            let Some(before) = (unsafe { self.begin_trace(object) }) else {
-                continue;
-            };
-            // SAFETY: it has just begun.
-            if unsafe { self.finish_trace(heap, object, Entries::All, before) }? == Extent::Cut {
+            if colours == Colours::Guess && !object.is_traceable() {
+                // A lent key's entries are not in its value.
+                self.report_entries(object, entries)?;
+            // SAFETY: the caller's promise, or the check above.
+            } else if unsafe { self.trace(heap, object, entries) }? == Extent::Cut {
+                self.effort.traced -= rest.len() as u64;
                 return Ok(objects.len() - rest.len() - 1);
             }
         }
@@ -204,14 +207,13 @@ impl Walker {
     /// Moves what has been reported beyond `small_buffers` to the object's record, if it is large.
     fn record_buffers(&mut self, heap: &Heap, object: Object, small_buffers: usize) {
         let bytes = self.visitor.owned_bytes.wrapping_sub(small_buffers);
-        if let Some(growth) = heap.record_buffers(object, bytes) {
-            self.effort.discovered = self.effort.discovered.wrapping_add(growth);
+        if heap.record_buffers(object, bytes).is_some() {
             self.visitor.owned_bytes = small_buffers;
         }
     }
 
     /// Adds about `work` of the value's edges, from `cursor` on. Returns where the rest start, if any
-    /// are left, and the size of the buffers in this window.
+    /// are left.
     ///
     /// # Safety
     /// The object must be traceable.
@@ -220,7 +222,7 @@ impl Walker {
         object: Object,
         cursor: Cursor,
         work: usize,
-    ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
+    ) -> Result<Option<Cursor>, OutOfMemory> {
         self.refuel(usize::MAX);
         let small_buffers = self.visitor.owned_bytes;
         // SAFETY: the caller's promise.
@@ -228,7 +230,8 @@ impl Walker {
         let (next, walked) = self.visitor.gather_window(cursor, work, trace)?;
         self.visitor.fuel = self.granted;
         self.step(walked);
-        let reported = mem::replace(&mut self.visitor.owned_bytes, small_buffers);
-        Ok((next, reported.wrapping_sub(small_buffers)))
+        self.visitor.owned_bytes = small_buffers;
+        self.refuel(work);
+        Ok(next)
     }
 }

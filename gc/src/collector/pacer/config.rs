@@ -7,14 +7,13 @@ pub struct Config {
     /// Whether allocation runs the collector as the heap grows. The default is `true`.
     pub automatic: bool,
     /// A full collection starts when the heap is this many times what survived the last one. It
-    /// waits for up to 16 MiB more if that one traced much live data, and always for at least 1 MiB.
+    /// waits for up to 12 MiB more if that one traced much live data, and always for at least 1 MiB.
     /// It must be at least 1. The default is 1.5.
     pub growth_factor: f64,
-    /// A limit on [`Stats::live_bytes`](crate::Stats::live_bytes) plus
-    /// [`Stats::external_bytes`](crate::Stats::external_bytes). The default is `None`.
+    /// A limit on the bytes in objects, the buffers that they own, and external bytes. The default is `None`.
     ///
-    /// It counts each object's header and value. It does not count the buffers that values own,
-    /// such as a `Vec`'s, unless an [`ExternalBytes`](crate::ExternalBytes) charges them.
+    /// A large buffer is counted when its object is made. Small ones, and later growth, are found by
+    /// measuring a few objects at a time as the program allocates.
     ///
     /// An allocation that would pass the limit runs a full collection, even if `automatic` is off.
     /// It is refused if it still does not fit, or if under 1/16 of the limit is then free. Under
@@ -23,7 +22,7 @@ pub struct Config {
     /// A limit that refuses nothing, but that [`is_over_soft_limit`](crate::is_over_soft_limit)
     /// reports. The default is `None`.
     ///
-    /// It counts objects, the buffers that they own, and external bytes. As the heap nears it,
+    /// It counts the same bytes as `max_bytes`. As the heap nears it,
     /// automatic collections come sooner, and within 1/16 of it they run to their end in one pause.
     pub soft_limit: Option<usize>,
     /// Whether the thread's garbage is collected when it exits. The default is `true`.
@@ -32,8 +31,8 @@ pub struct Config {
     /// allocation of its own, so that sanitizers see it. The default is `false`. With the feature
     /// `env`, it is `true` on every thread if the environment has `GC_STRESS=1`.
     pub stress: bool,
-    /// A young collection starts when the heap has grown by this many bytes. While many young
-    /// objects survive, the collector waits up to 64 times as long. The default is 32 KiB.
+    /// A young collection starts when this many bytes have been allocated, or sooner if a few dozen objects
+    /// have lost a handle. The default is 32 KiB.
     pub young_bytes: usize,
     /// The most work that one automatic pause sets out to do. A unit is one object traced, or four
     /// handles or elements walked. It must be at least 1. The default is 16,384.
@@ -51,6 +50,12 @@ impl Config {
         young_bytes: 32 * 1024,
         pause_work: 16 * 1024,
     };
+
+    /// The lower of the two limits.
+    #[inline]
+    pub(crate) fn limit(&self) -> Option<usize> {
+        self.max_bytes.into_iter().chain(self.soft_limit).min()
+    }
 
     /// The work of a slice, unless the pass has fallen behind.
     pub(crate) fn slice_work(&self) -> usize {

@@ -6,38 +6,33 @@
 mod full;
 mod incremental;
 mod jobs;
-mod sampler;
+mod survey;
 mod young;
 
 use super::cycle::{Components, Region};
 use super::pacer::{Gauges, Level, Pacer};
 use super::rc::Heap;
-use crate::heap::{Generation, Hold};
+use crate::heap::{Hold, Queue};
 use incremental::Pass;
+pub(super) use incremental::SliceBudgets;
 pub(super) use jobs::Cause;
-use sampler::Sampler;
+use survey::Survey;
 
 pub(super) struct Collector {
+    /// For the collections that run within one pause.
     pub region: Region,
-    /// For the searches that run within one pause.
-    components: Components,
-    /// How many spans of young candidates the current round has yet to see. It may take many pauses.
-    due: usize,
+    pub components: Components,
+    /// The region of the pass. Its sweep may outlast the pass.
+    pub sliced: Region,
     pub pass: Option<Pass>,
     pub pacer: Pacer,
-    pub sampler: Sampler,
+    survey: Survey,
     /// The collections of each kind that have ended.
-    young_collections: u64,
-    full_collections: u64,
-}
-
-/// Running totals, for statistics.
-pub(super) struct Counters {
-    pub traced: u64,
     pub young_collections: u64,
     pub full_collections: u64,
 }
 
+#[inline(always)]
 fn level(heap: &Heap) -> Level {
     Level {
         objects: heap.live().bytes,
@@ -50,10 +45,10 @@ impl Collector {
         Collector {
             region: Region::new(),
             components: Components::new(Hold::Free),
-            due: 0,
+            sliced: Region::new(),
             pass: None,
             pacer: Pacer::new(),
-            sampler: Sampler::new(),
+            survey: Survey::new(),
             young_collections: 0,
             full_collections: 0,
         }
@@ -61,7 +56,7 @@ impl Collector {
 
     /// Whether a pause has left releases, finalizers or a sweep for a later one.
     pub fn any_leftover(&self, heap: &Heap) -> bool {
-        heap.has_waiting_releases() || self.region.is_sweeping()
+        heap.has_waiting_releases() || self.sliced.sweep.is_under_way()
     }
 
     /// Whether a collection could free anything.
@@ -70,41 +65,37 @@ impl Collector {
     }
 
     pub fn gauges(&self, heap: &Heap) -> Gauges {
-        let (allocated, candidates) = (heap.accounts.allocated(), &heap.space.candidates);
-        // A pass that is enlisting takes the young candidates too.
-        let young_spans = match self.pass.as_ref().is_some_and(Pass::is_enlisting) {
-            true => 0,
-            false => candidates.spans(Generation::Young),
-        };
+        let candidates = &heap.space.candidates;
         Gauges {
             level: level(heap),
             live_objects: heap.live().objects,
-            allocated: Level {
-                objects: allocated.bytes,
-                buffers: heap.accounts.charged.get(),
-            },
-            allocated_objects: allocated.objects,
-            soft_size: heap.soft_size(),
-            young_spans,
-            due_spans: self.due.min(young_spans),
-            any_old_candidate: candidates.spans(Generation::Old) > 0,
-            is_pass_running: self.pass.is_some(),
-            any_leftover: self.any_leftover(heap),
+            opaque_objects: heap.accounts.opaque.get(),
+            clock: heap.accounts.clock(),
+            allocated_objects: heap.accounts.allocated().objects,
+            limited_bytes: heap.limited_bytes(),
+            any_waiting: candidates.any_waiting(),
+            any_left_to_a_pass: candidates.spans(Queue::Old) + candidates.spans(Queue::Parked) > 0,
+            is_busy: self.pass.is_some() || self.any_leftover(heap),
         }
     }
 
-    pub fn counters(&self) -> Counters {
-        Counters {
-            traced: self.region.walker.effort.traced,
-            young_collections: self.young_collections,
-            full_collections: self.full_collections,
-        }
+    /// The running total of objects traced.
+    #[inline]
+    pub fn traced(&self) -> u64 {
+        self.region.walker.effort.traced + self.sliced.walker.effort.traced
+    }
+
+    /// Measures the buffers of this many more objects of the heap.
+    pub fn survey(&mut self, heap: &Heap, objects: usize) {
+        let before = heap.accounts.charged.get();
+        (self.survey).advance(heap, &mut self.region.walker.scales, objects);
+        (self.pacer).note_discovery(heap.accounts.charged.get().wrapping_sub(before));
     }
 
     /// Abandons a collection that has failed, and waits for the heap to grow before the next.
     pub fn give_up(&mut self, heap: &Heap) {
         self.abandon(heap);
-        self.pacer.give_up(level(heap));
+        self.pacer.give_up(&self.gauges(heap));
     }
 
     /// Gives up whatever is under way. Nothing is freed on its account, and no candidate is forgotten.
@@ -112,8 +103,10 @@ impl Collector {
         self.region.abandon(heap);
         self.components.abandon(heap);
         if let Some(pass) = self.pass.take() {
+            self.sliced.abandon(heap);
             pass.abandon(heap);
         }
+        self.sliced.trim();
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.
@@ -121,18 +114,5 @@ impl Collector {
     pub fn reserve(&mut self, heap: &Heap) -> bool {
         let mut queue = heap.releases.queue.borrow_mut();
         queue.reserve(Region::SMALL_GROUP) & self.components.reserve() & self.region.reserve()
-    }
-
-    #[cfg(gc_verify)]
-    pub fn is_at_rest(&self) -> bool {
-        self.region.is_at_rest() && self.components.held().next().is_none()
-    }
-
-    /// Gives back the room that a large collection needed.
-    pub fn trim(&mut self) {
-        self.region.trim();
-        if self.pass.is_none() {
-            self.region.clear_scratch();
-        }
     }
 }

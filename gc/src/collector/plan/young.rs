@@ -1,181 +1,191 @@
-//! Young collections: trial deletion on what the young candidates reach, up to a budget.
+//! Young collections: a quick *look* at each candidate that waits for one.
+//!
+//! A look at young candidates stays among young objects, which it leaves older, so it costs a constant for
+//! each object made. A look at an old one may lead into any amount of live data. So it is short, and is
+//! paid for out of credit.
 
-use super::Collector;
-use crate::collector::cycle::{Group, LONE_SEEDS, MOST_SEEDS, Region, Scope};
+use super::{Cause, Collector};
+use crate::collector::cycle::{BATCH, Region, Scope, Verdict};
+use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{Age, Generation, Object, OutOfMemory, Scan};
-use std::iter;
+use crate::heap::{Among, Generation, Heft, Object, OutOfMemory, Queue};
 
-/// How many seeds the next group is to have. Small groups that share a fate come in runs, and cost less
-/// each when they are counted together.
-struct Seeds {
-    most: usize,
-    was_acyclic: bool,
-    /// How many more acyclic groups are to have one seed each.
-    lone: usize,
-}
-
-impl Seeds {
-    const FIRST: Seeds = Seeds {
-        most: 1,
-        was_acyclic: false,
-        lone: 0,
-    };
-
-    #[inline(always)]
-    fn learn(&mut self, group: Group, size: usize) {
-        // An edge from one seed to another hides that they are acyclic.
-        if self.was_acyclic && self.most > 1 && group == Group::Open {
-            self.lone = LONE_SEEDS;
-        }
-        self.lone = self.lone.saturating_sub(1);
-        self.was_acyclic = group == Group::Acyclic;
-        let is_in_a_run = group == Group::Garbage || self.was_acyclic && self.lone == 0;
-        self.most = match is_in_a_run && size <= 4 * MOST_SEEDS {
-            true => MOST_SEEDS.min(2 * size),
-            false => 1,
-        };
-    }
-}
-
-/// Makes a survivor one collection older.
-#[inline(always)]
-fn age(heap: &Heap, survivor: Object) {
-    survivor.dismiss();
-    match survivor.is(Age::New) {
-        true => survivor.grow_to(Age::Survivor),
-        false => heap.promote(survivor),
-    }
-}
+/// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
+/// this many seeds.
+const MOST_SEEDS: usize = 2 * BATCH;
+/// While young candidates are not worth a look, this many of each span get one all the same.
+const SAMPLE: usize = 2;
 
 impl Collector {
-    /// Makes the oldest `spans` of young candidates due.
-    pub fn start_round(&mut self, heap: &Heap, spans: usize) {
-        heap.space.candidates.start_round();
-        self.due = spans;
-    }
-
-    /// Collects from the due candidates, until about `budget` work is done.
-    pub fn collect_young(&mut self, heap: &Heap, budget: usize) -> Result<(), OutOfMemory> {
-        let mut due = self.due;
-        let result = self.collect_some(heap, Generation::Young, Scope::Young, &mut due, budget);
-        self.due = due;
-        if let Some(pass) = &mut self.pass {
-            pass.note_young_collection(heap);
-        }
-        self.young_collections += u64::from(result.is_ok());
-        result
-    }
-
-    /// Collects from the oldest `due` spans of a generation, and takes those that it got through off
-    /// `due`. Its survivors stay candidates, since what holds them may be garbage outside the region.
+    /// Looks at the candidates that wait, for about `budget` work in each generation. Says whether it left
+    /// some for lack of that.
     #[inline(always)]
-    pub(super) fn collect_some(
+    pub fn collect_young(
         &mut self,
         heap: &Heap,
-        generation: Generation,
-        scope: Scope,
-        due: &mut usize,
         budget: usize,
-    ) -> Result<(), OutOfMemory> {
-        self.region.begin();
-        heap.tracing(
-            #[inline(always)]
-            || {
-                self.count_spans(heap, generation, scope, due, budget)?;
-                let region = &mut self.region;
-                let survives = |survivor| {
-                    age(heap, survivor);
-                    if survivor.is_candidate() {
-                        heap.space.candidates.insert(survivor);
-                    }
-                };
+        cause: Cause,
+    ) -> Result<bool, OutOfMemory> {
+        let (region, looks) = (&mut self.region, &mut self.pacer.looks);
+        let has_more = heap.tracing(|| {
+            let (credit, mut has_more) = (*looks, false);
+            region.begin();
+            // The old come first, since their groups may take in young objects, but not the other way round.
+            if cause == Cause::Pacer && heap.space.candidates.spans(Queue::Old) > 0 {
+                has_more = look_at_old(heap, region, looks, budget)?;
+            }
+            let may_skip = cause == Cause::Pacer && looks.are_wasted_on_the_young();
+            has_more |= look_at_young(heap, region, looks, budget, may_skip)?;
+            if !region.members.is_empty() {
                 // SAFETY: they have just been counted.
-                unsafe { region.mark(heap, survives) }?;
-                region.dismiss_acyclic(|survivor| {
-                    age(heap, survivor);
-                    survivor.withdraw();
-                });
-                Ok(())
-            },
-        )?;
+                unsafe { spare_survivors(heap, region, cause) }?;
+                let old = region.members.iter().filter(|dead| dead.is_old());
+                let is_urgent = old.clone().any(|dead| dead.is(Heft::Counted));
+                looks.refund(credit, old.clone().count(), is_urgent);
+                if old.count() < region.members.len() {
+                    looks.note_useful();
+                }
+            }
+            Ok(has_more)
+        })?;
         // SAFETY: marking has just ended.
-        unsafe { self.region.sweep_in_order(heap, &mut self.components) }
+        unsafe { region.sweep_in_order(heap, &mut self.components) }?;
+        Ok(has_more)
     }
+}
 
-    /// Counts a group from each candidate in the oldest `due` spans, until about `budget` work is done.
-    #[inline(always)]
-    pub(super) fn count_spans(
-        &mut self,
-        heap: &Heap,
-        generation: Generation,
-        scope: Scope,
-        due: &mut usize,
-        budget: usize,
-    ) -> Result<(), OutOfMemory> {
-        let (region, candidates) = (&mut self.region, &heap.space.candidates);
-        region.walker.refuel(budget.saturating_mul(2));
-        let limit = region.walker.work().saturating_add(budget as u64);
-        let most_traced = region.walker.effort.traced.saturating_add(budget as u64);
-        *due = candidates.spans(generation).min(*due);
-        // What is in a refilled span is probably still being built, so a bounded collection leaves it.
-        let spares_refilled = scope == Scope::Young && budget < usize::MAX;
-        let (mut seeds, mut scan) = (Seeds::FIRST, None);
-        loop {
-            let start = region.batch.len();
-            let is_spent = |region: &Region| region.walker.work() >= limit;
-            while region.batch.len() - start < seeds.most {
-                if let Some(current) = &mut scan {
-                    let most = start + seeds.most - region.batch.len();
-                    // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                    unsafe { region.add_seeds(iter::from_fn(|| Scan::next_idle(current)), most) }?;
-                    let is_through = region.batch.len() - start < seeds.most;
-                    if let Some(finished) = scan.take_if(|_| is_through) {
-                        region.walker.step(finished.finish());
-                        *due -= 1;
-                    }
-                } else if *due == 0 || is_spent(region) {
-                    break;
-                } else if spares_refilled && candidates.is_oldest_refilled() {
-                    candidates.postpone_oldest(generation);
-                    *due -= 1;
+/// Marks the region, and leaves only its garbage.
+///
+/// # Safety
+/// As for `Region::keep_garbage`.
+#[inline(never)]
+pub(super) unsafe fn spare_survivors(
+    heap: &Heap,
+    region: &mut Region,
+    cause: Cause,
+) -> Result<(), OutOfMemory> {
+    let survives = |survivor: Object| {
+        // Only an old candidate gets another look on account of a fall in its count.
+        if cause == Cause::Pacer && survivor.is_candidate() {
+            heap.promote(survivor);
+        }
+        heap.spare(survivor);
+    };
+    // SAFETY: the caller's promise.
+    unsafe { region.keep_garbage(heap, survives) }
+}
+
+/// Says whether the budget ran out.
+#[inline(never)]
+fn look_at_young(
+    heap: &Heap,
+    region: &mut Region,
+    looks: &mut Looks,
+    budget: usize,
+    mut may_skip: bool,
+) -> Result<bool, OutOfMemory> {
+    let limit = region.walker.work().saturating_add(budget as u64);
+    let acquit = |seed: Object| {
+        if !seed.try_acquit_new() {
+            seed.withdraw();
+            heap.spare(seed);
+        }
+    };
+    let mut buffer = [Object::DANGLING; MOST_SEEDS];
+    // SAFETY: counting frees nothing, and each candidate that it passes is acquitted, parked or a member.
+    while let Some(mut scan) = unsafe { heap.space.candidates.scan_oldest(Queue::Young) } {
+        while !scan.is_through() {
+            let most = if may_skip { SAMPLE } else { MOST_SEEDS };
+            let seeds = scan.next_waiting(Generation::Young, &mut buffer[..most]);
+            let Some(&last) = seeds.last() else { break };
+            let before = region.walker.effort.traced;
+            // SAFETY: they wait for a look, and only `trace` has run since the region began.
+            let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, budget, acquit) }?;
+            match verdict {
+                Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
+                Verdict::Acyclic => {}
+                Verdict::Garbage | Verdict::Opaque => looks.note_useful(),
+            }
+            may_skip &= verdict == Verdict::Open;
+            while may_skip && !scan.is_through() {
+                for &mut seed in scan.next_waiting(Generation::Young, &mut buffer) {
+                    heap.promote(seed);
+                    heap.spare(seed);
+                }
+            }
+            if region.walker.work() >= limit && !scan.is_through() {
+                scan.stop_before(last);
+                return Ok(true);
+            }
+        }
+        region.walker.step(scan.finish());
+        if region.walker.work() >= limit {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Looks at old candidates for as long as there is credit. Says whether the budget ran out first.
+#[inline(never)]
+pub(super) fn look_at_old(
+    heap: &Heap,
+    region: &mut Region,
+    looks: &mut Looks,
+    budget: usize,
+) -> Result<bool, OutOfMemory> {
+    let limit = region.walker.work().saturating_add(budget as u64);
+    let (mut buffer, mut most) = ([Object::DANGLING; MOST_SEEDS], 1);
+    while looks.has_credit() {
+        // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
+        let Some(mut scan) = (unsafe { heap.space.candidates.scan_oldest(Queue::Old) }) else {
+            break;
+        };
+        while !scan.is_through() {
+            // No group of this size could account for all the handles of an object that has more.
+            let (reach, is_curious) = (looks.reach(), looks.has_credit_to_spare());
+            let scope = Scope {
+                among: Among::Unpinned,
+                most_handles: u32::try_from(reach).unwrap_or(u32::MAX),
+            };
+            let waiting = scan.next_waiting(Generation::Old, &mut buffer[..most]);
+            let mut suspects = 0;
+            for index in 0..waiting.len() {
+                let seed = waiting[index];
+                // One that has as many handles as when it was last seen is seldom garbage.
+                if (is_curious || seed.has_fallen()) && seed.count() <= scope.most_handles {
+                    waiting[suspects] = seed;
+                    suspects += 1;
                 } else {
-                    // SAFETY: counting frees nothing, and each member that stays a candidate gets a new
-                    // card.
-                    scan = unsafe { candidates.scan_oldest(generation) };
+                    heap.spare(seed);
                 }
             }
-            let Some(&last) = region.batch[start..].last() else {
-                return Ok(());
+            let seeds = &waiting[..suspects];
+            let Some(&last) = seeds.last() else { continue };
+            let (work, traced) = (region.walker.work(), region.walker.effort.traced);
+            // SAFETY: they wait for a look, and only `trace` has run since the region began.
+            let verdict =
+                unsafe { region.add_group(heap, seeds, scope, reach, |seed| heap.spare(seed)) }?;
+            let is_small = (region.walker.effort.traced - traced) as usize <= reach / 4;
+            most = match verdict {
+                Verdict::Garbage | Verdict::Acyclic if is_small => MOST_SEEDS.min(4 * most),
+                _ => 1,
             };
-            let traced = region.walker.effort.traced;
-            // SAFETY: they have just been added.
-            let group = unsafe { region.add_group(heap, start, scope, budget) }?;
-            if matches!(group, Group::Cut { .. }) || region.walker.effort.traced >= most_traced {
-                // A scan that is left has given the last seed.
-                if let Some(scan) = scan {
-                    scan.stop_before(last);
-                }
-                return Ok(());
+            if verdict != Verdict::Garbage {
+                // Marking will cost as much again.
+                looks.pay(2 * (region.walker.work() - work));
             }
-            seeds.learn(group, (region.walker.effort.traced - traced) as usize);
+            if (!looks.has_credit() || region.walker.work() >= limit) && !scan.is_through() {
+                scan.stop_before(last);
+                return Ok(looks.has_credit());
+            }
+        }
+        let before = region.walker.work();
+        region.walker.step(scan.finish() + 1);
+        looks.pay(region.walker.work() - before);
+        if region.walker.work() >= limit {
+            return Ok(true);
         }
     }
-
-    /// Leaves about `budget` work's worth of the due candidates to the next pass, without tracing them.
-    pub fn promote_due(&mut self, heap: &Heap, budget: usize) {
-        let (walker, candidates) = (&mut self.region.walker, &heap.space.candidates);
-        let limit = walker.work().saturating_add(budget as u64);
-        self.due = candidates.spans(Generation::Young).min(self.due);
-        while self.due > 0 && walker.work() < limit {
-            // SAFETY: it frees nothing, and the span's cards become old ones.
-            let Some(mut scan) = (unsafe { candidates.scan_oldest(Generation::Young) }) else {
-                break;
-            };
-            let promoted = scan.by_ref().inspect(|each| each.grow_to(Age::Old)).count();
-            heap.accounts.add_old(promoted, scan.slot_bytes());
-            walker.step(scan.finish_as_old());
-            self.due -= 1;
-        }
-    }
+    Ok(false)
 }

@@ -1,11 +1,13 @@
 //! The exact count of objects and bytes, and the allowance that decides when allocation slows down.
 
 use super::Heap;
-use crate::heap::{Age, Amount, Block, Object, ObjectId, Role, Vtable};
+use crate::heap::{Age, Amount, Block, Heft, Object, ObjectId, Role, Vtable};
 use std::cell::{Cell, RefCell};
 
-/// Buffers of this size are recorded on their object. Smaller ones are estimated from samples.
+/// Buffers of this size are recorded on their object. Smaller ones are estimated from a mean.
 pub(crate) const LARGE_BUFFER: usize = 4096;
+/// What a cycle that owns something of unknown size moves the clock on by, so that the pacer soon hears of it.
+const OPAQUE_CHARGE: usize = 1024;
 
 pub(in crate::collector) struct Accounts {
     /// The bytes that may be allocated before the slow path must run.
@@ -15,8 +17,14 @@ pub(in crate::collector) struct Accounts {
     allocated_at_zero: Cell<usize>,
     /// Whether the next new candidate is to end the allowance.
     pub awaits_candidate: Cell<bool>,
+    /// How many more objects of unknown size may be made before that ends it.
+    pub unsized_left: Cell<usize>,
+    /// Whether any since the last young collection cannot be weighed through a candidate.
+    pub any_hidden: Cell<bool>,
     pub zombies: Cell<Amount>,
     pub old: Cell<Amount>,
+    /// The objects that are `Heft::Counted`.
+    pub opaque: Cell<usize>,
     /// The sum of every record's `owned_bytes`.
     pub recorded: Cell<usize>,
     pub external: Cell<usize>,
@@ -37,8 +45,11 @@ impl Accounts {
             allocated_objects: Cell::new(0),
             allocated_at_zero: Cell::new(0),
             awaits_candidate: Cell::new(false),
+            unsized_left: Cell::new(usize::MAX),
+            any_hidden: Cell::new(false),
             zombies: Cell::new(Amount::ZERO),
             old: Cell::new(Amount::ZERO),
+            opaque: Cell::new(0),
             recorded: Cell::new(0),
             external: Cell::new(0),
             charged: Cell::new(0),
@@ -59,6 +70,12 @@ impl Accounts {
             objects: self.allocated_objects.get(),
             bytes: self.allocated_at_zero.get().wrapping_sub(self.allowance()),
         }
+    }
+
+    /// What pacing goes by: the running total of the bytes in objects, recorded buffers and charges.
+    #[inline]
+    pub fn clock(&self) -> usize {
+        self.allocated().bytes.wrapping_add(self.charged.get())
     }
 
     #[inline]
@@ -87,15 +104,14 @@ impl Accounts {
     #[inline]
     fn adjust(&self, total: &Cell<usize>, before: usize, after: usize) {
         total.set(total.get().wrapping_sub(before).wrapping_add(after));
-        let growth = after.saturating_sub(before);
-        self.charged.set(self.charged.get().wrapping_add(growth));
-        self.spend(growth);
+        self.charge(after.saturating_sub(before));
     }
 
-    #[inline(always)]
-    pub fn add_old(&self, objects: usize, bytes_each: usize) {
-        let bytes = objects * bytes_each;
-        self.old.set(self.old.get() + Amount { objects, bytes });
+    /// Moves the clock on, as if this much had been allocated.
+    #[inline]
+    fn charge(&self, bytes: usize) {
+        self.charged.set(self.charged.get().wrapping_add(bytes));
+        self.spend(bytes);
     }
 
     #[inline(always)]
@@ -127,6 +143,27 @@ impl Heap {
         Some(slot.start(vtable, role))
     }
 
+    /// Takes in an object that may own memory which the accounts do not know of. Says whether it is time to
+    /// take stock.
+    #[inline(always)]
+    pub fn note_unsized(&self, is_hidden: bool) -> bool {
+        #[cold]
+        fn end_allowance(accounts: &Accounts) {
+            accounts.unsized_left.set(0);
+            accounts.set_allowance(0);
+        }
+
+        if is_hidden {
+            self.accounts.any_hidden.set(true);
+        }
+        let left = self.accounts.unsized_left.get();
+        match left > 1 {
+            true => self.accounts.unsized_left.set(left - 1),
+            false => end_allowance(&self.accounts),
+        }
+        left <= 1
+    }
+
     /// The running total of objects whose value is gone.
     pub(in crate::collector) fn died(&self) -> Amount {
         self.space.freed() + self.accounts.zombies.get()
@@ -141,8 +178,8 @@ impl Heap {
         (self.accounts.recorded.get()).saturating_add(self.accounts.external.get())
     }
 
-    /// What the soft limit is compared with.
-    pub(in crate::collector) fn soft_size(&self) -> usize {
+    /// What both limits are compared with.
+    pub(in crate::collector) fn limited_bytes(&self) -> usize {
         let live = self.live();
         let small = live
             .objects
@@ -183,7 +220,18 @@ impl Heap {
     pub(in crate::collector) fn promote(&self, object: Object) {
         if !object.is_old() {
             object.grow_to(Age::Old);
-            self.accounts.add_old(1, object.bytes());
+            let old = &self.accounts.old;
+            old.set(old.get() + Amount::one(object.bytes()));
+        }
+    }
+
+    /// Notes that a live object may be on a cycle which owns something of unknown size.
+    #[inline]
+    pub(in crate::collector) fn count_as_opaque(&self, object: Object) {
+        if !object.is(Heft::Counted) {
+            object.weigh_as(Heft::Counted);
+            self.accounts.opaque.set(self.accounts.opaque.get() + 1);
+            self.accounts.charge(OPAQUE_CHARGE);
         }
     }
 
@@ -198,6 +246,9 @@ impl Heap {
         object.become_zombie();
         if object.is_old() {
             accounts.forget_old(Amount::one(object.bytes()));
+        }
+        if object.is(Heft::Counted) {
+            accounts.opaque.set(accounts.opaque.get() - 1);
         }
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);

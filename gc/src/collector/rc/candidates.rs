@@ -1,58 +1,77 @@
 //! Candidates: objects that lost a handle and lived. Every dead cycle can be reached from one.
 
 use super::Heap;
-use crate::heap::{Hold, Object, Role};
+use crate::heap::{Age, Generation, Hold, Object, Placement, Queue, Role};
 
 impl Heap {
-    /// A watched object has lost a handle, and has others. Says whether it is the first new candidate
-    /// in its span.
-    #[inline(always)]
-    pub fn nominate(&self, object: Object) -> bool {
-        object.nominate();
-        self.space.candidates.note_newest(object);
-        self.space.candidates.insert(object)
+    /// A watched object has lost a handle, and has others.
+    #[inline]
+    pub fn nominate(&self, object: Object) {
+        if !object.is_steady() {
+            object.nominate();
+            self.space.candidates.enqueue(object);
+            if self.accounts.awaits_candidate.get() {
+                self.accounts.set_allowance(0);
+            }
+        }
     }
 
-    /// Does what `nominate` does if the object is young and another is near, and says whether it did.
+    /// Does what `nominate` does, if that is quick, and says whether it did.
     #[inline(always)]
     pub(in crate::collector) fn try_nominate_fast(&self, object: Object) -> bool {
         let candidates = &self.space.candidates;
         // SAFETY: checked here.
-        let has_card =
-            object.is_young_in_a_page() && unsafe { candidates.try_insert_young(object) };
-        if has_card {
+        let is_queued = unsafe {
+            if object.is_in_a_page_and(Generation::Young) {
+                candidates.try_enqueue_fast(object, Generation::Young)
+            } else if object.is_steady() {
+                return true;
+            } else {
+                object.is(Placement::Page) && candidates.try_enqueue_fast(object, Generation::Old)
+            }
+        };
+        if is_queued {
             object.nominate();
-            candidates.note_newest(object);
         }
-        has_card
+        is_queued
     }
 
-    /// Ends the allowance, if the pacer has asked to be told of the next candidate.
-    pub(in crate::collector) fn wake_pacer(&self) {
-        if self.accounts.awaits_candidate.take() {
-            self.accounts.set_allowance(0);
-        }
-    }
-
-    /// Sees to it that an object that a collection could not prove alive is a candidate, with a card.
+    /// Ends a collection's part in a live object, which grows older. If it is a candidate, it is parked:
+    /// what holds it may be garbage that the collection did not see.
     #[inline(always)]
-    pub(in crate::collector) fn keep_as_candidate(&self, object: Object) {
-        if object.is_traceable() && object.is(Role::Watched) {
-            object.nominate();
-        }
-        if object.is_candidate() {
-            self.space.candidates.insert(object);
+    pub(in crate::collector) fn spare(&self, object: Object) {
+        object.dismiss();
+        self.age(object);
+        if object.is(Role::Candidate) {
+            object.park();
+            self.space.candidates.insert(object, Queue::Parked);
         }
     }
 
-    /// Ends a collection's part in an object that it has not proved alive. A pin stays.
+    #[inline(always)]
+    fn age(&self, object: Object) {
+        match object.is(Age::New) {
+            true => object.grow_to(Age::Survivor),
+            false => self.promote(object),
+        }
+    }
+
+    /// Ends a collection's part in an object of which it has proved nothing, and makes a candidate of it.
     ///
     /// # Safety
     /// Unless it is pinned, the caller must not use the object again.
     #[inline]
     pub(in crate::collector) unsafe fn let_go(&self, object: Object) {
         object.dismiss();
-        self.keep_as_candidate(object);
+        if object.is_traceable() {
+            self.age(object);
+            if object.is_watched() {
+                object.nominate();
+            }
+            if object.is(Role::Candidate) {
+                self.space.candidates.enqueue(object);
+            }
+        }
         // SAFETY: the caller's promise.
         unsafe { self.free_if_zombie(object) };
     }

@@ -16,7 +16,7 @@ pub(in crate::collector) struct Finalizers {
     /// Objects whose finalizer waits for the next pause. The list owns a count on each.
     postponed: RefCell<Vec<Object>>,
     /// The running total of finalizers that have run.
-    pub runs: Cell<usize>,
+    pub runs: Cell<u64>,
 }
 
 impl Finalizers {

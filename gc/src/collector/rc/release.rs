@@ -143,8 +143,8 @@ impl Heap {
         if object.decrement() == 0 {
             // SAFETY: that was the last handle.
             unsafe { self.release(object) };
-        } else if object.is_watched() && self.nominate(object) {
-            self.wake_pacer();
+        } else if object.is_watched() {
+            self.nominate(object);
         }
     }
 

@@ -63,13 +63,14 @@ impl<T: Copy> SegmentedStack<T> {
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
-        #[cold]
-        fn pop_segment<T>(stack: &mut SegmentedStack<T>) -> Option<T> {
-            stack.spare = mem::replace(&mut stack.top, stack.full.pop()?);
-            stack.top.pop()
-        }
+        self.top.pop().or_else(|| self.step_down()?.pop())
+    }
 
-        self.top.pop().or_else(|| pop_segment(self))
+    /// Replaces an empty top segment with the one below, if there is one.
+    #[cold]
+    fn step_down(&mut self) -> Option<&mut Vec<T>> {
+        self.spare = mem::replace(&mut self.top, self.full.pop()?);
+        Some(&mut self.top)
     }
 
     #[inline]
@@ -96,18 +97,31 @@ impl<T: Copy> SegmentedStack<T> {
         self.top.clear();
     }
 
-    /// Like `peek`, but quicker, and it may miss.
+    /// Up to `most` of the top items. It is empty only if the stack is.
+    #[inline(always)]
+    pub fn top_slice(&mut self, most: usize) -> &[T] {
+        if self.top.is_empty() && !self.full.is_empty() {
+            self.step_down();
+        }
+        &self.top[self.top.len().saturating_sub(most)..]
+    }
+
+    /// Removes the first `count` of the `length` items that `top_slice` gave.
+    #[inline(always)]
+    pub fn remove_from_top(&mut self, length: usize, count: usize) {
+        let start = self.top.len() - length;
+        match count == length {
+            true => self.top.truncate(start),
+            false => drop(self.top.drain(start..start + count)),
+        }
+    }
+
+    /// The item that has `depth` others above it, if that is in the top segment.
     #[inline]
     pub fn peek_near(&self, depth: usize) -> Option<T> {
         self.top
             .get(self.top.len().wrapping_sub(depth + 1))
             .copied()
-    }
-
-    /// The item that has `depth` others above it.
-    #[inline]
-    pub fn peek(&self, depth: usize) -> Option<T> {
-        self.get(self.len().checked_sub(depth + 1)?)
     }
 
     #[cfg(gc_verify)]
@@ -144,10 +158,7 @@ mod tests {
                 vec.push(vec.len());
             }
             (0..pops).for_each(|_| assert_eq!(stack.pop(), vec.pop()));
-            assert_eq!(
-                (stack.len(), stack.peek(0)),
-                (vec.len(), vec.last().copied())
-            );
+            assert_eq!((stack.len(), stack.top()), (vec.len(), vec.last().copied()));
             assert!((0..=vec.len()).all(|index| stack.get(index) == vec.get(index).copied()));
         }
     }

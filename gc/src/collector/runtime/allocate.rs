@@ -7,6 +7,10 @@ use std::fmt;
 /// A collection at the limit must leave this fraction of it free. Otherwise a heap that is nearly
 /// full would be collected at every allocation.
 const HEADROOM: usize = 16;
+/// A heap that has a limit has one object weighed for this many bytes allocated…
+const BYTES_PER_SURVEYED_OBJECT: usize = 64;
+/// …and this many at a time, at least and at most.
+const SURVEY: (usize, usize) = (8, 64);
 
 /// Why an allocation failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,9 +57,10 @@ pub(crate) fn allocate_slow(
 ) -> Result<Object, Refusal> {
     with_runtime(|runtime| {
         let heap = &runtime.heap;
-        // A new size may be a new kind of candidate, which the pacer should see early.
-        let is_news = heap.space.is_new_size(block) && !heap.accounts.awaits_candidate.get();
-        if heap.accounts.allowance() < block.bytes() || is_news {
+        if heap.space.is_new_size(block) {
+            runtime.weigh_newcomers();
+        }
+        if heap.accounts.allowance() < block.bytes() {
             runtime.renew_allowance(block.bytes())?;
         }
         // A leaf needs no collector, but any other object can follow it into a page unnoticed.
@@ -75,17 +80,48 @@ pub(crate) fn allocate_slow(
 }
 
 impl Runtime {
+    /// The first objects of a size may be a new kind, of which each owns a large buffer. Finding that out
+    /// uses up the allowance, so they are collected sooner than they would be.
+    fn weigh_newcomers(&self) {
+        let config = self.config();
+        if config.limit().is_some() {
+            self.heap.accounts.set_allowance(0);
+        }
+        if let (true, Ok(mut collector)) = (
+            config.automatic && self.may_collect_unasked(),
+            self.collector.try_borrow_mut(),
+        ) {
+            collector.region.walker.scales.weigh_newest(&self.heap);
+        }
+    }
+
     /// Does the automatic work that is due, and checks the limit.
     #[inline(never)]
     fn renew_allowance(&self, requested: usize) -> Result<(), Refusal> {
         self.start();
-        let allowance = self.pace(requested);
-        let room = self.make_room(requested)?;
+        let mut allowance = self.pace(requested);
+        if let Some(limit) = self.config().limit() {
+            allowance = allowance
+                .min(self.survey(limit))
+                .min(self.make_room(requested)?);
+        }
         let sees_each =
             self.config().stress || self.is_exiting() || self.heap.deferral.is_bounded();
-        let allowance = if sees_each { 0 } else { allowance.min(room) };
+        let allowance = if sees_each { 0 } else { allowance };
         self.heap.accounts.set_allowance(allowance);
         Ok(())
+    }
+
+    /// Weighs a few more objects of a heap that has a limit. Returns the bytes to allocate before the next call.
+    fn survey(&self, limit: usize) -> usize {
+        match self.collector.try_borrow_mut() {
+            Ok(mut collector) if !std::thread::panicking() => {
+                let objects = collector.pacer.survey_wait(limit) / BYTES_PER_SURVEYED_OBJECT;
+                collector.survey(&self.heap, objects.clamp(SURVEY.0, SURVEY.1));
+                collector.pacer.survey_wait(limit)
+            }
+            _ => usize::MAX,
+        }
     }
 
     /// Takes the collector's working memory while there is some.
@@ -124,10 +160,18 @@ impl Runtime {
         let heap = &self.heap;
         // The collection runs user code, which can change the limit too.
         let limit = || self.config().max_bytes;
-        let in_use = || (heap.live().bytes).saturating_add(heap.accounts.external.get());
+        let in_use = || heap.limited_bytes();
         let room = || limit().map_or(usize::MAX, |limit| limit.saturating_sub(in_use()));
         if room() < requested {
             self.collect_for_room();
+            let is_short = limit().is_some_and(|limit| room() < requested.max(limit / HEADROOM));
+            if let (true, Ok(mut collector)) = (
+                is_short && self.may_collect_unasked(),
+                self.collector.try_borrow_mut(),
+            ) {
+                // Buffers may have shrunk since they were weighed.
+                collector.survey(heap, heap.live().objects);
+            }
             if let Some(limit) = limit().filter(|limit| room() < requested.max(limit / HEADROOM)) {
                 heap.accounts.set_allowance(0);
                 return Err(Refusal::Limit {

@@ -1,19 +1,30 @@
 //! Automatic collection: asking the pacer, and doing what it says.
 
-use super::pause::Budgets;
+use super::pause::Releases;
 use super::{CollectionKind, Runtime};
 use crate::collector::Config;
-use crate::collector::pacer::{Job, Sample};
-use crate::collector::plan::{Cause, Collector};
+use crate::collector::pacer::{Job, Outcome, UNSIZED_PER_CHECK};
+use crate::collector::plan::{Cause, SliceBudgets};
+use crate::heap::Object;
 
 /// While nothing may be collected, allocation looks this often at whether that has changed.
 const BLOCKED_TICK: usize = 16 * 1024;
-/// A wait is in bytes, but a tick costs the same whatever the objects' size. So it lasts for at least
-/// this many objects of the size at hand, once ticks are longer than one of them would be if small.
-const SMALL_OBJECT: usize = 256;
-/// The objects that a survey measures: for each poll of the soft limit, and for each tick.
+/// The objects that each poll of the soft limit weighs.
 const SURVEY_PER_POLL: usize = 8;
-const SURVEY_PER_TICK: usize = 64;
+/// A smaller cycle than this is not worth dropping over many pauses.
+const LEAST_SWEEP: usize = 1024;
+/// Nor is one of less work than this worth counting over many.
+const LEAST_GROUP: usize = 4;
+
+/// The budgets of a slice that sets out to do `work`. Only a pass that is behind does more than `pause_work`.
+pub(super) fn slice_budgets(work: usize, config: &Config) -> SliceBudgets {
+    let half_a_pause = config.pause_work.max(work).div_ceil(2);
+    SliceBudgets {
+        work,
+        group: half_a_pause.max(LEAST_GROUP),
+        sweep: half_a_pause.max(LEAST_SWEEP),
+    }
+}
 
 impl Runtime {
     pub(super) fn may_collect_unasked(&self) -> bool {
@@ -21,8 +32,9 @@ impl Runtime {
     }
 
     /// Does the automatic work that is due, and returns the bytes to allocate before the next call.
+    #[inline(always)]
     pub(super) fn pace(&self, requested: usize) -> usize {
-        let (heap, config) = (&self.heap, self.config());
+        let (heap, config) = (&self.heap, &self.config());
         if !self.may_collect_unasked() || self.is_collecting() {
             return BLOCKED_TICK;
         }
@@ -33,63 +45,105 @@ impl Runtime {
         if !config.automatic {
             return usize::MAX / 2;
         }
-        heap.space
-            .shrink_if_settled(heap.accounts.allocated().bytes);
-        let job = self.choose_job(&mut self.collector.borrow_mut(), &config);
-        if let Some(job) = job {
-            self.run(job, &config);
+        let (accounts, candidates) = (&heap.accounts, &heap.space.candidates);
+        let rest_of_round = || {
+            self.collector
+                .borrow()
+                .pacer
+                .rest_of_round(accounts.clock(), config)
+        };
+        let rest_of_tick = || {
+            let (last_tick, wait) = self.next_tick.get();
+            wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
+        };
+        if accounts.awaits_candidate.take() && accounts.unsized_left.get() > UNSIZED_PER_CHECK {
+            accounts.unsized_left.set(UNSIZED_PER_CHECK - 1);
         }
-        let collector = &mut *self.collector.borrow_mut();
-        let wait = (collector.pacer).wait(&collector.gauges(heap), job.is_some(), &config);
-        heap.accounts.awaits_candidate.set(wait.until_candidate);
-        match wait.until_candidate && config.soft_limit.is_none() {
-            true => wait
-                .bytes
-                .saturating_mul((requested / SMALL_OBJECT).clamp(1, 16)),
-            false => wait.bytes,
+        let is_time = accounts.unsized_left.get() == 0;
+        if is_time && !accounts.any_hidden.get() && candidates.any_waiting() {
+            accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            (self.collector.borrow_mut().region.walker.scales).weigh_newest(heap);
+        }
+        if accounts.unsized_left.get() == 0 || rest_of_round() == 0 {
+            self.end_round(config);
+        }
+        if rest_of_tick() == 0 {
+            self.tick(requested, config);
+        }
+        match rest_of_round() {
+            // Where the last round found nothing to look at, the next can wait for a candidate.
+            _ if accounts.unsized_left.get() > UNSIZED_PER_CHECK && !candidates.any_waiting() => {
+                accounts.awaits_candidate.set(true);
+                rest_of_tick()
+            }
+            rest => rest.min(rest_of_tick()),
         }
     }
 
-    fn choose_job(&self, collector: &mut Collector, config: &Config) -> Option<Job> {
+    #[inline(always)]
+    fn end_round(&self, config: &Config) {
         let heap = &self.heap;
-        let mut sample = Sample::default();
-        if collector.pacer.may_sample() {
-            sample = collector.sampler.sample_recent(heap);
-            if config.soft_limit.is_some() {
-                sample.work += collector.sampler.survey(heap, SURVEY_PER_TICK);
-            }
+        heap.accounts.any_hidden.set(false);
+        if heap.space.candidates.any_waiting() {
+            heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            let releases = Releases::short(config.pause_work);
+            (self.pause(CollectionKind::Young, releases, |collector| {
+                collector.run_young(heap, config)
+            }))
+            .resume();
+        } else {
+            heap.accounts.unsized_left.set(usize::MAX);
+            let pacer = &mut self.collector.borrow_mut().pacer;
+            pacer.end_round(heap.accounts.clock(), Outcome::default(), false, config);
         }
-        let decision = (collector.pacer).tick(&collector.gauges(heap), sample, config);
-        if let Some(spans) = decision.round {
-            collector.start_round(heap, spans);
-        }
-        decision.job
     }
 
     #[inline(never)]
+    fn tick(&self, requested: usize, config: &Config) {
+        let heap = &self.heap;
+        (heap.space).shrink_if_settled(heap.accounts.allocated().bytes);
+        let mut gauges = self.collector.borrow().gauges(heap);
+        let job = self.collector.borrow_mut().pacer.tick(&gauges, config);
+        if let Some(job) = job {
+            self.run(job, config);
+            gauges = self.collector.borrow().gauges(heap);
+        }
+        let wait = (self.collector.borrow().pacer).wait(&gauges, requested, config);
+        self.next_tick.set((gauges.clock, wait));
+    }
+
     fn run(&self, job: Job, config: &Config) {
         let heap = &self.heap;
-        let short = Budgets::short(config.pause_work / 4 + 1, config);
         let outcome = match job {
-            Job::Promote => {
-                return (self.collector.borrow_mut()).run_promotion(heap, config.young_work());
-            }
-            Job::Young => self.pause(CollectionKind::Young, short, |collector| {
-                collector.run_young(heap, config.young_work(), Cause::Pacer)
-            }),
-            Job::Slice { budget } | Job::StartPass { budget } => {
-                self.pause(CollectionKind::Incremental, short, |collector| {
-                    if matches!(job, Job::StartPass { .. }) {
-                        collector.start_pass(heap);
+            Job::Slice(work) | Job::StartPass(work) => {
+                let releases = Releases::short(config.pause_work.max(work));
+                self.pause(CollectionKind::Incremental, releases, |collector| {
+                    if matches!(job, Job::StartPass(_)) {
+                        collector.start_pass(heap, Cause::Pacer);
                     }
-                    collector.run_slice(heap, budget, short.sweep, Cause::Pacer)
+                    collector.run_slice(heap, slice_budgets(work, config), Cause::Pacer)
                 })
             }
-            Job::Full => self.pause(CollectionKind::Full, Budgets::UNBOUNDED, |collector| {
+            Job::Full => self.pause(CollectionKind::Full, Releases::All, |collector| {
                 collector.run_full(heap, Cause::Pacer)
             }),
         };
         outcome.resume();
+    }
+
+    /// To be called before a `Weak` to an old candidate is upgraded. A program that upgrades all its
+    /// observers, and only then allocates, would otherwise hold the dead ones through every collection.
+    pub(super) fn before_upgrade(&self, object: Object) {
+        let Ok(mut collector) = self.collector.try_borrow_mut() else {
+            return;
+        };
+        if object.has_fallen() {
+            collector.pacer.looks.note_upgrade();
+            drop(collector);
+            if self.heap.note_unsized(true) && !self.config().stress && !self.is_exiting() {
+                self.pace(0);
+            }
+        }
     }
 
     pub fn is_over_soft_limit(&self) -> bool {
@@ -97,8 +151,8 @@ impl Runtime {
             return false;
         };
         if let Ok(mut collector) = self.collector.try_borrow_mut() {
-            collector.sampler.survey(&self.heap, SURVEY_PER_POLL);
+            collector.survey(&self.heap, SURVEY_PER_POLL);
         }
-        self.heap.soft_size() > limit
+        self.heap.limited_bytes() > limit
     }
 }

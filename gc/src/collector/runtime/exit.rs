@@ -5,10 +5,10 @@
 //! armed twice, so that arms the next of a few spare ones. Where thread-locals are emulated, `storage`
 //! cleans up each time that it moves the runtime, and no guard is used.
 
-use super::pause::Budgets;
+use super::pause::Releases;
 use super::{CollectionKind, Runtime, storage, with_runtime};
 use crate::collector::plan::Collector;
-use crate::heap::{Generation, Object};
+use crate::heap::{Object, OutOfMemory, Queue};
 use std::thread::LocalKey;
 
 /// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
@@ -169,7 +169,7 @@ impl Runtime {
                 collector.finish_drops(heap, usize::MAX);
                 Ok(())
             };
-            (self.pause(CollectionKind::Incremental, Budgets::UNBOUNDED, finish)).resume();
+            (self.pause(CollectionKind::Incremental, Releases::All, finish)).resume();
         }
     }
 
@@ -178,11 +178,11 @@ impl Runtime {
         let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
         self.collector.borrow_mut().abandon(heap);
         *self.collector.borrow_mut() = const { Collector::new() };
-        for generation in Generation::BOTH {
-            // SAFETY: it frees nothing, and none stays a candidate.
-            while let Some(mut scan) = unsafe { candidates.scan_oldest(generation) } {
-                scan.by_ref().for_each(Object::withdraw);
-                scan.finish();
+        let withdraw = |candidate: Object| Ok::<(), OutOfMemory>(candidate.withdraw());
+        for queue in Queue::ALL {
+            for _ in 0..candidates.spans(queue) {
+                // SAFETY: it frees nothing, and none stays a candidate.
+                _ = unsafe { candidates.drain_oldest(queue, withdraw) };
             }
         }
         heap.releases.queue.take();

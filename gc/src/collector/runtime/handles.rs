@@ -62,16 +62,21 @@ pub(crate) fn handle_dropped(object: Object) {
     #[inline(never)]
     fn nominate(object: Object) {
         with_runtime(|runtime| {
-            if runtime.heap.nominate(object) {
-                runtime.heap.wake_pacer();
-                runtime.tidy_if_exited();
-            }
+            runtime.heap.nominate(object);
+            runtime.tidy_if_exited();
         });
     }
 
     if !with_heap(|heap| heap.try_nominate_fast(object)) {
         nominate(object);
     }
+}
+
+/// Gives the collector a chance to find that an old candidate is garbage, before a `Weak` revives it.
+#[cold]
+#[inline(never)]
+pub(crate) fn before_upgrade(object: Object) {
+    with_runtime(|runtime| runtime.before_upgrade(object));
 }
 
 /// Frees the slot of a dead object, if the `Weak` that has just been uncounted was all that kept it.
@@ -120,7 +125,7 @@ impl Runtime {
         heap.releases.unfinished.set(false);
         heap.finalizers.end_call();
         if heap.finalizers.any_postponed() {
-            heap.accounts.set_allowance(0);
+            self.tick_soon();
         }
         if let Some(panic) = heap.panics.first.take() {
             resume_unwind(panic);

@@ -10,7 +10,7 @@ mod requests;
 mod storage;
 
 pub(crate) use allocate::{Refusal, allocate_slow};
-pub(crate) use handles::{free_zombie, handle_dropped, release, releasing};
+pub(crate) use handles::{before_upgrade, free_zombie, handle_dropped, release, releasing};
 pub use report::{CollectionKind, Report};
 
 use super::Config;
@@ -28,6 +28,8 @@ pub(crate) struct Runtime {
     config: Cell<Option<Config>>,
     /// The number of `SuspendGuard`s.
     suspensions: Cell<usize>,
+    /// The clock of the accounts at the last tick, and the bytes from then until the next.
+    next_tick: Cell<(usize, usize)>,
     totals: Cell<Totals>,
     hook: RefCell<Option<pause::Hook>>,
     serials: RefCell<Serials>,
@@ -81,6 +83,7 @@ impl Runtime {
             collector: RefCell::new(Collector::new()),
             config: Cell::new(None),
             suspensions: Cell::new(0),
+            next_tick: Cell::new((0, 0)),
             totals: Cell::new(Totals::ZERO),
             hook: RefCell::new(None),
             serials: RefCell::new(Serials::new()),
@@ -100,7 +103,7 @@ impl Runtime {
 
     pub fn set_config(&self, config: Config) {
         self.config.set(Some(config));
-        self.heap.accounts.set_allowance(0);
+        self.tick_soon();
         self.heap.space.reuse.set(match config.stress {
             true => Reuse::Never,
             false => Reuse::Allowed,
@@ -113,6 +116,12 @@ impl Runtime {
 
     pub fn resume(&self) {
         self.suspensions.set(self.suspensions.get() - 1);
+        self.tick_soon();
+    }
+
+    /// Has the next allocation consult the pacer.
+    fn tick_soon(&self) {
+        self.next_tick.set((0, 0));
         self.heap.accounts.set_allowance(0);
     }
 

@@ -1,7 +1,6 @@
 //! A pause: the frame around every piece of collector work.
 
 use super::{CollectionKind, Report, Runtime};
-use crate::collector::Config;
 use crate::collector::plan::Collector;
 use crate::collector::rc::{MAX_DEPTH, Panic};
 use crate::heap::OutOfMemory;
@@ -45,27 +44,24 @@ impl Stopwatch {
     }
 }
 
-/// How much a pause may free, beside the work that it sets out to do.
-#[derive(Clone, Copy)]
-pub(super) struct Budgets {
-    /// Values that die by count. `None` if there is no bound.
-    pub releases: Option<usize>,
-    /// Values of a condemned batch.
-    pub sweep: usize,
+/// How many values may die by count in a pause.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Releases {
+    All,
+    /// What the next ones hold is left to later pauses.
+    AtMost(usize),
 }
 
-impl Budgets {
-    pub const UNBOUNDED: Budgets = Budgets {
-        releases: None,
-        sweep: usize::MAX,
-    };
-    /// A smaller cycle than this is not worth dropping over many pauses.
-    const LEAST_SWEEP: usize = 1024;
+impl Releases {
+    /// For a pause that may do this much work.
+    pub fn short(work: usize) -> Releases {
+        Releases::AtMost(work / 4 + 1)
+    }
 
-    pub fn short(releases: usize, config: &Config) -> Budgets {
-        Budgets {
-            releases: Some(releases),
-            sweep: config.pause_work.div_ceil(2).max(Budgets::LEAST_SWEEP),
+    pub fn budget(self) -> Option<usize> {
+        match self {
+            Releases::All => None,
+            Releases::AtMost(values) => Some(values),
         }
     }
 }
@@ -80,7 +76,7 @@ impl Runtime {
     pub(super) fn pause(
         &self,
         kind: CollectionKind,
-        budgets: Budgets,
+        most: Releases,
         work: impl FnOnce(&mut Collector) -> Result<(), OutOfMemory>,
     ) -> Outcome {
         let mut report = Report::empty(kind);
@@ -95,15 +91,16 @@ impl Runtime {
         #[cfg(gc_verify)]
         crate::collector::verify::verify(heap, &collector);
         let stopwatch = Stopwatch::start();
-        let (died, before) = (heap.died(), collector.counters());
+        let (died, traced) = (heap.died(), collector.traced());
+        let ended = (collector.young_collections, collector.full_collections);
         // A pause may start inside a `Drop`, whose release keeps its own panic.
         let outer_panic = heap.panics.first.take();
         let depth = releases.depth.replace(releases.depth.get() + 1);
-        if budgets.releases.is_some() || heap.accounts.is_naming_deaths() {
+        if most != Releases::All || heap.accounts.is_naming_deaths() {
             releases.fast_depth.set(0);
         }
         heap.drain_queue();
-        heap.deferral.set_budget(budgets.releases);
+        heap.deferral.set_budget(most.budget());
         heap.accounts.set_allowance(0);
 
         let result = catch_unwind(AssertUnwindSafe(|| work(&mut collector)));
@@ -116,16 +113,16 @@ impl Runtime {
         }
         heap.drain_queue();
         heap.deferral.set_budget(None);
-        collector.trim();
+        collector.region.trim();
 
-        let (freed, counters) = (heap.died() - died, collector.counters());
+        let freed = heap.died() - died;
         (report.objects_freed, report.bytes_freed) = (freed.objects, freed.bytes);
-        report.objects_traced = counters.traced - before.traced;
+        report.objects_traced = collector.traced() - traced;
         report.duration = stopwatch.elapsed().unwrap_or_default();
         let mut totals = self.totals.get();
         totals.add_pause(&report);
-        totals.young_collections += counters.young_collections - before.young_collections;
-        totals.full_collections += counters.full_collections - before.full_collections;
+        totals.young_collections += collector.young_collections - ended.0;
+        totals.full_collections += collector.full_collections - ended.1;
         self.totals.set(totals);
         // What the hook frees is not the pause's doing.
         let deaths = heap.accounts.deaths.take();

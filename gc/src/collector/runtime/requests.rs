@@ -1,6 +1,7 @@
 //! The collections that a program asks for.
 
-use super::pause::{Budgets, Outcome, Stopwatch};
+use super::automatic::slice_budgets;
+use super::pause::{Outcome, Releases, Stopwatch};
 use super::{CollectionKind, Runtime};
 use crate::collector::plan::Cause;
 use crate::heap::ObjectId;
@@ -9,7 +10,7 @@ use std::time::Duration;
 impl Runtime {
     /// A complete, exact collection.
     pub fn collect_all(&self) -> Outcome {
-        self.pause(CollectionKind::Full, Budgets::UNBOUNDED, |collector| {
+        self.pause(CollectionKind::Full, Releases::All, |collector| {
             collector.run_full(&self.heap, Cause::Program)
         })
     }
@@ -25,8 +26,8 @@ impl Runtime {
     }
 
     pub fn collect_young(&self) -> Outcome {
-        self.pause(CollectionKind::Young, Budgets::UNBOUNDED, |collector| {
-            collector.run_young(&self.heap, usize::MAX, Cause::Program)
+        self.pause(CollectionKind::Young, Releases::All, |collector| {
+            collector.run_whole_young(&self.heap)
         })
     }
 
@@ -37,26 +38,25 @@ impl Runtime {
             return false;
         }
         let (stopwatch, config) = (Stopwatch::start(), self.config());
-        let (budget, budgets) = (
-            config.slice_work(),
-            Budgets::short(config.slice_work(), &config),
-        );
+        let work = config.slice_work();
+        let budgets = slice_budgets(work, &config);
+        let releases = Releases::AtMost(work);
         let mut remains = false;
-        let outcome = self.pause(CollectionKind::Incremental, budgets, |collector| {
+        let outcome = self.pause(CollectionKind::Incremental, releases, |collector| {
             // Postponed finalizers may make candidates, which the pass is to include.
             heap.release_postponed();
             if collector.pass.is_none() && !heap.space.candidates.is_empty() {
-                collector.start_pass(heap);
+                collector.start_pass(heap, Cause::Program);
             }
             loop {
-                collector.run_slice(heap, budget, budgets.sweep, Cause::Program)?;
+                collector.run_slice(heap, budgets, Cause::Program)?;
                 remains = collector.pass.is_some()
-                    || collector.region.is_sweeping()
+                    || collector.sliced.sweep.is_under_way()
                     || heap.deferral.has_backlog();
                 if !remains || stopwatch.elapsed().is_none_or(|elapsed| elapsed >= time) {
                     return Ok(());
                 }
-                heap.deferral.set_budget(budgets.releases);
+                heap.deferral.set_budget(releases.budget());
             }
         });
         let finished = outcome.finished;

@@ -32,14 +32,6 @@ impl Chain {
         self.oldest.get()
     }
 
-    /// # Safety
-    /// `node` must be in this chain.
-    #[inline]
-    pub unsafe fn after(&self, node: NonNull<Links>) -> Option<NonNull<Links>> {
-        // SAFETY: every node in a chain is allocated.
-        unsafe { node.as_ref() }.newer.get()
-    }
-
     /// Adds `node` as the newest.
     ///
     /// # Safety

@@ -11,7 +11,7 @@ use std::ptr::{self, NonNull};
 pub(super) const LARGEST_SLOT: usize = 1024;
 /// The alignment of slots whose size is a multiple of it.
 pub(super) const SLOT_ALIGN: usize = 16;
-const FIRST_SLOT: usize = 128;
+const FIRST_SLOT: usize = 160;
 
 /// What a page is good for, which says whether its size class has it in a chain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! One thread's memory: pages by size class, large objects, and the totals.
 
 use super::block::GRAIN;
-use super::cards::CandidateBuffers;
+use super::cards::Candidates;
 use super::chain::Chain;
 use super::chunk::Chunks;
 use super::large::LargeObjects;
@@ -27,7 +27,7 @@ pub(crate) struct Space {
     pub(super) ready: [Cell<*mut Header>; CLASSES],
     // The two totals are apart, or the compiler adds them as one vector, which is slower.
     freed_objects: Cell<usize>,
-    pub candidates: CandidateBuffers,
+    pub candidates: Candidates,
     freed_bytes: Cell<usize>,
     pub reuse: Cell<Reuse>,
     pub(super) classes: [Class; CLASSES],
@@ -45,7 +45,7 @@ impl Space {
         Space {
             ready: [const { Cell::new(ptr::null_mut()) }; CLASSES],
             freed_objects: Cell::new(0),
-            candidates: CandidateBuffers::new(),
+            candidates: Candidates::new(),
             freed_bytes: Cell::new(0),
             reuse: Cell::new(Reuse::Allowed),
             classes: [const {
@@ -153,7 +153,6 @@ impl Space {
             if let Some(page) = class.current.get() {
                 let slots = page.take_free_slots(step);
                 if !slots.is_null() {
-                    self.candidates.note_filling(page.span());
                     self.ready[index].set(slots);
                     return Some(());
                 }

@@ -1,5 +1,6 @@
 //! What a page and a large object have in common: a run of equal slots behind a header.
 
+use super::cards::Queue;
 use super::chain::Links;
 use crate::heap::object::{Header, Object, Placement};
 use std::cell::Cell;
@@ -11,38 +12,32 @@ pub(super) const PAGE_BYTES: usize = 16 * 1024;
 #[repr(C, align(8))]
 pub(super) struct SpanHeader {
     /// One for each `List`.
-    links: [Links; 3],
+    links: [Links; Queue::ALL.len() + 1],
     /// The slots that have a header.
     pub slots: Cell<u32>,
     /// The distance from this header to the first slot.
     first_slot: u16,
-    /// The last round of young collections during which it was given new objects.
-    pub filled_in: Cell<Round>,
-    /// For each generation, a bit for each part of the span where a candidate may start.
-    pub cards: [Cell<u64>; 2],
+    /// For each queue, a bit for each part of the span where a candidate may start.
+    pub cards: [Cell<u64>; Queue::ALL.len()],
     /// It comes last, to share a cache line with what else a page touches to free a slot.
     slot_bytes: Cell<usize>,
-}
-
-/// Tells one round of young collections from the last 30,000 or so.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Round(u16);
-
-impl Round {
-    pub const NONE: Round = Round(0);
-    pub const FIRST: Round = Round(1);
-
-    pub fn next(self) -> Round {
-        Round(self.0.wrapping_add(2))
-    }
 }
 
 /// The chains that a span can be in at once.
 #[derive(Clone, Copy)]
 pub(super) enum List {
-    Young,
-    Old,
+    Of(Queue),
     All,
+}
+
+impl List {
+    #[inline(always)]
+    fn index(self) -> usize {
+        match self {
+            List::Of(queue) => queue as usize,
+            List::All => Queue::ALL.len(),
+        }
+    }
 }
 
 impl SpanHeader {
@@ -53,7 +48,6 @@ impl SpanHeader {
             slot_bytes: Cell::new(slot_bytes),
             slots: Cell::new(slots),
             first_slot: first_slot as u16,
-            filled_in: Cell::new(Round::NONE),
             links: Default::default(),
         }
     }
@@ -108,7 +102,7 @@ impl Span {
 
     #[inline(always)]
     fn link_offset(list: List) -> usize {
-        offset_of!(SpanHeader, links) + list as usize * size_of::<Links>()
+        offset_of!(SpanHeader, links) + list.index() * size_of::<Links>()
     }
 
     #[inline]
@@ -151,6 +145,7 @@ impl Span {
 
 /// Of a free slot, only the count, which is zero, and the state may be read. The span must not be
 /// freed while this is in use.
+#[derive(Clone)]
 pub(super) struct Slots {
     next: *mut Header,
     end: *mut Header,
@@ -158,6 +153,11 @@ pub(super) struct Slots {
 }
 
 impl Slots {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.next >= self.end
+    }
+
     pub fn len(&self) -> usize {
         (self.end.addr().saturating_sub(self.next.addr())).div_ceil(self.step)
     }

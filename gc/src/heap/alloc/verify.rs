@@ -1,10 +1,10 @@
 //! Checks the invariants of pages, free lists and cards. `docs/internals.md` numbers them.
 
-use super::Space;
 use super::block::GRAIN;
 use super::page::{Page, Status};
 use super::span::Span;
-use crate::heap::object::{Generation, Header, Object, Placement};
+use super::{Queue, Space};
+use crate::heap::object::{Header, Object, Placement};
 use crate::heap::{AddressSet, Invariant};
 use std::ptr::NonNull;
 
@@ -23,7 +23,7 @@ impl Space {
     /// Returns every slot that is in use.
     pub fn verify(&self) -> Vec<Object> {
         let mut in_use = Vec::new();
-        let (mut carded, mut partial) = ([0; 2], 0);
+        let (mut carded, mut partial) = ([0; Queue::ALL.len()], 0);
         for span in self.spans() {
             let mut free = AddressSet::default();
             if let Some(first) = span.slots().next().filter(|slot| slot.is(Placement::Page)) {
@@ -39,14 +39,14 @@ impl Space {
         }
         let chained = self.classes.iter().flat_map(|class| class.partial.iter());
         Invariant::PageStatus.check(chained.count() == partial, "a chain of pages");
-        for generation in Generation::BOTH {
-            let has_card = |span: &Span| span.header().cards[generation as usize].get() != 0;
+        for queue in Queue::ALL {
+            let has_card = |span: &Span| span.header().cards[queue as usize].get() != 0;
             let lengths = [
-                self.candidates.chained(generation).count(),
-                self.candidates.chained(generation).filter(has_card).count(),
-                self.candidates.spans(generation),
+                self.candidates.chained(queue).count(),
+                self.candidates.chained(queue).filter(has_card).count(),
+                self.candidates.spans(queue),
             ];
-            Invariant::CardChains.check(lengths == [carded[generation as usize]; 3], generation);
+            Invariant::CardChains.check(lengths == [carded[queue as usize]; 3], queue);
         }
         in_use
     }

@@ -18,7 +18,7 @@ pub(crate) use id::{AddressHash, AddressSet};
 pub(crate) use side::{Call, Finalizer, Origin, RootSite};
 pub(super) use state::State;
 pub(crate) use state::{
-    Age, Generation, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
+    Age, Among, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
 };
 pub(crate) use visitor::{Extent, FieldSpan, PutOff, Visitor};
 pub(crate) use vtable::Vtable;
@@ -59,6 +59,9 @@ impl Header {
 pub(crate) struct Object(pub(super) NonNull<Header>);
 
 impl Object {
+    /// Fills a buffer until it is written. No method may be called on it.
+    pub const DANGLING: Object = Object(NonNull::dangling());
+
     /// # Safety
     /// `value` must have come from [`Object::value`], and its slot must still be in use.
     #[inline(always)]

@@ -6,6 +6,7 @@ use super::{Link, Object, Vtable};
 use std::alloc::{self, Layout};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::panic::Location;
 use std::ptr::NonNull;
@@ -24,7 +25,7 @@ pub(super) struct Side {
     /// The first of the `WeakMap` entries whose key this is. Each is a counted edge.
     pub first_entry: Cell<Option<Object>>,
     rare: OnceCell<Box<RefCell<Rare>>>,
-    /// What the sampler last made of buffers that were too many to measure.
+    /// What was last made of buffers that were too many to measure.
     estimate: Cell<Option<NonZeroUsize>>,
 }
 
@@ -32,14 +33,14 @@ pub(super) struct Side {
 #[derive(Default)]
 pub(crate) struct Rare {
     /// The `Root`s that hold the object, and how many came from each site.
-    pub roots: Vec<(RootSite, usize)>,
+    pub roots: BTreeMap<RootSite, usize>,
     pub finalizer: Option<Finalizer>,
     /// The `Weak`s that the header has no room to count.
     more_weaks: u32,
 }
 
 /// A `Root`'s name, and the place where it was made.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RootSite {
     pub name: Option<Cow<'static, str>>,
     pub location: &'static Location<'static>,
@@ -216,20 +217,14 @@ impl Object {
     }
 
     pub fn add_root(self, site: &RootSite) {
-        let roots = &mut self.make_rare().roots;
-        match roots.iter_mut().rfind(|(known, _)| known == site) {
-            Some((_, count)) => *count += 1,
-            None => roots.push((site.clone(), 1)),
-        }
+        *self.make_rare().roots.entry(site.clone()).or_default() += 1;
     }
 
     pub fn remove_root(self, site: &RootSite) {
         let roots = &mut self.make_rare().roots;
-        if let Some(index) = roots.iter().rposition(|(known, _)| known == site) {
-            roots[index].1 -= 1;
-            if roots[index].1 == 0 {
-                roots.remove(index);
-            }
+        match roots.get_mut(site) {
+            Some(count) if *count > 1 => *count -= 1,
+            _ => _ = roots.remove(site),
         }
     }
 }

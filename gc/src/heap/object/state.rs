@@ -55,21 +55,26 @@ fields! {
     pub(crate) enum Role in 3 bits at 2 {
         /// Dropping a handle that is not the last makes it a candidate.
         Watched,
-        /// It has lost a handle and lived, so it may be garbage.
+        /// It has lost a handle, and a quick look did not find it dead. The next full collection starts
+        /// from it, and so does another look if its count changes.
+        Parked,
+        /// It has lost a handle and lived, so it may be garbage. It waits for a look.
         Candidate,
         /// Its type is declared to be on no cycle. It is traced, but is never a candidate.
         Acyclic,
-        /// It has lost its last handle too deep in a release, and there was no memory to queue it.
-        Stranded,
         /// It can hold no handle, so collections leave it alone.
         Leaf,
+        /// It cannot change, and points only at leaves and frozen objects. So it counts as a leaf.
+        Frozen,
+        /// It has lost its last handle too deep in a release, and there was no memory to queue it.
+        Stranded,
     }
 
     /// How many collections the object has survived.
     pub(crate) enum Age in 2 bits at 5 {
         New,
         Survivor,
-        /// Young collections leave it alone.
+        /// A young collection enters it only on credit, and from an old candidate.
         Old,
     }
 
@@ -92,7 +97,7 @@ fields! {
         Placed,
     }
 
-    /// Whether a list of the incremental pass points at the object, which keeps its slot.
+    /// Whether the incremental pass has the object as a seed, or in its search. That keeps its slot.
     pub(crate) enum Hold in 1 bits at 10 {
         Free,
         Pinned,
@@ -117,9 +122,18 @@ fields! {
         Unseen,
         Seen,
     }
+
+    /// Whether the accounts know how much memory the object keeps.
+    pub(crate) enum Heft in 2 bits at 15 {
+        Known,
+        /// It counts as a leaf, and may own memory that cannot be seen, or that can grow.
+        Unknown,
+        /// It may be on a cycle that owns such memory, and the accounts count it for that.
+        Counted,
+    }
 }
 
-/// Which collections look at an object.
+/// Whether an object has survived two collections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Generation {
     Young,
@@ -127,8 +141,6 @@ pub(crate) enum Generation {
 }
 
 impl Generation {
-    pub const BOTH: [Generation; 2] = [Generation::Young, Generation::Old];
-
     #[inline(always)]
     pub fn of(object: Object) -> Generation {
         match object.is_old() {
@@ -138,20 +150,33 @@ impl Generation {
     }
 }
 
+/// Which objects a collection may take in. Each value is the bits that keep one out.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub(crate) enum Among {
+    All = 0,
+    /// All but the seeds of the incremental pass.
+    Unpinned = Hold::MASK.0,
+    Young = Hold::MASK.0 | OLD,
+}
+
 /// Set in both `Life::Condemned` and `Life::Zombie`, so that a dereference tests one bit.
 const DEAD: u32 = 0b10;
 const LENT: u32 = 0b01;
 /// `Role::Leaf` and `Age::Old` have a bit each to themselves, so that one test covers several fields.
 const LEAF: u32 = (Role::Leaf as u32) << Role::MASK.0.trailing_zeros();
 const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
+/// One of these is set in every role but `Watched` and `Parked`.
+const UNWATCHED: u32 = LEAF | (Role::Candidate as u32) << Role::MASK.0.trailing_zeros();
+const COUNTED: u32 = (Heft::Counted as u32) << Heft::MASK.0.trailing_zeros();
 const _: () = assert!(LEAF.is_power_of_two() && OLD.is_power_of_two());
 
-const SCRATCH_SHIFT: u32 = 15;
+const SCRATCH_SHIFT: u32 = 17;
 /// A scratch number this large or larger is kept outside the header, which then holds this.
 pub(crate) const SCRATCH_LIMIT: u32 = (1 << 7) - 1;
 const SCRATCH: u32 = SCRATCH_LIMIT << SCRATCH_SHIFT;
 
-const WEAK_SHIFT: u32 = 22;
+const WEAK_SHIFT: u32 = 24;
 /// The header counts this many `Weak`s, and a side record counts any more.
 pub(super) const WEAK_LIMIT: u32 = u32::MAX >> WEAK_SHIFT;
 const WEAK: u32 = WEAK_LIMIT << WEAK_SHIFT;
@@ -232,21 +257,36 @@ impl Object {
     /// Whether dropping a handle that is not the last must tell the collector.
     #[inline(always)]
     pub fn is_watched(self) -> bool {
-        !self.any(Role::MASK.0 | DEAD)
+        !self.any(UNWATCHED | DEAD)
     }
 
-    /// Whether it is a live candidate. It may be asked of a free slot too.
+    /// Whether it is a live candidate, parked or not. It may be asked of a free slot too.
     #[inline(always)]
     pub fn is_candidate(self) -> bool {
-        self.is(Role::Candidate) & self.is(Life::Intact) && self.count() != 0
+        (self.is(Role::Candidate) | self.is(Role::Parked)) && self.is_traceable()
     }
 
-    /// Whether it is a candidate of this generation, unless its count is zero.
+    /// Whether it is a live candidate of this generation that waits for a look, and that no collection
+    /// has. It may be asked of a free slot too.
     #[inline(always)]
-    pub fn has_candidate_state(self, generation: Generation) -> bool {
+    pub fn awaits_a_look(self, generation: Generation) -> bool {
         let wanted = Role::Candidate.bits().0 | (OLD * generation as u32);
-        let mask = Role::MASK.0 | Life::MASK.0 | OLD;
-        self.header().state.get().0 & mask == wanted
+        let mask = Role::MASK.0 | Life::MASK.0 | Trial::MASK.0 | Hold::MASK.0 | OLD;
+        self.header().state.get().0 & mask == wanted && self.count() != 0
+    }
+
+    /// Whether it is old and parked, with the count that it was parked with. A handle that was cloned and
+    /// dropped leaves it so.
+    #[inline(always)]
+    pub fn is_steady(self) -> bool {
+        let wanted = Role::Parked.bits().0 | OLD | self.count() << SCRATCH_SHIFT;
+        (self.header().state.get().0 ^ wanted) & (Role::MASK.0 | OLD | SCRATCH) == 0
+    }
+
+    /// Whether it seems to have fewer handles than `dismiss` last noted. Only the low bits are compared.
+    #[inline(always)]
+    pub fn has_fallen(self) -> bool {
+        self.count().wrapping_sub(self.scratch()) & SCRATCH_LIMIT > SCRATCH_LIMIT / 2
     }
 
     /// Whether the collector keeps the slot from being reused.
@@ -265,13 +305,20 @@ impl Object {
     /// a push on a free list.
     #[inline(always)]
     pub fn has_plain_slot(self, generation: Generation) -> bool {
-        let mask = WEAK | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0 | Placement::MASK.0 | OLD;
+        let held = WEAK | Trial::MASK.0 | Hold::MASK.0;
+        let mask = held | Link::MASK.0 | Placement::MASK.0 | COUNTED | OLD;
         self.header().state.get().0 & mask == OLD * generation as u32
     }
 
     #[inline(always)]
-    pub fn is_young_in_a_page(self) -> bool {
-        !self.any(Placement::MASK.0 | OLD)
+    pub fn is_in_a_page_and(self, generation: Generation) -> bool {
+        self.header().state.get().0 & (Placement::MASK.0 | OLD) == OLD * generation as u32
+    }
+
+    /// Whether a collection may take it in: none has it, and it may hold handles.
+    #[inline(always)]
+    pub fn may_join(self, among: Among) -> bool {
+        !self.any(Trial::MASK.0 | DEAD | LEAF | among as u32)
     }
 
     #[inline(always)]
@@ -316,22 +363,39 @@ impl Object {
     #[inline(always)]
     pub fn nominate(self) {
         self.expect(&[Life::Intact, Life::Lent]);
-        self.expect(&[Role::Watched]);
-        self.update(|state| State(state.without_loan().0 | Role::Candidate.bits().0));
+        self.expect(&[Role::Watched, Role::Parked]);
+        self.update(|state| state.without_loan().with(Role::Candidate));
+    }
+
+    /// It is left to the next full collection, unless its count changes first.
+    #[inline(always)]
+    pub fn park(self) {
+        self.shift(&[Role::Candidate], Role::Parked);
+    }
+
+    /// A new candidate has been found to lead to no cycle. Says `false`, and does nothing, if it is not new.
+    #[inline(always)]
+    pub fn try_acquit_new(self) -> bool {
+        self.expect(&[Role::Candidate]);
+        let is_new = self.is(Age::New);
+        if is_new {
+            self.update(|state| state.with(Role::Watched).with(Age::Survivor));
+        }
+        is_new
     }
 
     /// It is no candidate until it loses another handle.
     #[inline(always)]
     pub fn withdraw(self) {
-        if self.is(Role::Candidate) {
-            self.shift(&[Role::Candidate], Role::Watched);
+        if self.is(Role::Candidate) | self.is(Role::Parked) {
+            self.update(|state| state.with(Role::Watched));
         }
     }
 
-    /// It has become a `WeakMap` key, so it has an edge whatever its type.
+    /// It has gained an edge that its type does not show, so it may be on a cycle whatever its role.
     pub fn watch(self) {
-        if !self.is(Role::Candidate) {
-            self.shift(&[Role::Watched, Role::Acyclic, Role::Leaf], Role::Watched);
+        if self.is_leaf() | self.is(Role::Acyclic) {
+            self.shift(&[Role::Acyclic, Role::Leaf, Role::Frozen], Role::Watched);
         }
     }
 
@@ -340,6 +404,11 @@ impl Object {
     pub fn assign(self, role: Role) {
         self.expect(&[Life::Intact]);
         self.shift(&[Role::Watched, Role::Leaf], role);
+    }
+
+    #[inline(always)]
+    pub fn weigh_as(self, heft: Heft) {
+        self.shift(&[Heft::Known, Heft::Unknown], heft);
     }
 
     /// Its only handle is lending the value. That handle is in use, so the object is not garbage.
@@ -370,13 +439,6 @@ impl Object {
         self.shift(&[Age::New, Age::Survivor], age);
     }
 
-    /// A candidate becomes a seed of the incremental pass: old, pinned, and watched again.
-    #[inline(always)]
-    pub fn enlist(self) {
-        self.expect(&[Role::Candidate]);
-        self.update(|state| state.with(Role::Watched).with(Age::Old).with(Hold::Pinned));
-    }
-
     #[inline(always)]
     pub fn pin(self) {
         self.shift(&[Hold::Free], Hold::Pinned);
@@ -392,7 +454,7 @@ impl Object {
     pub fn join(self, trial: Trial, edges: u32) {
         self.expect(&[Life::Intact, Life::Lent]);
         match trial {
-            Trial::Member => self.expect(&[Trial::Idle, Trial::Counted, Trial::Placed]),
+            Trial::Member => self.expect(&[Trial::Idle, Trial::Placed]),
             _ => self.expect(&[Trial::Idle]),
         }
         self.update(|state| state.without_loan().with(trial).with_scratch(edges));
@@ -406,19 +468,20 @@ impl Object {
             Trial::Idle => &[],
             Trial::Member => &[Trial::Reached],
             Trial::Reached => &[Trial::Member],
-            Trial::Counted => &[Trial::Member, Trial::Placed],
+            Trial::Counted => &[Trial::Marked],
             Trial::Unvisited => &[Trial::Member, Trial::Counted],
-            Trial::Marked => &[Trial::Member, Trial::Reached, Trial::Counted],
+            Trial::Marked => &[Trial::Counted],
             Trial::OnPath => &[Trial::Unvisited],
             Trial::Placed => &[Trial::OnPath, Trial::Member],
         };
         self.shift(from, to);
     }
 
-    /// The collection is done with it, at whatever step.
+    /// The collection is done with it, at whatever step. Its scratch number now notes its count.
     #[inline(always)]
     pub fn dismiss(self) {
-        self.update(|state| state.with(Trial::Idle));
+        let noted = self.count() & SCRATCH_LIMIT;
+        self.update(|state| state.with(Trial::Idle).with_scratch(noted));
     }
 
     /// Makes every handle dead. The extra count keeps the sweep's own drops from releasing it.
@@ -469,23 +532,12 @@ impl Object {
         self.update(|state| state.with_scratch(scratch));
     }
 
-    /// Adds one to the scratch number, unless the sum would not be below `SCRATCH_LIMIT`.
+    /// Counts an edge, in one test, if it is at this step and its scratch number is in the lower half.
     #[inline(always)]
     #[must_use]
-    pub fn try_bump_scratch(self) -> bool {
-        let fits = self.header().state.get().0 & SCRATCH < (SCRATCH_LIMIT - 1) << SCRATCH_SHIFT;
-        if fits {
-            self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
-        }
-        fits
-    }
-
-    /// Counts an edge, in one test, if it is a member whose scratch number is in the lower half.
-    #[inline(always)]
-    #[must_use]
-    pub fn try_count_edge_to_member(self) -> bool {
+    pub fn try_count_edge(self, trial: Trial) -> bool {
         let (state, upper_half) = (self.header().state.get().0, SCRATCH & !(SCRATCH >> 1));
-        let is_plain = state & (Trial::MASK.0 | upper_half) == Trial::Member.bits().0;
+        let is_plain = state & (Trial::MASK.0 | upper_half) == trial.bits().0;
         if is_plain {
             self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
         }

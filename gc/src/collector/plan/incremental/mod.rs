@@ -7,70 +7,46 @@
 //! The guess is right about whatever was garbage when the pass began, as long as that does not change.
 //! It can change: a `Weak` can be upgraded, and a `Drop`, a finalizer or the death of a `WeakMap` entry
 //! can drop one of its handles. Such garbage may be left for the next pass.
-//!
-//! Each object that the pass holds is old, which keeps young collections away from it.
 
 mod count;
-mod mark;
 mod sweep;
-mod worklist;
 
-use super::Collector;
-use crate::collector::cycle::{BATCH, Components, Region};
+use super::{Cause, Collector};
+use crate::collector::cycle::{BATCH, Colours, Components, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Generation, Hold, Object, OutOfMemory};
-use worklist::Worklist;
-
-/// Garbage is swept in batches of about this many, so that each object is still in the cache.
-const SWEEP_BATCH: usize = 256;
+use crate::heap::{Hold, Object, OutOfMemory, Queue, Role, Trial};
 
 #[derive(Clone, Copy)]
 enum Stage {
-    /// Turning the candidates in this many spans of each generation into seeds. It must end before any
-    /// count is read, so that a handle that drops after that makes a new candidate.
-    Enlist([usize; 2]),
+    /// Turning the candidates in this many more spans of a queue into seeds. It must end before any count
+    /// is read, so that a handle that drops after that makes a new candidate.
+    Enlist(Queue, usize),
     /// Counting the edges between all that the seeds reach. A group that is plainly garbage goes at once.
     Count,
-    /// Letting go of what leads to no cycle.
-    Settle,
-    /// Marking. The members before this index have been checked for being roots.
-    Mark(usize),
-    /// Letting go of the marked, and freeing the groups that are now plainly garbage.
-    Sift(mark::Sifting),
-    /// Finding the components of the rest.
+    /// Taking the members from this index on, which lead to no cycle, out of the region.
+    Prune(usize),
+    Mark,
+    /// Letting go of the marked, and handing the rest to the search.
+    Dismiss,
+    /// Finding their components.
     Search,
     /// Checking and sweeping each component.
     Sweep,
-    /// Adding up the handles to a component that is too large for one slice, this far. The guess takes
-    /// a live component for garbage if its root moved meanwhile, and the check would be a long pause.
-    Recount {
-        index: usize,
-        handles: u64,
-    },
-    /// Letting go of a component that has turned out to have a root.
+    /// Looking for signs of life in a component whose check would be a long pause.
+    Recount(sweep::Recount),
+    /// Letting go of a component that has shown one.
     Spare,
     Ended,
 }
 
-impl Stage {
-    fn enlist(heap: &Heap) -> Stage {
-        Stage::Enlist(Generation::BOTH.map(|each| heap.space.candidates.spans(each)))
-    }
-}
-
-/// Each object that the pass pins is in exactly one of `seeds`, `members`, `acyclic` and `components`.
 pub(in crate::collector) struct Pass {
     stage: Stage,
+    /// Each is pinned.
     seeds: SegmentedStack<Object>,
-    /// How many more seeds are to have a group each.
-    lone_seeds: usize,
-    /// Whether the last seed led to no cycle, and pointed at something.
-    is_settling: bool,
-    members: SegmentedStack<Object>,
+    /// Marked objects that lead to no cycle, and that a later group may point at.
     acyclic: SegmentedStack<Object>,
-    worklist: Worklist,
-    /// The large group that is being counted, for as long as no edge has led to a counted object.
-    tree: SegmentedStack<Object>,
+    /// When the last window was opened: the number of members, and of huge ones that still waited.
+    before_window: Option<(usize, usize)>,
     components: Components,
 }
 
@@ -78,18 +54,28 @@ pub(in crate::collector) struct Pass {
 struct Slice<'a> {
     heap: &'a Heap,
     region: &'a mut Region,
-    budget: usize,
+    budgets: SliceBudgets,
     /// The walker's work at which the slice ends.
     limit: u64,
-    sweep_budget: usize,
     /// The components above this many were found in this slice, so the program has not changed them.
     stale_components: usize,
+}
+
+/// How much one slice may do.
+#[derive(Clone, Copy)]
+pub(in crate::collector) struct SliceBudgets {
+    /// The work that it sets out to do.
+    pub work: usize,
+    /// The work that one group or component may take, so that it is settled within one pause.
+    pub group: usize,
+    /// The values of a condemned batch that it may drop.
+    pub sweep: usize,
 }
 
 impl Slice<'_> {
     /// What a waiting release or a half-swept batch holds would look like a root.
     fn goes_on(&self) -> bool {
-        self.has_budget() && !self.heap.deferral.has_backlog() && !self.region.is_sweeping()
+        self.has_budget() && !self.heap.deferral.has_backlog() && !self.region.sweep.is_under_way()
     }
 
     #[inline(always)]
@@ -97,80 +83,86 @@ impl Slice<'_> {
         self.region.walker.work() < self.limit
     }
 
-    #[inline(always)]
-    fn has_room_for_a_group(&self) -> bool {
-        self.has_budget() && self.region.batch.len() + self.region.outer.len() < SWEEP_BATCH
+    fn sweep(&mut self) {
+        self.region.sweep(self.heap, self.budgets.sweep);
     }
 
-    fn sweep(&mut self) {
-        // SAFETY: each caller has moved all but the condemned out of the batch.
-        unsafe { self.region.sweep(self.heap, self.sweep_budget) };
+    /// Pops a member, and starts to load one that will be popped soon.
+    #[inline(always)]
+    fn pop_member(&mut self) -> Option<Object> {
+        let members = &mut self.region.members;
+        (members.get(members.len().wrapping_sub(BATCH))).inspect(|ahead| ahead.prefetch());
+        self.region.walker.step(1);
+        members.pop()
+    }
+
+    /// Ends the pass's part in an object that needs no more looking at.
+    ///
+    /// # Safety
+    /// The object has just left the list that held it, and the caller must not use it again.
+    #[inline(always)]
+    unsafe fn dismiss(&mut self, object: Object) {
+        object.dismiss();
+        if object.is_alive() {
+            self.region.walker.effort.survivors += 1;
+            self.heap.promote(object);
+            // It lost a handle during the pass, when no young collection could look at it.
+            if object.is(Role::Candidate) {
+                self.heap.space.candidates.enqueue(object);
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.heap.free_if_zombie(object) };
     }
 }
 
 impl Collector {
-    /// Starts a pass with every candidate there is.
-    pub fn start_pass(&mut self, heap: &Heap) {
+    /// Starts a pass. An automatic one leaves the newest candidates to young collections, which are quicker.
+    pub fn start_pass(&mut self, heap: &Heap, cause: Cause) {
         self.pacer.start_full(&self.gauges(heap));
-        self.due = 0;
+        let first = match cause {
+            Cause::Pacer => Queue::Old,
+            Cause::Program => Queue::Young,
+        };
+        // So that no slice has to copy a long list. Room that is not used is not touched.
+        let _or_it_grows = self.sliced.members.try_reserve(heap.live().objects);
+        self.sliced.begin();
         self.pass = Some(Pass {
-            stage: Stage::enlist(heap),
+            stage: Stage::Enlist(first, heap.space.candidates.spans(first)),
             seeds: SegmentedStack::new(),
-            lone_seeds: 0,
-            is_settling: false,
-            members: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
-            worklist: Worklist::new(),
-            tree: SegmentedStack::new(),
+            before_window: None,
             components: Components::new(Hold::Pinned),
         });
     }
 
-    /// Does about `budget` work on the pass, and says whether it has just ended.
-    pub fn slice(
-        &mut self,
-        heap: &Heap,
-        budget: usize,
-        sweep_budget: usize,
-    ) -> Result<bool, OutOfMemory> {
+    /// Works on the pass, and says whether it has just ended.
+    pub fn slice(&mut self, heap: &Heap, budgets: SliceBudgets) -> Result<bool, OutOfMemory> {
         let Some(pass) = &mut self.pass else {
             return Ok(false);
         };
         let slice = &mut Slice {
             heap,
-            budget,
-            limit: self.region.walker.work().saturating_add(budget as u64),
-            sweep_budget,
+            budgets,
+            limit: (self.sliced.walker.work()).saturating_add(budgets.work as u64),
             stale_components: usize::MAX,
-            region: &mut self.region,
+            region: &mut self.sliced,
         };
         while slice.goes_on() {
             slice.region.walker.step(1);
             match pass.stage {
-                Stage::Enlist(spans) => pass.enlist(slice, spans)?,
-                Stage::Count if !pass.worklist.is_empty() => pass.count_onward(slice)?,
-                Stage::Count if !pass.tree.is_empty() => pass.settle_tree(slice),
-                Stage::Count => pass.count_seeds(slice)?,
-                Stage::Settle => pass.settle(slice),
-                Stage::Mark(next) if pass.worklist.is_empty() => pass.find_roots(slice, next)?,
-                Stage::Mark(_) => pass.mark(slice)?,
-                Stage::Sift(sifting) => pass.sift(slice, sifting)?,
+                Stage::Enlist(queue, spans) => pass.enlist(slice, queue, spans)?,
+                Stage::Count => pass.count(slice)?,
+                Stage::Prune(start) => pass.prune(slice, start)?,
+                Stage::Mark => pass.mark(slice)?,
+                Stage::Dismiss => pass.dismiss(slice)?,
                 Stage::Search => {
                     if pass.components.search(heap, slice.region, slice.limit)? {
                         pass.stage = Stage::Sweep;
                     }
                 }
-                Stage::Sweep => match pass.components.next() {
-                    Some(next) if next.size > budget => {
-                        pass.stage = Stage::Recount {
-                            index: 0,
-                            handles: 0,
-                        }
-                    }
-                    Some(_) => pass.sweep_component(slice)?,
-                    None => pass.stage = Stage::Ended,
-                },
-                Stage::Recount { index, handles } => pass.recount(slice, index, handles)?,
+                Stage::Sweep => pass.sweep_next(slice)?,
+                Stage::Recount(so_far) => pass.recount(slice, so_far)?,
                 Stage::Spare => pass.spare(slice),
                 Stage::Ended => break,
             }
@@ -180,39 +172,46 @@ impl Collector {
     }
 }
 
-/// Pops an object, and starts to load one that will be popped soon.
-#[inline(always)]
-fn pop_ahead(list: &mut SegmentedStack<Object>) -> Option<Object> {
-    if let Some(ahead) = list.peek_near(BATCH / 2) {
-        ahead.prefetch_value();
-    }
-    list.pop()
-}
-
 impl Pass {
-    pub fn is_enlisting(&self) -> bool {
-        matches!(self.stage, Stage::Enlist(_))
-    }
-
-    /// A young collection has changed the order of the spans, so the pass must look at them all.
-    pub fn note_young_collection(&mut self, heap: &Heap) {
-        if self.is_enlisting() {
-            self.stage = Stage::enlist(heap);
+    fn mark(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        let (heap, region) = (slice.heap, &mut *slice.region);
+        let work = slice.limit.saturating_sub(region.walker.work()).max(1) as usize;
+        // SAFETY: a guess asks nothing of its caller.
+        if heap.tracing(|| unsafe { region.mark(heap, Colours::Guess, work) })? {
+            self.stage = Stage::Dismiss;
         }
+        Ok(())
     }
 
-    /// Makes a candidate of every object that it holds.
+    fn dismiss(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        while slice.has_budget() {
+            let Some(object) = slice.pop_member().or_else(|| self.acyclic.pop()) else {
+                self.stage = Stage::Search;
+                break;
+            };
+            if object.is(Trial::Counted) && object.is_traceable() {
+                // The list has just had room for it.
+                (self.components.add(object)).inspect_err(|_| slice.region.members.push(object))?;
+            } else {
+                // SAFETY: it has just left its list.
+                unsafe { slice.dismiss(object) };
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a candidate of every object that it holds. Its region must have been abandoned.
     pub fn abandon(mut self, heap: &Heap) {
-        for list in [&mut self.seeds, &mut self.members, &mut self.acyclic] {
-            // SAFETY: this list holds them, and ends here.
-            (list.drain()).for_each(|object| unsafe { heap.unpin_and_let_go(object) });
+        // SAFETY: each list holds them, and ends here. A seed's pin keeps it until its own turn.
+        unsafe {
+            self.acyclic.drain().for_each(|object| heap.let_go(object));
+            (self.seeds.drain()).for_each(|seed| heap.unpin_and_let_go(seed));
         }
         self.components.abandon(heap);
     }
 
     #[cfg(gc_verify)]
     pub fn held(&self) -> impl Iterator<Item = Object> {
-        let lists = [&self.seeds, &self.members, &self.acyclic];
-        (lists.into_iter().flat_map(SegmentedStack::iter)).chain(self.components.held())
+        (self.seeds.iter().chain(self.acyclic.iter())).chain(self.components.held())
     }
 }

@@ -1,84 +1,93 @@
 //! The last stages of a pass: checking each component that it guesses to be garbage, and sweeping it.
 
 use super::{Pass, Slice, Stage};
-use crate::collector::cycle::{BATCH, Component};
-use crate::heap::{Link, OutOfMemory, Trial};
+use crate::heap::{Link, OutOfMemory, try_reserve};
+
+/// What has been seen of a large component. The guess takes a live one for garbage if its root moves while
+/// the pass looks for roots.
+#[derive(Clone, Copy)]
+pub(super) struct Recount {
+    /// Its handles so far, less the edges that the search found inside it. It wraps.
+    outside_handles: u64,
+    /// Whether one of its objects lost a handle during the pass, as one does when a root moves.
+    was_used: bool,
+    /// Whether the program can use it though it is garbage, through a `Weak` or as a key of a `WeakMap`.
+    has_back_door: bool,
+    /// Whether it runs through a `WeakMap` entry. One root then does not prove the rest alive.
+    has_entry: bool,
+}
 
 impl Pass {
-    pub(super) fn recount(
-        &mut self,
-        slice: &mut Slice,
-        mut index: usize,
-        mut handles: u64,
-    ) -> Result<(), OutOfMemory> {
-        while let Some(object) = self.components.peek(index) {
-            // One root keeps a whole component alive only if no edge in it needs a second owner. An
-            // entry that has died since the search still stands for such an edge.
-            if object.is(Link::Entry) {
-                return self.sweep_component(slice);
-            }
-            if !slice.has_budget() {
-                self.stage = Stage::Recount { index, handles };
-                return Ok(());
-            }
-            slice.region.walker.step(1);
-            (self.components.peek(index + BATCH)).inspect(|ahead| ahead.prefetch());
-            object.advance(Trial::Counted);
-            (index, handles) = (index + 1, handles + u64::from(object.count()));
-        }
+    pub(super) fn sweep_next(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         match self.components.next() {
-            Some(Component { inner_edges, .. }) if inner_edges == handles => {
-                self.sweep_recounted(slice)
+            None => self.stage = Stage::Ended,
+            Some(next) if next.size <= slice.budgets.group => return self.sweep_component(slice),
+            Some(next) => {
+                try_reserve(&mut slice.region.members, next.size)?;
+                self.stage = Stage::Recount(Recount {
+                    outside_handles: next.inner_edges.wrapping_neg(),
+                    was_used: next.was_used,
+                    has_back_door: false,
+                    has_entry: false,
+                });
             }
-            _ => {
-                self.stage = Stage::Spare;
-                Ok(())
-            }
         }
-    }
-
-    pub(super) fn spare(&mut self, slice: &mut Slice) {
-        let taken = self.components.take_one();
-        if let Some((object, _)) = taken {
-            // SAFETY: the search held it, and has handed it over.
-            unsafe { slice.heap.let_go(object) };
-        }
-        if taken.is_none_or(|(_, is_last)| is_last) {
-            self.stage = Stage::Sweep;
-        }
-    }
-
-    fn sweep_recounted(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
-        let (heap, region) = (slice.heap, &mut *slice.region);
-        self.stage = Stage::Sweep;
-        // SAFETY: sifting left no object `Counted`, and only the recount has made any so since.
-        if !heap.tracing(|| unsafe { region.take_if_dead(heap, &mut self.components) })? {
-            return self.sweep_taken(slice);
-        }
-        // SAFETY: it has just been checked.
-        unsafe { region.condemn_open(Trial::Counted) }?;
-        slice.sweep();
         Ok(())
     }
 
-    pub(super) fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    /// Moves the next component to the region, a few objects at a time.
+    pub(super) fn recount(
+        &mut self,
+        slice: &mut Slice,
+        mut seen: Recount,
+    ) -> Result<(), OutOfMemory> {
+        while let Some((object, is_last)) = self.components.take_one() {
+            slice.region.members.push(object);
+            slice.region.walker.step(1);
+            seen.outside_handles = seen.outside_handles.wrapping_add(object.count().into());
+            seen.has_back_door |= object.has_weaks() || object.keyed_entries().next().is_some();
+            seen.has_entry |= object.is(Link::Entry);
+            if is_last {
+                break;
+            }
+            if !slice.has_budget() {
+                self.stage = Stage::Recount(seen);
+                return Ok(());
+            }
+        }
+        if !seen.has_entry && (seen.outside_handles != 0 || seen.was_used && !seen.has_back_door) {
+            self.stage = Stage::Spare;
+            return Ok(());
+        }
         self.stage = Stage::Sweep;
-        self.components.take_next(&mut slice.region.open)?;
-        self.sweep_taken(slice)
+        self.sweep_members(slice)
     }
 
-    /// Checks the component in `open`, and sweeps what is garbage.
-    fn sweep_taken(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    pub(super) fn spare(&mut self, slice: &mut Slice) {
+        match slice.pop_member() {
+            // SAFETY: it has just left its list.
+            Some(member) => unsafe { slice.heap.let_go(member) },
+            None => self.stage = Stage::Sweep,
+        }
+    }
+
+    fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+        self.components.take_next(&mut slice.region.members)?;
+        self.sweep_members(slice)
+    }
+
+    /// Checks the component that is in the region, and sweeps what is garbage.
+    fn sweep_members(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
         let (heap, region) = (slice.heap, &mut *slice.region);
         let is_fresh = self.components.len() >= slice.stale_components;
-        let size = region.open.len();
+        let size = region.members.len();
         region.check_placed(heap)?;
-        let is_untouched = || region.open.iter().all(|object| object.is_untouched());
-        let is_whole = || region.open.len() == size && (size == 1 || is_untouched());
-        if region.runs_user_code && !is_fresh && !region.open.is_empty() && !is_whole() {
+        let is_untouched = || region.members.iter().all(|object| object.is_untouched());
+        let is_whole = || region.members.len() == size && (size == 1 || is_untouched());
+        if region.runs_user_code && !is_fresh && !region.members.is_empty() && !is_whole() {
             // It may have split since it was found, and `Drop`s would see the order of the parts.
             slice.stale_components = self.components.len();
-            self.components.adopt(&mut region.open)?;
+            self.components.adopt(&mut region.members)?;
             self.components.search(heap, region, u64::MAX)?;
             return self.sweep_component(slice);
         }
