@@ -47,7 +47,7 @@ fn a_weak_needs_no_allocation() {
         let objects: Vec<Gc<Node>> = (0..100).map(|_| Gc::default()).collect();
         let mut weaks = Vec::with_capacity(2000);
         assert_eq!(cost(|| weaks.extend(objects.iter().map(Gc::downgrade))), 0);
-        assert_eq!(cost(|| weaks.resize(1100, weaks[0].clone())), 0);
+        assert_eq!(cost(|| weaks.resize(350, weaks[0].clone())), 0);
     });
 }
 

@@ -68,7 +68,9 @@ impl Region {
             if is_spent(self) {
                 return Ok(false);
             }
-            let waiting = &self.members[next..self.members.len().min(next + BATCH)];
+            let (waiting, later) =
+                self.members[next..].split_at(BATCH.min(self.members.len() - next));
+            (later.iter().take(BATCH)).for_each(|member| member.prefetch_value());
             // SAFETY: each is a seed or an edge to it has been seen, and the caller vouches for the time since.
             let traced = unsafe { self.walker.trace_each(heap, waiting, colours, Entries::All) }?;
             self.group.next += traced;

@@ -7,7 +7,7 @@ use super::constants::*;
 
 #[derive(Clone, Copy)]
 pub(in crate::collector) struct Looks {
-    /// It can be overdrawn by one look.
+    /// It can be overdrawn by one collection.
     credit: f64,
     most_credit: f64,
     shortest: f64,
@@ -31,6 +31,12 @@ impl Looks {
         self.credit >= 0.0
     }
 
+    /// Whether looks that began with credit may go on. Garbage is often found only by several together.
+    #[inline(always)]
+    pub fn may_go_on(&self) -> bool {
+        self.credit >= -self.most_credit / 8.0
+    }
+
     /// Whether there is credit for a candidate that is probably alive.
     #[inline(always)]
     pub fn has_credit_to_spare(&self) -> bool {
@@ -40,7 +46,7 @@ impl Looks {
     /// The objects that the next look may trace.
     #[inline(always)]
     pub fn reach(&self) -> usize {
-        (self.credit.min(self.most_credit) / 4.0).max(self.shortest) as usize
+        (self.credit.min(self.most_credit) / 8.0).max(self.shortest) as usize
     }
 
     #[inline(always)]

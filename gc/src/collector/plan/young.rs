@@ -136,7 +136,10 @@ pub(super) fn look_at_old(
 ) -> Result<bool, OutOfMemory> {
     let limit = region.walker.work().saturating_add(budget as u64);
     let (mut buffer, mut most) = ([Object::DANGLING; MOST_SEEDS], 1);
-    while looks.has_credit() {
+    if !looks.has_credit() {
+        return Ok(false);
+    }
+    while looks.may_go_on() {
         // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
         let Some(mut scan) = (unsafe { heap.space.candidates.scan_oldest(Queue::Old) }) else {
             break;
@@ -175,9 +178,9 @@ pub(super) fn look_at_old(
                 // Marking will cost as much again.
                 looks.pay(2 * (region.walker.work() - work));
             }
-            if (!looks.has_credit() || region.walker.work() >= limit) && !scan.is_through() {
+            if (!looks.may_go_on() || region.walker.work() >= limit) && !scan.is_through() {
                 scan.stop_before(last);
-                return Ok(looks.has_credit());
+                return Ok(looks.may_go_on());
             }
         }
         let before = region.walker.work();
