@@ -67,20 +67,18 @@ fn click(target: Gc<Element>) {
 
 fn main() {
     let body = Element::new("body");
-    body.on_click(closure!(
-        [body, clicks = Cell::new(0)] | event | {
-            clicks.set(clicks.get() + 1);
-            body.text.replace(format!(
-                "click {} was on a {}",
-                clicks.get(),
-                event.target.tag
-            ));
-        }
-    ));
+    body.on_click(closure!([body, clicks = Cell::new(0)], |event| {
+        clicks.set(clicks.get() + 1);
+        body.text.replace(format!(
+            "click {} was on a {}",
+            clicks.get(),
+            event.target.tag
+        ));
+    }));
 
     let dialog = append(&body, "dialog");
     let close = append(&dialog, "button");
-    close.on_click(closure!([dialog] | _ | detach(dialog)));
+    close.on_click(closure!([dialog], |_| detach(dialog)));
     drop(dialog);
     println!("{}", body.html());
 

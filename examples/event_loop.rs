@@ -58,16 +58,19 @@ fn open(title: &'static str) -> Gc<Window> {
         ..Window::default()
     });
 
-    let echo = closure!(checked [window, mut typed = String::new()] |key: char| {
+    let echo = closure!([window, mut typed = String::new()], |key: char| {
         typed.push(key);
         println!("{}: typed {typed:?}", window.title);
     });
     window.on_key.borrow_mut().push(echo);
 
-    let report = once!(checked [window] |bytes: u32| println!("{}: {bytes} bytes", window.title));
+    let report = once!([window], |bytes: u32| println!(
+        "{}: {bytes} bytes",
+        window.title
+    ));
     window.on_loaded.replace(Some(report));
 
-    let task = future!(checked [window] async { download(window).await });
+    let task = future!([window], async { download(window).await });
     window.tasks.borrow_mut().push(task);
     window
 }

@@ -12,7 +12,10 @@ use syn::visit::{self, Visit};
 use syn::{Generics, Ident, Lifetime, PathArguments, Type, TypePath, WherePredicate, parse_quote};
 
 /// Types that are `Trace` whatever their arguments are.
-const ALWAYS_TRACE: [&str; 5] = ["PhantomData", "Gc", "Weak", "Rc", "Arc"];
+const ALWAYS_TRACE: [&str; 4] = ["PhantomData", "Gc", "Weak", "Untraced"];
+
+/// Types that are `Trace` if their contents are `Send`, which is no endless question.
+const OPAQUE: [&str; 6] = ["Rc", "Arc", "Sender", "SyncSender", "Receiver", "Peekable"];
 
 /// Collections, each with the position of its hasher, which is not traced.
 const HASHED: [(&str, usize); 4] = [
@@ -57,7 +60,7 @@ pub fn infer(item: &Item) -> Bounds {
     };
     if let Some(bound) = &item.bound {
         inference.other.extend(bound.iter().cloned());
-    } else if !item.skip {
+    } else if !item.skip && !item.input.generics.params.is_empty() {
         for field in item.fields() {
             if field.is_traced() {
                 inference.visit_type(field.ty);
@@ -184,6 +187,13 @@ impl Visit<'_> for Inference<'_> {
             if self.is_self(ty) || ALWAYS_TRACE.iter().any(|name| last.ident == name) {
                 return;
             }
+            if OPAQUE.iter().any(|name| last.ident == name) {
+                if !self.parameters_in(ty.to_token_stream()).is_empty() {
+                    let library = &self.item.library;
+                    self.require(parse_quote!(#ty: #library::Trace));
+                }
+                return;
+            }
             let hasher = HASHED.iter().find(|(name, _)| last.ident == name);
             let traced = hasher.map_or(arguments.args.len(), |&(_, position)| position);
             let outside = self.inside.clone();
@@ -218,7 +228,7 @@ impl Visit<'_> for Inference<'_> {
     }
 
     // None of these holds a value of a type that it mentions.
-    fn visit_type_bare_fn(&mut self, _: &syn::TypeBareFn) {}
+    fn visit_type_fn_ptr(&mut self, _: &syn::TypeFnPtr) {}
     fn visit_type_ptr(&mut self, _: &syn::TypePtr) {}
     fn visit_type_trait_object(&mut self, _: &syn::TypeTraitObject) {}
     fn visit_expr(&mut self, _: &syn::Expr) {}

@@ -3,24 +3,23 @@
 //! No user item may get code into these methods. So they call only inherent functions of `Tracer`,
 //! which the signature of `trace` forces to be the real one, and they bind fields with `ref`, which
 //! cannot be read as a constant and involves no `Deref`.
+//!
+//! The compiler's time goes with the number of functions and closures here, so there are few.
 
 use crate::bounds::{self, Bounds};
-use crate::contents;
 use crate::parse::{Field, Item, Treatment, Variant, With};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, Member};
 
+/// The walk of a larger type is too long to inline. Marked so, it would still be copied, with all that it
+/// calls, into each codegen unit that uses it.
+const MOST_FIELDS_INLINED: usize = 16;
+
 pub fn implementation(item: &Item) -> TokenStream {
-    let methods = if item.skip {
-        skipping_methods(item)
-    } else {
-        tracing_methods(item)
-    };
-    let contents = contents::methods(item);
     let Bounds { generics, traits } = bounds::infer(item);
-    let block = impl_block(item, &generics, &quote!(#methods #contents));
+    let block = impl_block(item, &generics, item.skip);
     if traits.is_empty() {
         return block;
     }
@@ -29,155 +28,204 @@ pub fn implementation(item: &Item) -> TokenStream {
 
 /// The impl that goes with an error.
 pub fn stub(item: &Item) -> TokenStream {
-    impl_block(item, &item.input.generics, &skipping_methods(item))
+    impl_block(item, &item.input.generics, true)
 }
 
-fn impl_block(item: &Item, generics: &Generics, methods: &TokenStream) -> TokenStream {
-    let library = &item.library;
-    let name = &item.input.ident;
+fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream {
+    let (library, name) = (&item.library, &item.input.ident);
     let (parameters, arguments, where_clause) = generics.split_for_impl();
+    let writer = Writer {
+        item,
+        tracer: quote!(<#library::Tracer>),
+        walk: local("__gc_walk"),
+        owner: local("__gc_owner"),
+        facts: local("__gc_facts"),
+    };
+    let (walk_body, facts_body) = match is_skipped {
+        true => writer.skipping_bodies(),
+        false => (writer.walk_body(), writer.facts_body()),
+    };
+    let Writer { tracer, walk, .. } = &writer;
+    let inline = (item.fields().count() <= MOST_FIELDS_INLINED).then(|| quote!(#[inline]));
+    let allowance = mentions_deprecation(item).then(|| quote!(#[allow(deprecated)]));
+    let marker = item.skip.then(
+        || quote!(#library::Tracer!(#allowance impl [#parameters] #name #arguments #where_clause);),
+    );
     quote! {
         #[automatically_derived]
+        #allowance
         unsafe impl #parameters #library::Trace for #name #arguments #where_clause {
-            #methods
-        }
-    }
-}
+            #[inline]
+            fn trace(&self, #walk: &mut #library::Tracer) {
+                #tracer::__trace(#walk, self)
+            }
 
-fn skipping_methods(item: &Item) -> TokenStream {
-    let library = &item.library;
-    let pass = pass();
-    quote! {
-        #[inline]
-        fn trace(&self, _: &mut #library::Tracer) {}
+            #inline
+            fn __walk(&self, mut #walk: #library::Tracer!(Walk<'_>)) {
+                let #walk = &mut #walk;
+                #walk_body
+            }
 
-        #[inline]
-        fn __trace_named(&self, #pass: &mut #library::Tracer) {
-            <#library::Tracer>::__skipped_type::<Self>(#pass);
-        }
-
-        #[inline]
-        fn __has_user_drop(&self) -> ::core::primitive::bool {
-            <#library::Tracer>::__needs_drop::<Self>()
-        }
-    }
-}
-
-fn tracing_methods(item: &Item) -> TokenStream {
-    let library = &item.library;
-    let tracer = quote!(<#library::Tracer>);
-    let pass = pass();
-    let acyclic = item.acyclic;
-    let skipped_places = item.variants.iter().map(|each| skipped_places(item, each));
-    let arms = item.variants.iter().map(|each| arm(item, each, &pass));
-    let each_field = quote!(match *self { #(#arms)* });
-    let unseen_drops = item.fields().filter_map(|field| match field.treatment {
-        Treatment::Skipped => {
-            let ty = field.ty;
-            Some(quote!(#tracer::__needs_drop::<#ty>()))
-        }
-        // As with an impl by hand, the type is then never plain data.
-        Treatment::With(_) => Some(quote!(true)),
-        _ => None,
-    });
-    let packed_checks = (item.fields())
-        .filter(|field| matches!(field.treatment, Treatment::Packed))
-        .map(|Field { ty, .. }| quote!(#tracer::__packed_field::<#ty>();));
-    // A `match` on an empty enum never returns.
-    let owned_bytes = if item.fields().any(Field::is_traced) {
-        quote! {
-            let #pass: &mut ::core::primitive::usize = &mut 0;
-            #each_field
-            *#pass
-        }
-    } else {
-        quote!(0)
-    };
-
-    quote! {
-        #[inline]
-        fn trace(&self, #pass: &mut #library::Tracer) {
-            #(#packed_checks)*
-            if !#tracer::__is_plain_data(self) {
-                #each_field
+            #[inline]
+            fn __facts<const __GC_DEPTH: ::core::primitive::u8>() -> #library::Tracer!(Facts) {
+                #facts_body
             }
         }
-
-        #[inline]
-        fn __trace_named(&self, #pass: &mut #library::Tracer) {
-            let #pass = &mut #tracer::__naming(#pass, self, #acyclic);
-            #(#skipped_places)*
-            #each_field
-        }
-
-        #[inline]
-        fn __owned_bytes(&self) -> ::core::primitive::usize {
-            #owned_bytes
-        }
-
-        #[inline]
-        fn __has_user_drop(&self) -> ::core::primitive::bool {
-            #tracer::__answer(|| #tracer::__probe::<Self>().__implements_drop())
-                #(|| #unseen_drops)*
-        }
+        #marker
     }
 }
 
-/// A match arm that gives each traced field of `variant` to `pass`.
-fn arm(item: &Item, variant: &Variant, pass: &Ident) -> TokenStream {
-    let mut patterns = Vec::new();
-    let mut calls = Vec::new();
-    for (index, field) in variant.fields.iter().enumerate() {
-        if !field.is_traced() {
-            continue;
-        }
-        let member = match &field.member {
-            Member::Named(name) => generated(name).to_token_stream(),
-            position => position.to_token_stream(),
-        };
-        let label = label(variant, field);
-        // The call and its last arguments cover the field's type, so that an error underlines it.
-        let (start, end) = ends(field.ty);
-        let binding = format_ident!("__gc_field_{index}", span = end);
-        let library = &item.library;
-        let value = quote_spanned!(start=> &*#binding);
-        patterns.push(quote!(#member: ref #binding));
-        calls.push(match &field.treatment {
-            // The block has the user's own span, so that `forbid(unsafe_code)` refuses it.
-            Treatment::With(With { keyword, function }) => {
-                let call =
-                    quote!(<#library::Tracer>::__field_with(#pass, #label, #value, #function));
-                let block = quote_spanned!(*keyword=> unsafe { #call });
-                quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
-            }
-            _ => {
-                let function = quote_spanned!(start=> <#library::Tracer>::__field);
-                let probe = format_ident!("__gc_probe", span = start);
-                let receiver = quote_spanned!(start=> |#probe| #probe);
-                quote_spanned!(end=> #function(#pass, #label, #value, #receiver.__route());)
-            }
-        });
-    }
-    let name = variant.name.map(generated).into_iter();
-    quote!(Self #(::#name)* { #(#patterns,)* .. } => { #(#calls)* })
-}
-
-/// A statement that names the skipped fields of `variant`, if `self` is one.
-fn skipped_places(item: &Item, variant: &Variant) -> Option<TokenStream> {
-    let (library, pass) = (&item.library, pass());
-    let calls: Vec<_> = (variant.fields.iter().filter(|field| field.is_skipped()))
-        .map(|field| {
-            let (ty, label) = (field.ty, label(variant, field));
-            quote!(<#library::Tracer>::__skipped_field::<#ty>(#pass, #label);)
-        })
-        .collect();
-    let name = variant.name.map(generated).into_iter();
-    (!calls.is_empty()).then(|| {
-        quote!(match *self {
-            Self #(::#name)* { .. } => { #(#calls)* }
-            _ => {}
-        })
+/// Whether the type has `deprecated` in an attribute. Only then is the lint allowed in the impl, since
+/// `forbid(deprecated)` would refuse that.
+fn mentions_deprecation(item: &Item) -> bool {
+    let is_the_word = |token| matches!(token, TokenTree::Ident(word) if word == "deprecated");
+    item.attributes().any(|attribute| {
+        let list = attribute.meta.require_list();
+        attribute.path().is_ident("deprecated")
+            || list.is_ok_and(|list| list.tokens.clone().into_iter().any(is_the_word))
     })
+}
+
+/// Writes the bodies of the methods, with the names that they share.
+struct Writer<'a> {
+    item: &'a Item<'a>,
+    tracer: TokenStream,
+    walk: Ident,
+    owner: Ident,
+    facts: Ident,
+}
+
+impl Writer<'_> {
+    /// An expression whose type is a probe's answer. The probe itself never runs.
+    fn ask(&self, ty: &impl ToTokens, question: &TokenStream) -> TokenStream {
+        let tracer = &self.tracer;
+        quote! {
+            if false { #tracer::__probe::<#ty>().#question() } else { ::core::option::Option::None }
+        }
+    }
+
+    fn ask_about_drop(&self) -> TokenStream {
+        self.ask(&quote!(Self), &quote!(__drop))
+    }
+
+    fn enter(&self) -> TokenStream {
+        let Writer {
+            tracer,
+            walk,
+            owner,
+            ..
+        } = self;
+        let own_drop = self.ask_about_drop();
+        quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop);)
+    }
+
+    fn skipping_bodies(&self) -> (TokenStream, TokenStream) {
+        let Writer {
+            tracer,
+            walk,
+            owner,
+            ..
+        } = self;
+        let enter = self.enter();
+        (
+            quote!(#enter #tracer::__skipped::<Self>(#walk, #owner, ::core::option::Option::None)),
+            quote!(#tracer::__skipped_facts::<Self>(#tracer::__NO_FACTS)),
+        )
+    }
+
+    fn facts_body(&self) -> TokenStream {
+        let Writer {
+            item,
+            tracer,
+            facts,
+            ..
+        } = self;
+        if item
+            .fields()
+            .any(|field| matches!(field.treatment, Treatment::With(_)))
+        {
+            return quote!(#tracer::__ANY_FACTS);
+        }
+        let own_drop = self.ask_about_drop();
+        let mut body =
+            quote!(let #facts = #tracer::__facts::<0, _>(#tracer::__NO_FACTS, #own_drop););
+        let question = quote!(__sized_view);
+        for Field { ty, treatment, .. } in item.fields() {
+            body.extend(match treatment {
+                Treatment::Traced => {
+                    let view = self.ask(ty, &question);
+                    quote!(let #facts = #tracer::__facts::<__GC_DEPTH, _>(#facts, #view);)
+                }
+                Treatment::Skipped => quote!(let #facts = #tracer::__skipped_facts::<#ty>(#facts);),
+                _ => continue,
+            });
+        }
+        quote!(#body #facts)
+    }
+
+    fn walk_body(&self) -> TokenStream {
+        let Writer {
+            item,
+            tracer,
+            walk,
+            owner,
+            ..
+        } = self;
+        let enter = self.enter();
+        let variants =
+            (item.variants.len() > 1).then(|| quote!(#tracer::__variants::<Self>(#walk);));
+        let arms = item.variants.iter().map(|variant| self.arm(variant));
+        let fields = quote!(match *self { #(#arms)* });
+        match item.acyclic {
+            true => quote!(#enter #variants #tracer::__acyclic(#walk, #owner, |#walk| #fields)),
+            false => quote!(#enter #variants #fields),
+        }
+    }
+
+    /// A match arm that describes each field of `variant`.
+    fn arm(&self, variant: &Variant) -> TokenStream {
+        let Writer {
+            item,
+            tracer,
+            walk,
+            owner,
+            ..
+        } = self;
+        let (mut patterns, mut calls) = (TokenStream::new(), TokenStream::new());
+        for (index, field) in variant.fields.iter().enumerate() {
+            let (ty, label) = (field.ty, label(variant, field));
+            // The last argument covers the field's type, so that an error underlines it.
+            let (start, end) = ends(ty);
+            let binding = format_ident!("__gc_field_{index}", span = end);
+            if field.is_traced() {
+                let member = &field.member;
+                patterns.extend(quote!(#member: ref #binding,));
+            }
+            calls.extend(match &field.treatment {
+                Treatment::Traced => {
+                    let library = &item.library;
+                    let function = quote_spanned!(start=> <#library::Tracer>::__field);
+                    let probe = quote_spanned!(start=> if false { #tracer::__probe::<#ty>().__view() });
+                    quote_spanned! {end=>
+                        #function(#walk, #owner, #label, #binding, #probe else { ::core::option::Option::None });
+                    }
+                }
+                // The block has the user's own span, so that `forbid(unsafe_code)` refuses it.
+                Treatment::With(With { keyword, function }) => {
+                    let call = quote!(#tracer::__field_with(#walk, #owner, #label, #binding, #function));
+                    let block = quote_spanned!(*keyword=> unsafe { #call });
+                    quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
+                }
+                Treatment::Skipped => {
+                    quote!(#tracer::__skipped::<#ty>(#walk, #owner, ::core::option::Option::Some(#label));)
+                }
+                Treatment::Packed => quote!(#tracer::__packed_field::<#ty>();),
+                Treatment::Function => continue,
+            });
+        }
+        let name = variant.name.into_iter();
+        quote!(Self #(::#name)* { #patterns .. } => { #calls })
+    }
 }
 
 /// What snapshots call a field.
@@ -192,9 +240,9 @@ fn label(variant: &Variant, field: &Field) -> String {
     }
 }
 
-/// The argument that each method gives its fields to.
-fn pass() -> Ident {
-    format_ident!("__gc_pass", span = Span::mixed_site())
+/// A variable that the user's tokens cannot name.
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
 }
 
 /// The places of the first and last token, marked as generated so that lints pass over them.
@@ -203,11 +251,4 @@ fn ends(tokens: &impl ToTokens) -> (Span, Span) {
         .map(|token| Span::mixed_site().located_at(token.span()));
     let start = spans.next().unwrap_or_else(Span::mixed_site);
     (start, spans.last().unwrap_or(start))
-}
-
-/// `name`, marked as generated, so that naming a deprecated field or variant gives no warning.
-fn generated(name: &Ident) -> Ident {
-    let mut name = name.clone();
-    name.set_span(Span::call_site().located_at(name.span()));
-    name
 }

@@ -3,7 +3,6 @@
 mod advice;
 mod bounds;
 mod callback;
-mod contents;
 mod expand;
 mod parse;
 mod validate;
@@ -37,9 +36,9 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// # Fields that are not `Trace`
 ///
-/// A field that is `Send` holds no handle, and reports nothing. A std map whose keys are `Send`
-/// reports its values, also inside std's cells, `Box`, `Option` and `Vec`. The fields of a
-/// `repr(packed)` struct must be `Copy`, and report nothing.
+/// A field that is `Send` holds no handle, and reports nothing. A map whose keys are `Send` reports
+/// its values, also inside std's cells, `Box`, `Option` and `Vec`. The fields of a `repr(packed)` struct
+/// must be `Copy`, and report nothing. Any other field could hide a handle, and is an error.
 ///
 /// # Attributes
 ///
@@ -47,7 +46,7 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// - `#[trace(skip)]`, on a field or a whole type: do not look inside. What is skipped need not be
 ///   `Trace`. A handle in it is a root while its owner lives, so a cycle through it is never
-///   collected. A union can only be skipped whole.
+///   collected. An `Rc` of a skipped type needs no attribute. A union can only be skipped whole.
 /// - `#[trace(unsafe(with = path))]`, on a field: call `path`, an `unsafe fn(&Field, &mut Tracer)`,
 ///   which must keep the rule of `Trace`.
 /// - `#[trace(acyclic)]`, on the type: its objects are in no cycle, so dropping a handle to one
@@ -60,7 +59,8 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// Each type parameter or associated type that a traced field mentions must be `Trace`. Nothing is
 /// asked of one that appears only in a skipped field, a function pointer, a reference, a trait
-/// object, `PhantomData`, `Gc`, `Weak`, `Rc` or `Arc`, or as the hasher of a map or set.
+/// object, `PhantomData`, `Gc`, `Weak` or `Untraced`, or as the hasher of a map or set. The contents
+/// of an `Rc`, an `Arc` or a channel must be `Send`.
 #[proc_macro_derive(Trace, attributes(trace))]
 pub fn derive_trace(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

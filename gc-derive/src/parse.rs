@@ -30,6 +30,8 @@ pub struct Variant<'a> {
     /// `None` outside an enum.
     pub name: Option<&'a Ident>,
     pub fields: Vec<Field<'a>>,
+    /// Its own, and those of its fields.
+    attributes: Vec<&'a Attribute>,
 }
 
 pub struct Field<'a> {
@@ -62,15 +64,17 @@ impl<'a> Item<'a> {
     pub fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
         self.variants.iter().flat_map(|variant| &variant.fields)
     }
+
+    /// Those of the type, of its variants and of its fields.
+    pub fn attributes(&self) -> impl Iterator<Item = &Attribute> {
+        let inner = self.variants.iter().flat_map(|variant| &variant.attributes);
+        self.input.attrs.iter().chain(inner.copied())
+    }
 }
 
 impl Field<'_> {
     pub fn is_traced(&self) -> bool {
         matches!(self.treatment, Treatment::Traced | Treatment::With(_))
-    }
-
-    pub fn is_skipped(&self) -> bool {
-        matches!(self.treatment, Treatment::Skipped)
     }
 }
 
@@ -78,7 +82,7 @@ fn is_function(ty: &Type) -> bool {
     match ty {
         Type::Group(group) => is_function(&group.elem),
         Type::Paren(paren) => is_function(&paren.elem),
-        _ => matches!(ty, Type::BareFn(_)),
+        _ => matches!(ty, Type::FnPtr(_)),
     }
 }
 
@@ -99,7 +103,9 @@ pub fn item<'a>(input: &'a DeriveInput, errors: &mut Vec<Error>) -> Item<'a> {
         Data::Enum(data) => (data.variants.iter())
             .map(|each| {
                 Options::parse(&each.attrs, Place::Variant, errors);
-                variant(Some(&each.ident), &each.fields, packed, errors)
+                let mut variant = variant(Some(&each.ident), &each.fields, packed, errors);
+                variant.attributes.extend(&each.attrs);
+                variant
             })
             .collect(),
     };
@@ -119,14 +125,20 @@ fn variant<'a>(
     packed: bool,
     errors: &mut Vec<Error>,
 ) -> Variant<'a> {
+    let mut attributes = Vec::new();
     let fields = (fields.into_iter().enumerate())
+        .inspect(|(_, field)| attributes.extend(&field.attrs))
         .map(|(index, field)| Field {
             member: field.ident.clone().map_or(index.into(), Member::Named),
             ty: &field.ty,
             treatment: treatment(field, packed, errors),
         })
         .collect();
-    Variant { name, fields }
+    Variant {
+        name,
+        fields,
+        attributes,
+    }
 }
 
 fn treatment(field: &syn::Field, packed: bool, errors: &mut Vec<Error>) -> Treatment {

@@ -1,4 +1,4 @@
-//! `checked` and `mut`, and the three macros under other names.
+//! Unlisted and `mut` captures, and the three macros under other names.
 
 #![forbid(unsafe_code)]
 
@@ -10,10 +10,10 @@ use std::cell::OnceCell;
 struct Owner(OnceCell<Closure<dyn Fn(bool) -> usize>>);
 
 #[test]
-fn checked_allows_unlisted_captures_that_are_send() {
+fn unlisted_captures_may_be_anything_that_is_send() {
     let (suffix, target) = (String::from("!"), node(7));
     let show: Closure<dyn Fn(&str) -> String> =
-        closure!(checked[target] | prefix | format!("{prefix}{}{suffix}", target.value));
+        closure!([target] | prefix | format!("{prefix}{}{suffix}", target.value));
     assert_eq!(show("n"), "n7!");
 }
 
@@ -77,13 +77,12 @@ mod renamed {
     }
 
     struct Site(u8);
-    struct Checked;
 
     #[test]
     fn the_macros_need_no_name_in_scope() {
         let __gc_captures = 1;
         let __gc_value = 2;
-        let sum = facade::callback!(checked [mut a = Site(3).0, b = __gc_value] || {
+        let sum = facade::callback!([mut a = Site(3).0, b = __gc_value] || {
             *a + *b + __gc_captures + Site(4).0
         });
         ::std::assert_eq!(sum(), 10);

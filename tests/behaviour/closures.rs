@@ -6,6 +6,7 @@ use crate::support::*;
 use gc::{Closure, Gc, Trace, closure};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 type Listener = Closure<dyn Fn(&str) -> usize>;
 type Callback = Closure<dyn Fn() -> usize>;
@@ -49,9 +50,9 @@ fn a_listener_may_remove_itself_while_it_runs() {
 
 #[test]
 fn takes_any_signature() {
-    let untraced = Rc::new(2);
+    let untraced = Box::new(2);
     let [a, b] = [1, 2].map(Gc::new);
-    assert_eq!(closure!([] move || *untraced)(), 2);
+    assert_eq!(closure!([], move || *untraced)(), 2);
     assert_eq!(
         closure!([a, b,] |x, (y, z): (i32, i32)| **a + **b + x + y + z)(1, (2, 3)),
         9
@@ -198,59 +199,58 @@ fn holds_unlisted_captures_of_any_size_and_alignment() {
 }
 
 #[test]
-fn may_borrow_from_the_stack() {
-    fn shorten<'a>(long: Callback) -> Closure<dyn Fn() -> usize + 'a> {
-        long
+fn a_reference_to_a_handle_is_captured_as_a_handle() {
+    fn reader(target: &Gc<Node>) -> Closure<dyn Fn() -> Callback> {
+        closure!([target], || closure!([target], || target.value))
     }
 
-    let text = String::from("abc");
-    let text = &text;
-    let both = [closure!([] || text.len()), shorten(closure!([] || 1))];
-    assert_eq!(both.map(|each| each()), [3, 1]);
+    let target = node(7);
+    let read = reader(&target)();
+    assert_eq!((read(), Gc::strong_count(&target)), (7, 2));
 
-    // As with `Rc`, the borrow ends at the last use, though the closure drops later.
-    let mut numbers = vec![1];
-    let borrowed = &numbers;
-    let at = closure!([] | index | borrowed.len() + index);
-    assert_eq!(at(1_usize), 2);
-    numbers.push(2);
+    let counter: &'static Cell<u8> = Box::leak(Box::default());
+    closure!([counter], || counter.set(1))();
+    assert_eq!(counter.get(), 1);
 }
 
 #[test]
-fn what_it_borrows_is_released_at_once_however_deep_the_drop() {
-    let checks = Counter::default();
-    let check = |_| {
-        checks.actor_then(|_| {
-            let dropped = Cell::new(false);
-            let guard = Guard(|| dropped.set(true));
-            drop(closure!(
-                [_held = node(1)] || _ = std::hint::black_box(&guard)
-            ));
-            assert!(dropped.get());
-        })
-    };
-    drop((0..200).map(check).reduce(|next, actor| {
-        link(&actor.next, &next);
-        actor
-    }));
-    assert_eq!((checks.get(), live()), (200, 0));
+fn some_parameters_may_be_left_untyped() {
+    let later = closure!([], |text: &str, extra| text.len() + extra);
+    let later: Closure<dyn Fn(&str, usize) -> usize> = later;
+    let at_once: Closure<dyn Fn(&str, usize) -> usize> =
+        closure!([], |text, extra: usize| text.len() + extra);
+    assert_eq!((later("ab", 1), at_once("ab", 2)), (3, 4));
 }
 
 #[test]
-fn listed_captures_drop_in_order_and_then_the_rest() {
+fn a_snapshot_has_a_row_for_each_place() {
+    let first = (closure!([], || 1), line!());
+    let second = (closure!([], || 2), line!());
+    let table = gc::inspect::snapshot().to_string();
+    let rows = [first.1, second.1].map(|line| format!("closure! at {}:{line}:", file!()));
+    assert_mentions(&table, &[&rows[0], &rows[1]]);
+}
+
+#[test]
+fn captures_drop_with_the_last_clone_and_the_listed_ones_in_order() {
     let (log, order) = shared();
     let logged = |name| {
         let log = log.clone();
         Guard(move || log.borrow_mut().push(name))
     };
-    let unlisted = logged("unlisted");
-    let first =
-        closure!([_a = logged("a"), _b = logged("b")] || _ = std::hint::black_box(&unlisted));
+    let token = Arc::new(());
+    let unlisted = token.clone();
+    let first = closure!([_a = logged("a"), _b = logged("b")], || Arc::strong_count(
+        &unlisted
+    ));
     let second = first.clone();
     drop(first);
-    assert!(order.borrow().is_empty());
+    assert_eq!((order.borrow().len(), second()), (0, 2));
     drop(second);
-    assert_eq!(*order.borrow(), ["a", "b", "unlisted"]);
+    assert_eq!(
+        (order.take(), Arc::strong_count(&token)),
+        (vec!["a", "b"], 1)
+    );
 }
 
 #[test]
@@ -301,25 +301,23 @@ fn a_drop_in_a_cycle_may_call_a_closure_that_does_not_lead_back() {
 }
 
 #[test]
-fn a_dead_closure_keeps_its_unlisted_captures_until_it_drops() {
+fn a_dead_closure_may_be_kept_cloned_and_dropped() {
     with_each_collection(|collect| {
         let (keeper, kept) = shared();
         let owner = owner(move |callback| keeper.borrow_mut().push(callback));
-        let token = Rc::new(());
+        let token = Arc::new(());
         let unlisted = token.clone();
-        let callback = closure!([owner] || Gc::strong_count(owner) + Rc::strong_count(&unlisted));
+        let callback = closure!([owner] || Gc::strong_count(owner) + Arc::strong_count(&unlisted));
         owner.callback.replace(Some(callback));
         drop(owner);
         collect();
-        assert_eq!((live(), Rc::strong_count(&token)), (0, 2));
+        assert_eq!((live(), Arc::strong_count(&token)), (0, 1));
 
         let dead = kept.take().remove(0);
-        let function = &*dead;
-        assert_mentions(&panic_message(function), &["dead Closure"]);
+        assert_mentions(&panic_message(|| dead()), &["dead Closure"]);
         drop(dead.clone());
-        assert_eq!(Rc::strong_count(&token), 2);
         drop(dead);
-        assert_eq!(Rc::strong_count(&token), 1);
+        assert_eq!(Arc::strong_count(&token), 1);
     });
 }
 
@@ -328,18 +326,18 @@ fn a_closure_that_captures_itself_is_collected_with_its_unlisted_captures() {
     type Recursive = Closure<dyn Fn(Option<Listener>)>;
 
     with_each_collection(|collect| {
-        let token = Rc::new(());
+        let token = Arc::new(());
         let unlisted = token.clone();
         let keep: Recursive = closure!(
             [kept = RefCell::new(None)] | other | {
-                assert_eq!(Rc::strong_count(&unlisted), 2);
+                assert_eq!(Arc::strong_count(&unlisted), 2);
                 kept.replace(other);
             }
         );
         keep(Some(closure!([_keep = keep.clone()] | _ | 0)));
         drop(keep);
         collect();
-        assert_eq!((live(), Rc::strong_count(&token)), (0, 1));
+        assert_eq!((live(), Arc::strong_count(&token)), (0, 1));
     });
 }
 

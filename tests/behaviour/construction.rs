@@ -231,3 +231,30 @@ fn an_iterator_may_panic_as_it_drops() {
     );
     assert_eq!((drops.get(), live()), (2, 0));
 }
+
+#[test]
+fn items_drop_if_their_iterator_ends_early_and_then_panics() {
+    struct Short(Option<Gc<Node>>);
+    impl Iterator for Short {
+        type Item = Gc<Node>;
+
+        fn next(&mut self) -> Option<Gc<Node>> {
+            self.0.take()
+        }
+
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (3, Some(3))
+        }
+    }
+    impl Drop for Short {
+        fn drop(&mut self) {
+            panic!("in the iterator");
+        }
+    }
+
+    let collect = || Short(Some(node(1))).collect::<Gc<[_]>>();
+    assert_eq!(
+        (panic_message(collect).as_str(), live()),
+        ("in the iterator", 0)
+    );
+}

@@ -7,7 +7,7 @@
 )]
 
 use crate::support::*;
-use gc::{Gc, Trace, TracedFuture, future};
+use gc::{Gc, Trace, TracedFuture, Untraced, future};
 use std::cell::{Cell, RefCell};
 use std::future::{pending, poll_fn};
 use std::pin::Pin;
@@ -65,11 +65,11 @@ fn a_cycle_through_one_is_collected_after_any_number_of_polls() {
         let token = Rc::new(());
         for polls in 0..4 {
             let (host, unlisted) = (Gc::new(Host::default()), token.clone());
-            let mut task = future!([host] async {
+            let mut task = future!([host, unlisted = unlisted], async {
                 pause().await;
                 gc::collect();
                 pause().await;
-                assert!(!host.dropped.get() && Rc::strong_count(&unlisted) == 2);
+                assert!(!host.dropped.get() && Rc::strong_count(unlisted) == 2);
             });
             for done in 1..=polls {
                 assert_eq!(poll(&mut task).is_ready(), done == 3);
@@ -89,7 +89,7 @@ fn watchers(count: usize, intact: &Counter) -> Gc<Host> {
         host.peers.replace(hosts.clone());
         let intact = intact.clone();
         host.start(
-            future!([host = host.clone(), beyond = Gc::new(Host::default())] async {
+            future!([host = host.clone(), beyond = Gc::new(Host::default()), intact = Untraced(intact)] async {
                 let peers = host.peers.borrow();
                 let seen = Vec::from_iter(peers.iter().chain([beyond]).map(|peer| &**peer));
                 let flags = Vec::from_iter(seen.iter().map(|host| host.dropped.clone()));
@@ -128,7 +128,7 @@ fn thread_exit_cancels_a_suspended_body_first_too() {
     on_small_stack(move || {
         let host = Gc::new(Host::default());
         let dropped = host.dropped.clone();
-        host.start(future!([host] async {
+        host.start(future!([host, dropped], async {
             let _peers = host.peers.borrow();
             let _reporter = OnDrop(|| sender.send(dropped.get()).unwrap());
             pending::<()>().await;
@@ -141,7 +141,7 @@ fn thread_exit_cancels_a_suspended_body_first_too() {
 fn a_body_that_is_being_cancelled_may_poll_and_drop_its_own_future_and_revive_its_owner() {
     let (keeper, kept) = shared();
     let host = Gc::new(Host::default());
-    host.start(future!([host] async {
+    host.start(future!([host, keeper = Untraced(keeper)], async {
         let _meddler = OnDrop(|| {
             let mut task = host.task.take().unwrap();
             assert_mentions(&panic_message(|| poll(&mut task)), &["cancelled"]);
@@ -161,7 +161,7 @@ fn a_future_that_a_finalizer_starts_is_cancelled_before_its_cycle_dies() {
     let (log, seen) = shared();
     let host = Gc::new(Host::default());
     let dropped = host.dropped.clone();
-    host.task.replace(Some(future!([host] async {
+    host.task.replace(Some(future!([host, log, dropped], async {
         let _peers = host.peers.borrow();
         let _reporter = OnDrop(|| log.borrow_mut().push(dropped.get()));
         pending::<()>().await;
@@ -210,10 +210,16 @@ fn a_panic_while_a_body_is_cancelled_loses_nothing() {
 fn dropping_a_future_drops_its_body_and_then_its_captures() {
     let (log, order) = shared();
     let (first, second) = (log.clone(), log);
-    let mut task = future!([_held = actor(move |_| second.borrow_mut().push("capture"))] async {
-        let _local = OnDrop(|| first.borrow_mut().push("local"));
-        pending::<()>().await;
-    });
+    let mut task = future!(
+        [
+            _held = actor(move |_| second.borrow_mut().push("capture")),
+            first
+        ],
+        async {
+            let _local = OnDrop(|| first.borrow_mut().push("local"));
+            pending::<()>().await;
+        }
+    );
     assert!(poll(&mut task).is_pending());
     drop(task);
     assert_eq!((order.take(), live()), (vec!["local", "capture"], 0));
@@ -222,7 +228,7 @@ fn dropping_a_future_drops_its_body_and_then_its_captures() {
 #[test]
 fn completion_releases_the_captures() {
     let text = String::from("40");
-    let mut task: TracedFuture<Result<usize, Box<dyn std::error::Error>>> = future!(checked [two = node(2)] async move {
+    let mut task: TracedFuture<Result<usize, Box<dyn std::error::Error>>> = future!([two = node(2)] async move {
         let inner = future!([two = two.clone()] async { two.value });
         Ok(text.parse::<usize>()? + inner.await)
     });
@@ -244,4 +250,23 @@ fn a_handle_that_the_body_owns_across_an_await_is_a_root() {
     assert_eq!(gc::collect().objects_freed, 0);
     drop(weak.upgrade().unwrap().task.take());
     assert_eq!(live(), 0);
+}
+
+#[test]
+fn a_leak_through_a_variable_is_blamed_on_the_await() {
+    let (mut weak, mut line) = (gc::Weak::new(), 0);
+    let leak = || {
+        let host = Gc::new(Host::default());
+        weak = Gc::downgrade(&host);
+        line = line!() + 1;
+        host.start(future!([host], async {
+            let _child = Gc::new(host.clone());
+            pending::<()>().await;
+        }));
+    };
+    let report = panic_message(|| gc::testing::assert_no_leaks(leak));
+    let place = format!("the future! at {}:{line}:", file!());
+    assert_mentions(&report, &[&place, "a variable kept across an await"]);
+    assert!(!report.contains("finalizer"), "{report}");
+    drop(weak.upgrade().unwrap().task.take());
 }

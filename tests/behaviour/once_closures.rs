@@ -5,7 +5,7 @@
 use crate::support::*;
 use gc::{Gc, OnceClosure, Trace, once};
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Trace, Default)]
 struct Request {
@@ -15,13 +15,13 @@ struct Request {
 #[test]
 fn a_cycle_through_one_is_collected_whether_it_is_called_or_not() {
     with_each_collection(|collect| {
-        let token = Rc::new(());
+        let token = Arc::new(());
         for is_called in [false, true] {
             let (request, unlisted) = (Gc::new(Request::default()), token.clone());
             request.then.replace(Some(once!(
                 [request] | n | {
                     gc::collect();
-                    n.pow(2) + Gc::strong_count(&request) + Rc::strong_count(&unlisted)
+                    n.pow(2) + Gc::strong_count(&request) + Arc::strong_count(&unlisted)
                 }
             )));
             if is_called {
@@ -29,7 +29,7 @@ fn a_cycle_through_one_is_collected_whether_it_is_called_or_not() {
             }
             drop(request);
             collect();
-            assert_eq!((live(), Rc::strong_count(&token)), (0, 1));
+            assert_eq!((live(), Arc::strong_count(&token)), (0, 1));
         }
     });
 }
@@ -37,7 +37,7 @@ fn a_cycle_through_one_is_collected_whether_it_is_called_or_not() {
 #[test]
 fn the_body_owns_its_captures() {
     let name = String::from("unlisted");
-    let unwrap = once!(checked [only = Gc::new(1), mut all = vec![0]] move || {
+    let unwrap = once!([only = Gc::new(1), mut all = vec![0]] move || {
         all.extend(Gc::into_inner(only));
         (all, name)
     });
@@ -78,4 +78,31 @@ fn a_drop_may_call_one_and_finds_dead_only_what_leads_back() {
         collect();
         assert_eq!(*log.borrow(), [(true, 1)]);
     });
+}
+
+fn chain(length: usize, innermost: OnceClosure<(), ()>) -> OnceClosure<(), ()> {
+    (0..length).fold(innermost, |last, _| once!([last = last], || last.call(())))
+}
+
+#[test]
+fn a_long_chain_is_traced_and_dropped_on_a_small_stack() {
+    on_small_stack(|| {
+        let length = if cfg!(miri) { 200 } else { 100_000 };
+        drop(chain(length, once!([_kept = node(1)], || {})));
+        assert_eq!(live(), 0);
+
+        let owner = Gc::new(RefCell::new(None));
+        owner.replace(Some(chain(length, once!([owner], || drop(owner)))));
+        drop(owner);
+        assert_eq!(gc::collect().objects_freed, 1);
+    });
+}
+
+#[test]
+fn a_panic_deep_in_a_chain_loses_nothing() {
+    let bomb = actor(|_| panic!("in a capture"));
+    let inner = chain(100, once!([_kept = node(1)], || {}));
+    let outer = chain(100, once!([_inner = inner, _bomb = bomb], || {}));
+    assert_eq!(panic_message(|| drop(outer)), "in a capture");
+    assert_eq!(live(), 0);
 }

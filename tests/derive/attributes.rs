@@ -89,3 +89,48 @@ fn crate_needs_only_trace_and_tracer() {
 
     assert_traced(|link| Explicit(Inferred(link())));
 }
+
+#[test]
+fn an_rc_of_a_skipped_type_needs_no_attribute() {
+    use std::cell::RefCell;
+    use std::rc::Rc;
+
+    #[derive(Trace)]
+    #[trace(skip)]
+    struct Source(Opaque);
+    #[derive(Trace)]
+    struct Span(
+        Rc<Source>,
+        RefCell<Vec<Option<Box<Rc<Source>>>>>,
+        Option<Rc<RefCell<Source>>>,
+        Link,
+    );
+
+    assert_traced(|link| Span(Rc::new(Source(Opaque)), RefCell::default(), None, link()));
+}
+
+#[deny(deprecated)]
+#[allow(dead_code)]
+mod deprecations {
+    #[derive(gc::Trace)]
+    #[deprecated]
+    struct Old(String);
+
+    #[derive(gc::Trace)]
+    enum Parts {
+        #[deprecated]
+        Variant(String),
+        Field {
+            #[deprecated]
+            field: String,
+        },
+    }
+
+    #[derive(gc::Trace)]
+    struct User(#[allow(deprecated)] Old);
+
+    #[derive(gc::Trace)]
+    #[trace(skip)]
+    #[deprecated]
+    struct OldAndSkipped;
+}

@@ -50,7 +50,7 @@ fn a_parameter_that_is_never_traced_needs_no_bound() {
         maybe_function: Option<fn(B) -> B>,
         #[trace(skip)]
         _skipped: C,
-        shared: Rc<D>,
+        shared: gc::Untraced<Rc<D>>,
         weak: Weak<D>,
         strong: Option<Gc<D>>,
         link: Link,
@@ -61,7 +61,7 @@ fn a_parameter_that_is_never_traced_needs_no_bound() {
         _function: |_, _, _, _, _| None,
         maybe_function: None,
         _skipped: Opaque,
-        shared: Rc::new(Opaque),
+        shared: gc::Untraced(Rc::new(Opaque)),
         weak: Weak::new(),
         strong: None,
         link: link(),
@@ -166,4 +166,12 @@ fn generic_code_meets_an_inferred_bound_with_trace() {
     }
 
     assert_traced(|link| erase::<_, std::iter::Empty<u8>>(link()));
+}
+
+#[test]
+fn the_contents_of_an_rc_need_only_be_send() {
+    #[derive(Trace)]
+    struct Shared<T>(Rc<T>);
+
+    assert_leaf(Shared(Rc::new(uuid::Uuid::nil())));
 }

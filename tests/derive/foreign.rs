@@ -117,3 +117,20 @@ fn untraced_acts_as_its_value() {
     #[cfg(feature = "serde")]
     assert_eq!(serde_json::to_string(&Untraced([1])).unwrap(), "[1]");
 }
+
+#[test]
+#[cfg(all(feature = "hashbrown", feature = "indexmap"))]
+fn other_crates_maps_take_foreign_keys_too() {
+    assert_fields_traced! {
+        indexmap::IndexMap<Uuid, Link> = std::convert::identity;
+        RefCell<hashbrown::HashMap<Uuid, Link>> = RefCell::new;
+    }
+}
+
+#[test]
+fn a_pinned_future_that_is_send_is_not_looked_into() {
+    #[derive(Trace)]
+    struct Task(std::pin::Pin<Box<dyn Future<Output = ()> + Send>>, Link);
+
+    assert_traced(|link| Task(Box::pin(async {}), link()));
+}

@@ -105,7 +105,7 @@ fn a_type_that_a_macro_defines() {
 fn a_users_trait_that_takes_over_a_probe_never_runs() {
     // By value, these win over every fallback of the real probes.
     trait Hijack: Sized {
-        fn __peel(self) -> Self {
+        fn __drop(self) -> Option<std::marker::PhantomData<()>> {
             panic!("a probe ran");
         }
     }
@@ -133,7 +133,7 @@ fn no_code_of_a_foreign_field_or_key_is_called() {
             called();
         }
 
-        fn __route(&self) {
+        fn __view(&self) {
             called();
         }
     }

@@ -8,6 +8,8 @@ mod bounds;
 mod cycle;
 mod foreign;
 mod hygiene;
+mod law;
+mod scale;
 mod shapes;
 
 /// Neither `Trace` nor `Send`.

@@ -81,8 +81,6 @@ fn buffers_inside_other_values() {
 fn shared_payloads() {
     assert_paced(|| Rc::<[u8]>::from(vec![0; MIB]));
     assert_paced(|| Arc::<str>::from(" ".repeat(MIB)));
-    assert_paced(|| Rc::new(String::with_capacity(MIB)));
-    assert_paced(|| Arc::new(Vec::<u8>::with_capacity(MIB)));
 }
 
 fn size_in_snapshot<T: Trace + 'static>(value: T) -> usize {

@@ -3,7 +3,7 @@
 use crate::cycle::{Link, assert_leaf, assert_traced, assert_untraced};
 use gc::Gc;
 use std::any::Any;
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::error::Error;
 use std::io::{self, Write};
 use std::sync::LazyLock;
@@ -26,15 +26,10 @@ fn an_owning_iterator_does_not_report_what_it_gave_out() {
 }
 
 #[test]
-fn those_that_cannot_show_their_handles() {
-    assert_untraced(|link| vec![link()].into_iter().peekable());
-    assert_untraced(|link| Box::new(link()) as Box<dyn Any>);
-    assert_untraced(|link| {
-        let captured = link();
-        LazyCell::new(move || captured)
-    });
-    assert_leaf(Box::new(io::sink()) as Box<dyn Write>);
-    assert_leaf(Box::<dyn Error>::from("failed"));
+fn those_that_cannot_show_their_contents_are_send() {
+    assert_leaf(vec![String::new()].into_iter().peekable());
+    assert_leaf(Box::new(1) as Box<dyn Any + Send>);
+    assert_leaf(Box::new(io::sink()) as Box<dyn Write + Send>);
     assert_leaf(Err::<Link, _>(Box::<dyn Error + Send + Sync>::from(
         "failed",
     )));
@@ -43,8 +38,10 @@ fn those_that_cannot_show_their_handles() {
 #[test]
 fn a_lazy_value_is_reported_where_std_can_show_it() {
     let forced = |link: &dyn Fn() -> Link| {
-        let (first, second) = (link(), link());
-        let lazy = (LazyCell::new(|| first), LazyLock::new(|| second));
+        thread_local!(static LINKS: RefCell<Vec<Link>> = const { RefCell::new(Vec::new()) });
+        LINKS.set(vec![link(), link()]);
+        let next = || LINKS.with_borrow_mut(Vec::pop);
+        let lazy = (LazyCell::new(next), LazyLock::new(next));
         let _forced = (&*lazy.0, &*lazy.1);
         lazy
     };
@@ -57,6 +54,6 @@ fn a_lazy_value_is_reported_where_std_can_show_it() {
 
 #[test]
 fn a_boxed_any_downcasts_from_its_object() {
-    let object = Gc::<dyn Any>::from(Box::new(7_u8) as Box<dyn Any>);
+    let object = Gc::<dyn Any + Send>::from(Box::new(7_u8) as Box<dyn Any + Send>);
     assert_eq!(Gc::downcast::<u8>(object).ok().as_deref(), Some(&7));
 }

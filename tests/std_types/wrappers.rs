@@ -1,6 +1,6 @@
 //! Types with a fixed number of parts.
 
-use crate::cycle::{Link, assert_leaf, assert_traced, assert_untraced};
+use crate::cycle::{Link, assert_leaf, assert_traced};
 use gc::Trace;
 use std::borrow::{Borrow, Cow};
 use std::cmp::Reverse;
@@ -99,19 +99,16 @@ fn readers_and_writers() {
 }
 
 #[test]
-#[expect(
-    clippy::arc_with_non_send_sync,
-    reason = "an `Arc` can hold a handle all the same"
-)]
-fn shared_owners_report_nothing() {
-    assert_untraced(|link| Rc::new(link()));
-    assert_untraced(|link| Arc::new(link()));
-    assert_untraced(|link| {
-        let (sender, receiver) = mpsc::channel();
-        sender.send(link()).unwrap();
-        (sender, receiver)
-    });
-    assert_leaf(mpsc::sync_channel::<Link>(1));
+fn shared_owners_hold_what_is_send() {
+    assert_leaf((
+        Rc::<str>::from(""),
+        Rc::new(std::cell::RefCell::new(vec![0_u8])),
+    ));
+    assert_leaf((
+        Arc::new(String::new()),
+        Rc::new(|| ()) as Rc<dyn Fn() + Send>,
+    ));
+    assert_leaf((mpsc::channel::<String>(), mpsc::sync_channel::<String>(1)));
     assert_leaf((std::rc::Weak::<Link>::new(), std::sync::Weak::<Link>::new()));
     assert_leaf(None::<&'static Link>);
 }

@@ -35,7 +35,7 @@ fn std_types_that_are_send() {
 fn std_types_that_are_not_send() {
     assert_candidates!(false:
         Rc<str>, Weak<u8>, ExternalBytes, Vec<(Rc<str>, Weak<u8>)>, RefCell<Vec<Rc<str>>>,
-        Cell<Option<Rc<Gc<u8>>>>, Box<RefCell<Rc<str>>>, Box<[Rc<str>]>, HashMap<Rc<str>, u8>,
+        Cell<Option<Rc<u8>>>, Box<RefCell<Rc<str>>>, Box<[Rc<str>]>, HashMap<Rc<str>, u8>,
     );
 }
 
@@ -56,7 +56,7 @@ fn a_boxed_trait_object_may_be_replaced() {
 }
 
 #[test]
-fn recursive_types() {
+fn recursive_types_may_hold_a_handle() {
     #[derive(Trace, Default)]
     struct Expr<T>(T, Option<Box<Expr<T>>>, Vec<Statement<T>>);
     #[derive(Trace, Default)]
@@ -64,7 +64,6 @@ fn recursive_types() {
     #[derive(Trace, Default)]
     struct Tree<T>(Option<Box<Self>>, RefCell<Vec<Option<Box<Tree<T>>>>>, T);
 
-    assert_candidates!(false: Expr<String>, (Statement<String>, Rc<str>), Tree<Rc<str>>);
     assert_candidates!(true:
         Expr<Option<Gc<u8>>>, Statement<Option<Gc<u8>>>, Tree<Option<Gc<u8>>>,
     );

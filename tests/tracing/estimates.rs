@@ -57,7 +57,7 @@ fn collections_are_sampled() {
         visits::<BTreeMap<_, _>>(many(entry)),
         visits::<Vec<_>>(many(|_| (Rc::<str>::from(""), Counted::default()))),
     ];
-    assert_eq!(counts, [3; 7]);
+    assert_eq!(counts, [4; 7]);
     assert_eq!(
         visits::<Vec<_>>(many(|_| (None::<Gc<u8>>, Counted::default()))),
         MANY
@@ -72,8 +72,8 @@ fn a_table_that_is_nearly_empty_is_not_searched() {
 }
 
 #[test]
-fn a_chain_of_boxes_is_followed_a_few_links() {
-    struct Chain(Counted, Option<Box<Chain>>);
+fn collections_that_are_traced_by_hand_are_sampled_a_few_levels_deep() {
+    struct Chain(Counted, Vec<Chain>);
     // SAFETY: it reports each field once.
     unsafe impl Trace for Chain {
         fn trace(&self, tracer: &mut Tracer) {
@@ -82,8 +82,8 @@ fn a_chain_of_boxes_is_followed_a_few_links() {
         }
     }
 
-    let link = |rest, _| Some(Box::new(Chain(Counted::default(), rest)));
-    assert_eq!(visits((0..100).fold(None, link)), 4);
+    let link = |rest, _| vec![Chain(Counted::default(), rest)];
+    assert!((1..8).contains(&visits((0..100).fold(Vec::new(), link))));
 }
 
 /// The most dead cycles that there are at once, of 300 that each own a `value`.

@@ -5,4 +5,5 @@ mod candidates;
 #[path = "../derive/cycle.rs"]
 mod cycle;
 mod estimates;
+mod locks;
 mod with;

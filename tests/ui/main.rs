@@ -25,15 +25,64 @@ assert_not_impl_any!(gc::Tracer: Send, Sync);
 
 #[test]
 fn mistakes_do_not_compile() {
-    let cases = if is_reference_compiler() {
-        PathBuf::from("tests/ui/cases")
+    if is_reference_compiler() {
+        return trybuild::TestCases::new().compile_fail("tests/ui/cases/*.rs");
+    }
+    // SAFETY: this is the binary's only test, so no other thread reads the environment.
+    unsafe { env::set_var("TRYBUILD", "overwrite") };
+    // This compiler's messages are written beside a copy. A case that compiles still fails.
+    let copy = copy_of_cases();
+    trybuild::TestCases::new().compile_fail(copy.join("*.rs"));
+
+    let source = text_under(Path::new("gc/src")) + &text_under(Path::new("gc-derive/src"));
+    for entry in fs::read_dir("tests/ui/cases").unwrap() {
+        let path = entry.unwrap().path();
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "stderr")
+        {
+            let expected = fs::read_to_string(&path).unwrap();
+            let actual = fs::read_to_string(copy.join(path.file_name().unwrap())).unwrap();
+            for words in essentials(&expected, &source) {
+                assert!(
+                    actual.contains(words),
+                    "{} lacks {words:?}:\n{actual}",
+                    path.display()
+                );
+            }
+        }
+    }
+}
+
+/// What every compiler must say: the first error's code, and the phrases of its message and of the notes
+/// that come from our own source. An error that has neither must have the same message.
+fn essentials<'a>(expected: &'a str, source: &str) -> Vec<&'a str> {
+    let first = expected
+        .lines()
+        .find(|line| line.starts_with("error"))
+        .unwrap();
+    let (level, message) = first.split_once(": ").unwrap();
+    let notes = expected
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("= note: "));
+    let phrases = notes.chain([message]).flat_map(|line| line.split('`'));
+    let mut words =
+        Vec::from_iter(phrases.filter(|phrase| phrase.len() > 20 && source.contains(phrase)));
+    words.push(if level == "error" && words.is_empty() {
+        message
     } else {
-        // SAFETY: this is the binary's only test, so no other thread reads the environment.
-        unsafe { env::set_var("TRYBUILD", "overwrite") };
-        // Now any message is accepted, and written beside a copy. A case that compiles still fails.
-        copy_of_cases()
-    };
-    trybuild::TestCases::new().compile_fail(cases.join("*.rs"));
+        level
+    });
+    words
+}
+
+fn text_under(path: &Path) -> String {
+    match fs::read_dir(path) {
+        Ok(entries) => entries
+            .map(|entry| text_under(&entry.unwrap().path()))
+            .collect(),
+        Err(_) => fs::read_to_string(path).unwrap(),
+    }
 }
 
 fn is_reference_compiler() -> bool {

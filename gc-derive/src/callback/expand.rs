@@ -8,7 +8,7 @@
 
 use super::parse::{Callback, Capture, Kind, Parameter};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Ident;
 
 pub fn callback(callback: &Callback) -> TokenStream {
@@ -23,7 +23,7 @@ fn closure(callback: &Callback) -> TokenStream {
     let library = &callback.library;
     let site = site(callback);
     let list = pairs(callback.captures.iter().map(|capture| {
-        let value = value(capture);
+        let value = value(callback, capture);
         match capture.mutable {
             Some(_) => quote_spanned!(at(capture.name.span())=> ::core::cell::RefCell::new(#value)),
             None => value,
@@ -37,7 +37,7 @@ fn closure(callback: &Callback) -> TokenStream {
             let #name = &mut *#library::__private::borrow_mutably(#name, #text);
         }
     });
-    let (function_type, parameters) = function_type(callback);
+    let (function_type, inference, parameters) = function_type(callback);
     let function = function(
         callback,
         &quote!(|#(#parameters),*|),
@@ -48,31 +48,48 @@ fn closure(callback: &Callback) -> TokenStream {
             #(#borrows)*
         },
     );
-    quote_spanned! {blame(callback)=> {
-        let __gc_object = <#library::__private::Unfinished<_, _, _>>::new(#site, #list);
-        let (__gc_handle, __gc_place, __gc_captures) = unsafe { __gc_object.__gc_split() };
-        __gc_handle.into_closure::<#function_type>(__gc_place.write(#function))
+    quote_spanned! {Span::mixed_site()=> {
+        let __gc_object = <#library::__private::Unfinished<_, _>>::new(#site, #list);
+        let (__gc_finisher, __gc_place, __gc_captures) = unsafe { __gc_object.__gc_split() };
+        let __gc_type = ::core::marker::PhantomData;
+        __gc_finisher.into_closure::<#function_type>(__gc_type, {
+            #inference
+            __gc_place.write(#function)
+        })
     }}
 }
 
-/// The `F` of a `Closure<F>`, and the parameters of the closure that becomes one.
-fn function_type(callback: &Callback) -> (TokenStream, Vec<TokenStream>) {
+/// The `F` of a `Closure<F>`, a statement that infers it if it is left open, and the parameters of the
+/// closure that becomes one.
+fn function_type(callback: &Callback) -> (TokenStream, TokenStream, Vec<TokenStream>) {
     let parameters = callback.parameters.iter();
-    let types: Option<Vec<_>> = parameters.clone().map(|each| each.ty.as_ref()).collect();
-    if let Some(types) = types {
-        let result = or_inferred(callback.result.as_ref());
+    let types = parameters.clone().map(|each| or_inferred(each.ty.as_ref()));
+    let result = or_inferred(callback.result.as_ref());
+    let written = quote!(dyn ::core::ops::Fn(#(#types),*) -> #result);
+    if parameters.clone().all(|each| each.ty.is_some()) {
         let patterns = parameters.map(|each| each.pattern.clone()).collect();
-        return (
-            quote!(dyn ::core::ops::Fn(#(#types),*) -> #result),
-            patterns,
-        );
+        return (written, TokenStream::new(), patterns);
     }
-    // With a type left out, only the context can say whether that parameter is borrowed.
+    let library = &callback.library;
+    let span = Span::mixed_site();
+    let stand_in = |ty: &Option<syn::Type>| match ty {
+        Some(_) => quote_spanned!(span=> __gc_signature.typed()),
+        None => quote_spanned!(span=> __gc_signature.__gc_hole()),
+    };
+    let arguments = parameters.clone().map(|each| stand_in(&each.ty));
+    let outcome = stand_in(&callback.result);
+    let inference = quote_spanned! {span=>
+        if false {
+            let __gc_signature =
+                #library::__private::Signature(__gc_type, ::core::marker::PhantomData::<#written>);
+            let _ = [__gc_signature.written()(#(#arguments),*), #outcome];
+        }
+    };
     let annotated = parameters.map(|Parameter { pattern, ty }| {
         let ty = ty.iter();
         quote!(#pattern #(: #ty)*)
     });
-    (quote!(_), annotated.collect())
+    (quote!(_), inference, annotated.collect())
 }
 
 fn once(callback: &Callback) -> TokenStream {
@@ -90,10 +107,10 @@ fn once(callback: &Callback) -> TokenStream {
         &TokenStream::new(),
     );
     let library = &callback.library;
-    let new = quote_spanned! {blame(callback)=>
+    let new = quote_spanned! {Span::mixed_site()=>
         <#library::OnceClosure<(#(#types,)*), #result>>::__new
     };
-    construct(callback, &new, &function)
+    construct(callback, &new, None, &function)
 }
 
 fn future(callback: &Callback) -> TokenStream {
@@ -106,20 +123,30 @@ fn future(callback: &Callback) -> TokenStream {
             let #names = #library::__private::Lent::get(&__gc_captures);
         },
     );
-    let new = quote_spanned!(blame(callback)=> __gc_lender.into_future);
-    let future = construct(callback, &new, &function);
-    quote_spanned! {blame(callback)=> {
+    let new = quote_spanned!(Span::mixed_site()=> __gc_lender.into_future);
+    let future = construct(callback, &new, Some(site(callback)), &function);
+    quote_spanned! {Span::mixed_site()=> {
         let __gc_borrower = #library::__private::Borrower;
         let __gc_lender = unsafe { __gc_borrower.__gc_promise() };
         #future
     }}
 }
 
-fn construct(callback: &Callback, new: &TokenStream, function: &TokenStream) -> TokenStream {
-    let site = site(callback);
-    let list = pairs(callback.captures.iter().map(value));
-    quote_spanned! {blame(callback)=>
-        #new(#site, ::core::marker::PhantomData, #list, #function)
+fn construct(
+    callback: &Callback,
+    new: &TokenStream,
+    site: Option<TokenStream>,
+    function: &TokenStream,
+) -> TokenStream {
+    let site = site.into_iter();
+    let list = pairs(
+        callback
+            .captures
+            .iter()
+            .map(|capture| value(callback, capture)),
+    );
+    quote_spanned! {Span::mixed_site()=>
+        #new(#(#site,)* ::core::marker::PhantomData, #list, #function)
     }
 }
 
@@ -135,29 +162,30 @@ fn function(callback: &Callback, head: &TokenStream, prologue: &TokenStream) -> 
 /// A value of a type that stands for this use of the macro.
 fn site(callback: &Callback) -> TokenStream {
     let library = &callback.library;
-    let check = match callback.checked {
-        Some(_) => format_ident!("Checked"),
-        None => format_ident!("Unchecked"),
+    let name = match callback.kind {
+        Kind::Future => "future! at ",
+        Kind::Closure | Kind::Once => "closure! at ",
     };
     quote!({
         struct Site;
         impl #library::__private::Site for Site {
-            const LOCATION: &'static ::core::panic::Location<'static> =
-                ::core::panic::Location::caller();
-            type Check = #library::__private::#check;
+            const NAME: &'static ::core::primitive::str =
+                ::core::concat!(#name, ::core::file!(), ":", ::core::line!(), ":", ::core::column!());
         }
         Site
     })
 }
 
 /// What a capture starts as. The block ends its temporaries before the collector can run.
-fn value(Capture { name, value, .. }: &Capture) -> TokenStream {
-    let span = at(name.span());
+fn value(callback: &Callback, Capture { name, value, .. }: &Capture) -> TokenStream {
+    let (library, span) = (&callback.library, at(name.span()));
     let variable = Ident::new("__gc_value", span);
-    match value {
-        Some(value) => quote_spanned!(span=> { let #variable = #value; #variable }),
-        None => quote_spanned!(span=> ::core::clone::Clone::clone(&#name)),
-    }
+    let value = value.clone().unwrap_or_else(|| {
+        quote_spanned! {span=>
+            #library::__private::Variable(#library::__private::AnyVariable(&#name)).__gc_capture()
+        }
+    });
+    quote_spanned!(span=> { let #variable = #value; #variable })
 }
 
 /// `(a, (b, ()))`, which has no limit on its length, as a flat tuple's `Trace` does.
@@ -171,13 +199,6 @@ fn pairs(items: impl DoubleEndedIterator<Item = impl ToTokens>) -> TokenStream {
 
 fn or_inferred(ty: Option<&syn::Type>) -> TokenStream {
     ty.map_or_else(|| quote!(_), ToTokens::to_token_stream)
-}
-
-/// Where an error about a call that takes the function is shown.
-fn blame(callback: &Callback) -> Span {
-    callback
-        .checked
-        .map_or_else(Span::mixed_site, |word| at(word.span))
 }
 
 /// The place of a user's token, marked as generated so that lints pass over it.

@@ -5,8 +5,6 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, Result, Token, Type, bracketed, token};
 
-syn::custom_keyword!(checked);
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Closure,
@@ -18,7 +16,6 @@ pub struct Callback {
     /// `$crate`.
     pub library: TokenTree,
     pub kind: Kind,
-    pub checked: Option<checked>,
     pub captures: Vec<Capture>,
     /// Where the closure or the `async` block begins.
     pub start: Span,
@@ -46,8 +43,8 @@ impl Parse for Callback {
             name if name == "future" => Kind::Future,
             _ => Kind::Closure,
         };
-        let checked = input.parse()?;
         let captures = captures(input, kind)?;
+        input.parse::<Option<Token![,]>>()?;
         let start = input.span();
         let (parameters, result) = match kind {
             Kind::Closure | Kind::Once => signature(input)?,
@@ -62,7 +59,6 @@ impl Parse for Callback {
         Ok(Callback {
             library,
             kind,
-            checked,
             captures,
             start,
             parameters,
@@ -74,10 +70,13 @@ impl Parse for Callback {
 
 fn captures(input: ParseStream, kind: Kind) -> Result<Vec<Capture>> {
     if !input.peek(token::Bracket) {
-        return Err(input.error(
-            "expected a list of captures, such as `[node, count = 0]` or `[]`, which may follow \
-             `checked`",
-        ));
+        let word = input.cursor().ident();
+        return Err(
+            input.error(match word.is_some_and(|(word, _)| word == "checked") {
+                true => "remove `checked`: what is not listed must always be `Send`",
+                false => "expected a list of captures, such as `[node, count = 0]` or `[]`",
+            }),
+        );
     }
     let list;
     bracketed!(list in input);

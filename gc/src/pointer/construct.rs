@@ -3,11 +3,11 @@
 use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
 use crate::collector::{LARGE_BUFFER, Refusal, allocate_slow, releasing, with_heap};
 use crate::heap::{Block, Object, Role, Vtable};
-use crate::trace::{is_send, role_for};
-use crate::{Gc, Trace, Weak};
+use crate::trace::{Shape, appraise};
+use crate::{Gc, Trace, Untraced, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, needs_drop};
 use std::pin::Pin;
 use std::ptr::NonNull;
 use std::{fmt, mem};
@@ -68,17 +68,18 @@ impl Unborn {
         with_heap(|heap| heap.allocate_fast(block, vtable, role)).map(Unborn)
     }
 
+    /// Room for `value`, with this vtable.
     #[inline(always)]
-    fn try_new(block: Block, vtable: &'static Vtable, role: Role) -> Result<Unborn, Refusal> {
-        match Unborn::at_hand(block, vtable, role) {
+    fn try_for_value<T: Trace>(value: &T, vtable: &'static Vtable) -> Result<Unborn, Refusal> {
+        match Unborn::at_hand(Block::of::<T>(), vtable, Role::Watched) {
             Some(unborn) => Ok(unborn),
-            None => allocate_slow(block, vtable, role).map(Unborn),
+            None => allocate_slow(Block::of::<T>(), vtable, expected_role(value)).map(Unborn),
         }
     }
 
     #[inline(always)]
     #[track_caller]
-    fn new(block: Block, vtable: &'static Vtable, role: Role) -> Unborn {
+    pub(super) fn new(block: Block, vtable: &'static Vtable, role: Role) -> Unborn {
         #[cold]
         #[inline(never)]
         #[track_caller]
@@ -99,7 +100,11 @@ impl Unborn {
     #[cfg(feature = "serde")]
     pub fn try_for<T: Trace + ?Sized + 'static>(layout: Option<Layout>) -> Result<Unborn, String> {
         let block = layout.and_then(block_for::<T>).ok_or_else(too_large::<T>)?;
-        Unborn::try_new(block, vtable::<T>(), Role::Watched).map_err(|refusal| refusal.to_string())
+        let unborn = Unborn::at_hand(block, vtable::<T>(), Role::Watched);
+        let slow = || allocate_slow(block, vtable::<T>(), Role::Watched).map(Unborn);
+        unborn
+            .map_or_else(slow, Ok)
+            .map_err(|refusal| refusal.to_string())
     }
 
     /// Room for a `T` with this layout.
@@ -109,10 +114,9 @@ impl Unborn {
         let Some(block) = block_for::<T>(layout) else {
             panic!("{}", too_large::<T>())
         };
-        let role = if is_send::<T>() {
-            Role::Leaf
-        } else {
-            Role::Watched
+        let role = match needs_drop::<T>() {
+            true => Role::Watched,
+            false => Role::Leaf,
         };
         Unborn::new(block, vtable::<T>(), role)
     }
@@ -130,11 +134,13 @@ impl Unborn {
     /// # Safety
     /// The object must have been made for a `T`.
     #[inline(always)]
-    unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
-        let buffers = value.__owned_bytes();
+    pub(super) unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
         // SAFETY: the caller's promise.
         let handle = unsafe { self.write(value) };
-        note_buffers(Gc::object(&handle), buffers);
+        // SAFETY: the value has just been written.
+        enrol(Gc::object(&handle), unsafe {
+            Gc::pointer(&handle).as_ref()
+        });
         handle
     }
 
@@ -175,8 +181,8 @@ impl Unborn {
             object.set_count(1);
             Gc::adopt(value)
         };
-        object.assign(role_for::<T>(&handle));
-        note_buffers(object, T::__owned_bytes(&handle));
+        // SAFETY: the caller's promise.
+        enrol(object, unsafe { value.as_ref() });
         handle
     }
 }
@@ -195,15 +201,32 @@ pub(super) fn too_large<T: ?Sized>() -> String {
     )
 }
 
+/// Tells the heap what a new object holds. Every constructor calls this once the value is in place, and
+/// so after the slow path of allocation, whose finalizers can change what the value leads to.
 #[inline(always)]
-fn note_buffers(object: Object, bytes: usize) {
+pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
     #[cold]
     fn record(object: Object, bytes: usize) {
         with_heap(|heap| heap.record_buffers(object, bytes));
     }
 
-    if bytes >= LARGE_BUFFER {
-        record(object, bytes);
+    let appraisal = appraise(value);
+    object.assign(match appraisal.shape {
+        Shape::Plain | Shape::Store => Role::Leaf,
+        Shape::Acyclic => Role::Acyclic,
+        Shape::Frozen | Shape::Mutable => Role::Watched,
+    });
+    if appraisal.owned_bytes >= LARGE_BUFFER {
+        record(object, appraisal.owned_bytes);
+    }
+}
+
+/// The role that the slow path is told to expect. A thread that makes only leaves needs no collector.
+#[inline]
+fn expected_role<T: Trace>(value: &T) -> Role {
+    match appraise(value).shape {
+        Shape::Plain | Shape::Store => Role::Leaf,
+        Shape::Frozen | Shape::Acyclic | Shape::Mutable => Role::Watched,
     }
 }
 
@@ -229,20 +252,19 @@ impl<T: Trace + 'static> Gc<T> {
         #[cold]
         #[inline(never)]
         #[track_caller]
-        fn slow<T: Trace + 'static>(value: [T; 1], role: Role) -> Gc<T> {
-            let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), role);
+        fn slow<T: Trace + 'static>(value: [T; 1]) -> Gc<T> {
+            let unborn = Unborn::new(Block::of::<T>(), vtable::<T>(), expected_role(&value[0]));
             let [value] = value;
             // SAFETY: it was made for a `T`.
             unsafe { unborn.fill(value) }
         }
 
-        let (block, role) = (Block::of::<T>(), role_for(&value));
-        let unborn = if const { size_of::<T>() > LARGEST_IN_REGISTERS } {
-            Unborn::new(block, vtable::<T>(), role)
-        } else if let Some(unborn) = Unborn::at_hand(block, vtable::<T>(), role) {
-            unborn
-        } else {
-            return slow([value], role);
+        let unborn = match Unborn::at_hand(Block::of::<T>(), vtable::<T>(), Role::Watched) {
+            Some(unborn) => unborn,
+            None if const { size_of::<T>() > LARGEST_IN_REGISTERS } => {
+                Unborn::new(Block::of::<T>(), vtable::<T>(), expected_role(&value))
+            }
+            None => return slow([value]),
         };
         // SAFETY: it was made for a `T`.
         unsafe { unborn.fill(value) }
@@ -269,7 +291,7 @@ impl<T: Trace + 'static> Gc<T> {
     /// ```
     #[inline]
     pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
-        match Unborn::try_new(Block::of::<T>(), vtable::<T>(), role_for(&value)) {
+        match Unborn::try_for_value(&value, vtable::<T>()) {
             // SAFETY: it was made for a `T`.
             Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
             Err(refusal) => Err(AllocError { value, refusal }),
@@ -285,7 +307,7 @@ impl<T: Trace + 'static> Gc<T> {
     /// # Examples
     ///
     /// ```
-    /// use gc::{Gc, Trace, Weak};
+    /// use gc::{Gc, Trace, Untraced, Weak};
     ///
     /// #[derive(Trace)]
     /// struct Widget {
@@ -301,7 +323,6 @@ impl<T: Trace + 'static> Gc<T> {
         // SAFETY: the slot is in use, and its count of zero keeps the handle from upgrading.
         let this = unsafe { Weak::to(unborn.place()) };
         let value = make(&this);
-        unborn.0.assign(role_for(&value));
         // SAFETY: it was made for a `T`.
         unsafe { unborn.fill(value) }
     }
@@ -345,7 +366,9 @@ impl<T: 'static> Gc<T> {
     pub fn new_untraced(value: T) -> Gc<T> {
         let unborn = Unborn::new(Block::of::<T>(), untraced_vtable::<T>(), Role::Leaf);
         // SAFETY: it was made for a `T`.
-        unsafe { unborn.write(value) }
+        let handle = unsafe { unborn.write(value) };
+        enrol(Gc::object(&handle), Untraced::<T>::view(&handle));
+        handle
     }
 }
 

@@ -118,6 +118,7 @@ impl<T: Trace + 'static> FromIterator<T> for Gc<[T]> {
             // An iterator's length cannot be trusted.
             if written.len() < least {
                 gathered = written.into_vec();
+                drop(items);
             } else if let Some(extra) = items.next() {
                 gathered = written.into_vec();
                 gathered.push(extra);

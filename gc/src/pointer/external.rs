@@ -1,7 +1,7 @@
 //! Charging the heap for memory that tracing cannot see.
 
 use crate::collector::with_heap;
-use crate::{Trace, Tracer};
+use crate::trace::{Walk, impl_trace};
 use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
@@ -111,20 +111,9 @@ impl fmt::Debug for ExternalBytes {
     }
 }
 
-// SAFETY: it reports no handle.
-unsafe impl Trace for ExternalBytes {
-    #[inline]
-    fn trace(&self, _: &mut Tracer) {}
-
-    // Pacing has these bytes already, so only snapshots are told.
-    fn __trace_named(&self, tracer: &mut Tracer) {
-        tracer.buffer(self.get());
+// Pacing has these bytes already, so only snapshots are told.
+impl_trace!(impl[] for ExternalBytes => |charge, walk| {
+    if let Walk::Name(_) = walk {
+        walk.buffer(charge.get());
     }
-
-    #[inline]
-    fn __has_user_drop(&self) -> bool {
-        false
-    }
-
-    crate::trace::holds_nothing!();
-}
+});

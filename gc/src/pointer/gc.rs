@@ -1,8 +1,9 @@
 //! The strong handle.
 
+use crate::Weak;
 use crate::collector::{handle_dropped, release, with_heap};
 use crate::heap::{Object, ObjectId};
-use crate::{Trace, Tracer, Weak};
+use crate::trace::{Facts, Walk, impl_trace};
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -323,23 +324,24 @@ impl<T: ?Sized> Drop for Gc<T> {
     }
 }
 
-// SAFETY: a handle owns one count, and reports it once.
-unsafe impl<T: ?Sized> Trace for Gc<T> {
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.edge(Gc::object(self));
+// A handle owns one count, and reports it once.
+impl_trace!(impl[T: ?Sized] for Gc<T>, facts = Facts::HANDLES => |handle, walk| {
+    let address = Some(std::ptr::from_ref(handle).addr());
+    if !matches!(walk, Walk::Name(visitor) if visitor.ignored_handle == address) {
+        walk.handle(Gc::object(handle));
     }
+});
 
-    fn __trace_named(&self, tracer: &mut Tracer) {
-        if !tracer.ignores(std::ptr::from_ref(self).addr()) {
-            self.trace(tracer);
-        }
-    }
+/// Nothing implements this. It words the error for a handle where only `Send` values may go.
+#[diagnostic::on_unimplemented(
+    message = "the handle `{Self}` is not `Send`, so it cannot be hidden from the collector or sent to another thread",
+    label = "a handle is used here",
+    note = "if the body of a `closure!`, `once!` or `future!` uses it, list its variable in the brackets"
+)]
+pub trait SendableHandle {}
 
-    #[inline]
-    fn __has_user_drop(&self) -> bool {
-        false
-    }
-}
+#[doc(hidden)]
+// SAFETY: the bound never holds, since no other crate can name the trait.
+unsafe impl<T: ?Sized> Send for Gc<T> where Gc<T>: SendableHandle {}
 
 impl<T: ?Sized> Unpin for Gc<T> {}

@@ -1,9 +1,8 @@
 //! Objects that have handles before they have a value, which is how a cycle is made with no cell.
 
-use super::construct::Unborn;
+use super::construct::{Unborn, enrol};
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
-use crate::trace::role_for;
 use crate::{ExternalBytes, Gc, Trace};
 use std::ptr::NonNull;
 
@@ -48,12 +47,9 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         write(Gc::pointer(&self.handle));
         self.charge.set(0);
         let object = Gc::object(&self.handle);
-        with_heap(|heap| {
-            // SAFETY: the value has just been written.
-            unsafe { heap.fill_placeholder(object) };
-            object.assign(role_for::<T>(&self.handle));
-            heap.record_buffers(object, T::__owned_bytes(&self.handle));
-        });
+        // SAFETY: the value has just been written.
+        with_heap(|heap| unsafe { heap.fill_placeholder(object) });
+        enrol::<T>(object, &self.handle);
     }
 }
 

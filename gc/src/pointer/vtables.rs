@@ -4,9 +4,11 @@
 //! an unsized value ends in a *trailer*: a wide pointer to its own value. A type with nothing to drop
 //! owns no handle either, and needs none.
 
+use super::callback::expansion::Site;
+use crate::Trace;
+use crate::collector::release;
 use crate::heap::{Block, Object, Visitor, Vtable};
-use crate::trace::Sealed;
-use crate::{Trace, Tracer};
+use crate::trace::{Sealed, Walk};
 use std::alloc::Layout;
 use std::any::{TypeId, type_name};
 use std::mem::{needs_drop, transmute_copy};
@@ -70,15 +72,31 @@ unsafe fn borrow<'a, T: ?Sized>(object: Object) -> Option<&'a T> {
     unsafe { locate::<T>(object).map(|value| value.as_ref()) }
 }
 
+const fn functions<T: Trace + ?Sized + 'static>() -> Vtable {
+    Vtable {
+        trace: trace::<T>,
+        trace_named: trace_named::<T>,
+        drop_value: drop_value::<T>,
+        release: None,
+        type_name: type_name::<T>,
+        type_id: type_id::<T>,
+    }
+}
+
 #[inline(always)]
 pub(super) fn vtable<T: Trace + ?Sized + 'static>() -> &'static Vtable {
+    const { &functions::<T>() }
+}
+
+/// For the object behind a `Closure` or a `TracedFuture`, which is named by where it was written.
+#[inline(always)]
+pub(super) fn callback_vtable<T: Trace + 'static, S: Site>() -> &'static Vtable {
     const {
         &Vtable {
-            trace: trace::<T>,
-            trace_named: trace_named::<T>,
-            drop_value: drop_value::<T>,
-            type_name: type_name::<T>,
-            type_id: type_id::<T>,
+            // SAFETY: the vtable's contract.
+            release: Some(|object| unsafe { release(object.value::<T>()) }),
+            type_name: || S::NAME,
+            ..functions::<T>()
         }
     }
 }
@@ -89,7 +107,8 @@ pub(super) fn untraced_vtable<T: 'static>() -> &'static Vtable {
     const {
         &Vtable {
             trace: |_, visitor| visitor.saw_user_drop |= needs_drop::<T>(),
-            trace_named: |_, visitor| Tracer::wrap(visitor).opaque::<T, T>(),
+            trace_named: |_, visitor| Walk::Name(visitor).hidden::<T>(),
+            release: None,
             drop_value: drop_value::<T>,
             type_name: type_name::<T>,
             type_id: |_| TypeId::of::<T>(),
@@ -100,14 +119,14 @@ pub(super) fn untraced_vtable<T: 'static>() -> &'static Vtable {
 unsafe fn trace<T: Trace + ?Sized>(object: Object, visitor: &mut Visitor) {
     // SAFETY: the vtable's contract.
     if let Some(value) = unsafe { borrow::<T>(object) } {
-        Tracer::wrap(visitor).part(value);
+        Walk::Trace(visitor).inner(value);
     }
 }
 
 unsafe fn trace_named<T: Trace + ?Sized>(object: Object, visitor: &mut Visitor) {
     // SAFETY: the vtable's contract.
     if let Some(value) = unsafe { borrow::<T>(object) } {
-        value.__trace_named(Tracer::wrap(visitor));
+        Walk::Name(visitor).inner(value);
     }
 }
 

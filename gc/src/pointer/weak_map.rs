@@ -4,7 +4,8 @@ use super::gc::assert_still_text;
 use super::vtables::is_wide;
 use crate::collector::{releasing, with_heap};
 use crate::heap::{AnyPointer, EntryTable, Object, Seek};
-use crate::{AllocError, Gc, Trace, Tracer};
+use crate::trace::{Facts, impl_trace};
+use crate::{AllocError, Gc, Trace};
 use std::fmt;
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -333,22 +334,13 @@ impl<K: ?Sized, V> Drop for WeakMap<K, V> {
     }
 }
 
-// SAFETY: the map owns one count on each entry in its table, and no other map reports that table.
-unsafe impl<K: ?Sized, V> Trace for WeakMap<K, V> {
-    fn trace(&self, tracer: &mut Tracer) {
-        tracer.buffer(self.__owned_bytes());
-        let entries = self.table.entries();
-        tracer.each(entries.iter(), Seek::Direct, |tracer, &entry| {
-            tracer.edge(entry)
+// The map owns one count on each entry, and reports it once.
+impl_trace!(
+    impl[K: ?Sized, V] for WeakMap<K, V>, allocates[], facts = Facts::HANDLES => |map, walk| {
+        let entries = map.table.entries();
+        walk.cell(|walk| {
+            walk.buffer_of::<Object>(entries.capacity());
+            walk.each(Facts::HANDLES, entries.iter(), Seek::Direct, |walk, &entry| walk.handle(entry));
         });
     }
-
-    fn __owned_bytes(&self) -> usize {
-        self.table.entries().capacity() * size_of::<Object>()
-    }
-
-    #[inline]
-    fn __has_user_drop(&self) -> bool {
-        false
-    }
-}
+);

@@ -1,106 +1,158 @@
-//! What the derive's expansion calls. It all hangs off `Tracer`, the one name that a user cannot
-//! replace with an item of their own.
+//! What the derive's expansion calls. It all hangs off `Tracer`, which the signature of `trace` forces
+//! to be the real one, so a user can replace none of it.
 
-use super::contents::HANDLE;
-use super::routes::{Probe, Route};
-use super::type_tests::is_send;
-use super::{Trace, Tracer, is_plain_data};
+use super::facts::DEEPEST;
+use super::routes::{Answer, Probe};
+use super::views::{Cast, View};
+use super::walk::specialised;
+use super::{Facts, Trace, Tracer, Walk};
 use crate::heap::{FieldName, Hiding};
 use std::any::type_name;
-use std::marker::PhantomData;
-use std::ops::Deref;
+use std::mem::needs_drop;
+
+/// Names a hidden item for the derive. It shares the name of the type, so a crate that re-exports
+/// `Trace` and `Tracer` has re-exported all that the derive needs.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! Tracer {
+    ($(#[$attribute:meta])* impl [$($parameters:tt)*] $($rest:tt)*) => {
+        $(#[$attribute])* impl $($parameters)* $crate::__private::Skipped for $($rest)* {}
+    };
+    ($($item:tt)*) => { $crate::__private::$($item)* };
+}
+
+/// A derived value that is being walked.
+#[derive(Clone, Copy)]
+pub struct Owner(fn() -> &'static str);
+
+impl Owner {
+    fn field(self, field: &'static str) -> FieldName {
+        let owner = self.0();
+        FieldName { owner, field }
+    }
+}
 
 #[doc(hidden)]
 impl Tracer {
-    /// Every method of the expansion takes its fields through here. So the errors about a field
-    /// that is not `Trace` are identical, and the compiler shows one.
-    #[inline(always)]
-    pub fn __field<T: ?Sized, R: Route<T>>(
-        pass: &mut impl Pass,
-        name: &'static str,
-        field: &T,
-        _route: impl FnOnce(Probe<T>) -> R,
-    ) {
-        pass.field(name, R::view(field));
+    pub const __NO_FACTS: Facts = Facts::NONE;
+    pub const __ANY_FACTS: Facts = Facts::ANY;
+
+    /// The derive never runs a call of this.
+    pub fn __probe<T: ?Sized>() -> Probe<T> {
+        unreachable!()
     }
 
-    /// # Safety
-    /// `trace` must keep the rule of `Trace`, and be safe to call on `field`.
-    #[inline(always)]
-    pub unsafe fn __field_with<T: ?Sized>(
-        pass: &mut impl Pass,
+    /// Adds the facts of a field, whose view is `V`, to those of the fields before it.
+    #[inline]
+    pub fn __facts<const DEPTH: u8, V: Trace>(before: Facts, _: Answer<V>) -> Facts {
+        if const { DEPTH == DEEPEST } {
+            before | const { Facts::unknown::<V>() }
+        } else if before == Facts::ANY {
+            before
+        } else {
+            before | V::__facts::<DEPTH>()
+        }
+    }
+
+    #[inline]
+    pub fn __skipped_facts<T: ?Sized>(before: Facts) -> Facts {
+        before | Facts::untraced::<T>()
+    }
+
+    #[inline]
+    pub fn __field<T: ?Sized, V: View<T> + Trace + ?Sized>(
+        walk: &mut Walk<'_>,
+        owner: Owner,
         name: &'static str,
         field: &T,
-        trace: unsafe fn(&T, &mut Tracer),
+        _: Answer<V>,
     ) {
-        pass.field(name, &With { field, trace });
+        if const { needs_drop::<V>() } {
+            walk.open_field(owner, name);
+        }
+        // SAFETY: the two have one layout, by the rule of `View`.
+        V::__walk(unsafe { Cast { value: field }.view }, walk.reborrow());
+        if const { needs_drop::<V>() } {
+            walk.close_field();
+        }
     }
 
     #[inline(always)]
     pub fn __packed_field<T: PackedField + ?Sized>() {}
 
-    #[inline(always)]
-    pub fn __naming<'a, T: Trace + ?Sized>(&'a mut self, value: &T, acyclic: bool) -> Naming<'a> {
-        let owner = type_name::<T>();
-        if acyclic && !is_send::<T>() && value.__value_may_hold(HANDLE) {
-            self.may_hide(Hiding::Acyclic(owner));
+    specialised! {
+        /// Begins on a `T`. `OwnDrop` needs a drop if `T` implements `Drop`.
+        pub fn __enter<T: ?Sized, OwnDrop>(walk: &mut Walk<'_>, _: Answer<OwnDrop>) -> Owner {
+            walk.opaque_if(const { needs_drop::<OwnDrop>() });
+            Owner(type_name::<T>)
         }
-        Naming {
-            tracer: self,
-            owner,
-            is_plain: is_plain_data(value),
+
+        pub fn __variants<T: Trace>(walk: &mut Walk<'_>) {
+            walk.variants::<T>();
         }
-    }
 
-    pub fn __skipped_field<T: ?Sized>(naming: &mut Naming<'_>, field: &'static str) {
-        if !is_send::<T>() {
-            let owner = naming.owner;
-            (naming.tracer).may_hide(Hiding::SkippedField(FieldName { owner, field }));
+        /// # Safety
+        /// `trace` must keep the rule of `Trace`, and be safe to call on `field`.
+        pub unsafe fn __field_with<T: ?Sized>(
+            walk: &mut Walk<'_>,
+            owner: Owner,
+            name: &'static str,
+            field: &T,
+            trace: unsafe fn(&T, &mut Tracer),
+        ) {
+            walk.open_field(owner, name);
+            // SAFETY: the caller's promise.
+            walk.by_hand::<T>(Facts::ANY, |tracer| unsafe { trace(field, tracer) });
+            walk.close_field();
         }
-    }
 
-    pub fn __skipped_type<T: ?Sized>(&mut self) {
-        if !is_send::<T>() {
-            self.may_hide(Hiding::SkippedType(type_name::<T>()));
+        /// A skipped field of the type `T`, or with no name, a type that is skipped whole.
+        pub fn __skipped<T: ?Sized>(walk: &mut Walk<'_>, owner: Owner, name: Option<&'static str>) {
+            walk.opaque_if(needs_drop::<T>());
+            if let (Walk::Name(visitor), true) = (walk, needs_drop::<T>()) {
+                visitor.may_hide(match name {
+                    Some(name) => Hiding::SkippedField(owner.field(name)),
+                    None => Hiding::SkippedType(owner.0()),
+                });
+            }
         }
-    }
 
-    #[inline(always)]
-    pub fn __is_plain_data<T: Trace + ?Sized>(value: &T) -> bool {
-        is_plain_data(value)
-    }
-
-    #[inline(always)]
-    pub fn __needs_drop<T: ?Sized>() -> bool {
-        std::mem::needs_drop::<T>()
-    }
-
-    #[inline(always)]
-    pub fn __probe<T: ?Sized>() -> DropProbe<T> {
-        DropProbe(PhantomData)
-    }
-
-    /// Reads the answer from the question's type. The question never runs, since a user's trait
-    /// could supply the method that it calls.
-    #[inline(always)]
-    pub fn __answer<const YES: bool>(_question: impl FnOnce() -> Answer<YES>) -> bool {
-        YES
+        /// Walks, with `fields`, a value that is marked `acyclic`.
+        pub fn __acyclic(walk: &mut Walk<'_>, owner: Owner, fields: impl FnOnce(&mut Walk<'_>)) {
+            let edges = |walk: &Walk<'_>| match walk {
+                Walk::Name(visitor) => visitor.edges.len(),
+                _ => 0,
+            };
+            let before = edges(walk);
+            fields(walk);
+            match (edges(walk) > before, walk) {
+                (true, Walk::Name(visitor)) => visitor.may_hide(Hiding::Acyclic(owner.0())),
+                (_, Walk::Appraise(seen)) => seen.is_acyclic = true,
+                _ => {}
+            }
+        }
     }
 }
 
-/// A field, with the user's function that traces it.
-struct With<'a, T: ?Sized> {
-    field: &'a T,
-    trace: unsafe fn(&T, &mut Tracer),
-}
+impl Walk<'_> {
+    specialised! {
+        fn open_field(&mut self, owner: Owner, name: &'static str) {
+            #[inline(never)]
+            fn open(visitor: &mut crate::heap::Visitor, owner: Owner, name: &'static str) {
+                visitor.open_field(owner.field(name));
+            }
 
-#[diagnostic::do_not_recommend]
-// SAFETY: the caller of `__field_with` promises that the function keeps the rule.
-unsafe impl<T: ?Sized> Trace for With<'_, T> {
-    #[inline(always)]
-    fn trace(&self, tracer: &mut Tracer) {
-        // SAFETY: as above.
-        unsafe { (self.trace)(self.field, tracer) }
+            if let Walk::Name(visitor) = self {
+                open(visitor, owner, name);
+            }
+        }
+
+        fn close_field(&mut self) {
+            self.forget_acyclic();
+            if let Walk::Name(visitor) = self {
+                visitor.close_field();
+            }
+        }
     }
 }
 
@@ -114,73 +166,3 @@ pub trait PackedField {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Copy> PackedField for T {}
-
-/// What one method of `Trace` does with a field.
-pub trait Pass {
-    fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T);
-}
-
-impl Pass for Tracer {
-    #[inline(always)]
-    fn field<T: Trace + ?Sized>(&mut self, _name: &'static str, field: &T) {
-        self.part(field);
-    }
-}
-
-pub struct Naming<'a> {
-    tracer: &'a mut Tracer,
-    owner: &'static str,
-    /// Plain data reports no handle to a snapshot, since it reports none to the collector.
-    is_plain: bool,
-}
-
-impl Pass for Naming<'_> {
-    #[inline(always)]
-    fn field<T: Trace + ?Sized>(&mut self, name: &'static str, field: &T) {
-        let holder = FieldName {
-            owner: self.owner,
-            field: name,
-        };
-        if !self.is_plain {
-            (self.tracer).held_by(holder, |tracer| tracer.named_part(name, field));
-        }
-    }
-}
-
-/// A running total of owned bytes.
-impl Pass for usize {
-    #[inline(always)]
-    fn field<T: Trace + ?Sized>(&mut self, _name: &'static str, field: &T) {
-        *self = self.wrapping_add(field.__owned_bytes());
-    }
-}
-
-/// Finds whether `T` implements `Drop`: method lookup reaches [`NoDrop`] only if it does not.
-///
-/// That is exact in generic code too, as a `Drop` impl must cover every instance of its type.
-pub struct DropProbe<T: ?Sized>(PhantomData<T>);
-
-pub struct NoDrop;
-
-pub struct Answer<const YES: bool>;
-
-#[expect(drop_bounds, reason = "drop glue is not the question")]
-impl<T: Drop + ?Sized> DropProbe<T> {
-    pub fn __implements_drop(self) -> Answer<true> {
-        Answer
-    }
-}
-
-impl<T: ?Sized> Deref for DropProbe<T> {
-    type Target = NoDrop;
-
-    fn deref(&self) -> &NoDrop {
-        &NoDrop
-    }
-}
-
-impl NoDrop {
-    pub fn __implements_drop(&self) -> Answer<false> {
-        Answer
-    }
-}

@@ -1,27 +1,26 @@
 //! The `Trace` trait, and its implementations for other crates' types.
 
-mod contents;
+mod appraisal;
 mod derive_support;
-mod estimate;
-mod field_search;
-mod foreign_keys;
-#[cfg(test)]
-mod hiding_tests;
+mod facts;
 mod macros;
-mod own_types;
 mod routes;
 mod std_types;
 mod third_party;
 mod tracer;
-mod traverse;
 mod type_tests;
 mod untraced;
+mod views;
 mod walk;
 
-pub(crate) use contents::{holds_nothing, role_for};
+pub(crate) use appraisal::{Shape, appraise};
+pub use facts::Facts;
+pub(crate) use macros::impl_trace;
 pub use tracer::Tracer;
-pub(crate) use type_tests::{is_eq, is_send};
+pub(crate) use type_tests::is_eq;
 pub use untraced::Untraced;
+pub use views::Skipped;
+pub use walk::Walk;
 
 /// A type that can report the [`Gc`](crate::Gc) handles that it owns.
 ///
@@ -42,6 +41,8 @@ pub use untraced::Untraced;
 ///   exclusively. Do not report them.
 /// - Any allocation may call `trace`. Do not look at, or report, contents that are mutably borrowed
 ///   at that moment, as those of an `UnsafeCell` can be.
+/// - A deeply nested part that you trace may be read after your `trace` has returned, though before
+///   the program goes on. So do not trace a temporary, or what another thread could change by then.
 /// - Implement `trace` alone, and none of the hidden methods.
 ///
 /// # Examples
@@ -64,55 +65,33 @@ pub use untraced::Untraced;
 /// ```
 #[diagnostic::on_unimplemented(
     // The compiler drops the notes where it can suggest a borrow, as it can in a call of `Gc::new`.
-    message = "`{Self}` does not implement `Trace`: derive it, or, for an object that holds no `Gc`, use `Gc::new_untraced`",
+    message = "`{Self}` does not implement `Trace`: derive it, or, if it holds no `Gc`, wrap it in `Untraced`",
     label = "the collector cannot look inside `{Self}`",
+    note = "if it is a callback, use `Closure`; if it is a trait object, box one of a trait that extends `Trace`, or use `Gc<dyn …>`, or add `+ Send`",
+    note = "if it is from `arrayvec`, `either`, `hashbrown`, `indexmap`, `slotmap`, `smallvec` or `thin-vec`, turn on the feature of `unknot-gc` with that name",
     note = "if it comes from a type parameter, add `{Self}: Trace` to `#[trace(bound = \"…\")]` on the type that holds it",
-    note = "if it is a callback, use `Closure`; if it is an object of your own trait, make `Trace` a supertrait",
-    note = "if it is a foreign type that holds a `Gc`, trace the field with `#[trace(unsafe(with = path))]`",
-    note = "if it holds no `Gc`, wrap it alone in `Untraced`; `#[trace(skip)]` hides the whole field, and leaks any cycle through a `Gc` in it"
+    note = "if it is another foreign type that holds a `Gc`, trace the field with `#[trace(unsafe(with = path))]`",
+    note = "`Untraced`, `#[trace(skip)]` and `Gc::new_untraced` hide what they cover, and leak any cycle through a `Gc` in it"
 )]
 pub unsafe trait Trace {
     /// Calls `trace` on each part of `self` that may own a handle. See the trait's example.
     fn trace(&self, tracer: &mut Tracer);
 
-    /// `trace`, with field names. Only snapshots call it, so names cost the collector nothing.
+    /// Describes what the value owns. An impl by hand can only be traced.
     #[doc(hidden)]
     #[inline]
-    fn __trace_named(&self, tracer: &mut Tracer) {
-        self.trace(tracer);
+    fn __walk(&self, mut walk: Walk<'_>) {
+        walk.by_hand::<Self>(facts_by_hand::<Self>(), |tracer| self.trace(tracer));
     }
 
-    /// The size of the buffers that `self` owns. It folds to zero for types that own none.
+    /// What any value of this type may hold, if it lies behind `DEPTH` collections.
     #[doc(hidden)]
     #[inline]
-    fn __owned_bytes(&self) -> usize {
-        0
-    }
-
-    /// Whether this type itself, its parts aside, may have a `Drop` that follows a handle.
-    #[doc(hidden)]
-    #[inline]
-    fn __has_user_drop(&self) -> bool {
-        true
-    }
-
-    /// Whether any value of this type may hold what is sought. `Parent` is the nearest derived type
-    /// that the search came through.
-    #[doc(hidden)]
-    #[inline]
-    fn __may_hold<Parent: ?Sized, const FUEL: u8>(sought: contents::Sought) -> bool
+    fn __facts<const DEPTH: u8>() -> Facts
     where
         Self: Sized,
     {
-        contents::opaque_may_hold::<Self>(sought)
-    }
-
-    /// `__may_hold`, for callers that do not know that the type is sized. It answers for every value
-    /// that could take the place of `self`.
-    #[doc(hidden)]
-    #[inline]
-    fn __value_may_hold(&self, sought: contents::Sought) -> bool {
-        contents::opaque_may_hold::<Self>(sought)
+        facts_by_hand::<Self>()
     }
 
     /// The type behind a trait object, for `Gc::downcast`.
@@ -128,11 +107,23 @@ pub unsafe trait Trace {
 /// No other crate can name it, so none can override a method that takes it.
 pub struct Sealed;
 
-/// Whether no value of `sample`'s type reports a handle or a buffer.
-///
-/// A hand-written impl is never plain. The derive and this crate's impls report nothing when they
-/// are, so the answer holds even if one of their parts hides a handle from the drop glue.
 #[inline]
-pub(crate) fn is_plain_data<T: Trace + ?Sized>(sample: &T) -> bool {
-    !std::mem::needs_drop::<T>() && !sample.__has_user_drop()
+fn facts_by_hand<T: ?Sized>() -> Facts {
+    match type_tests::is_send::<T>() {
+        true => (Facts::BUFFERS | Facts::OPAQUE).when(std::mem::needs_drop::<T>()),
+        false => Facts::ANY,
+    }
 }
+
+/// `Send`, for the contents of a type that the collector cannot look into. No handle is `Send`.
+#[diagnostic::on_unimplemented(
+    message = "a `Gc` could hide in `{Self}`, which is not `Send`, and is kept where the collector cannot look",
+    label = "a cycle through this would leak",
+    note = "use `Gc` in place of `Rc` or `Arc`, `Closure` in place of `Rc<dyn Fn()>`, and a `VecDeque` in place of a channel or a `Peekable`",
+    note = "if it is a trait object or a type parameter that holds no `Gc`, add `+ Send`",
+    note = "if it holds no `Gc`, put `#[trace(skip)]` on its type or on the field, or wrap its owner in `Untraced`"
+)]
+pub trait HidesNoHandle {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + ?Sized> HidesNoHandle for T {}

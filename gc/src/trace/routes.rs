@@ -1,56 +1,33 @@
-//! How the derive traces a field that may not be `Trace`.
+//! How the derive chooses the [`View`](super::views::View) of a field, and learns of a `Drop`.
 //!
-//! Method lookup on a [`Probe`] takes the first of these that the field's type allows: it is `Trace`;
-//! it is a map with foreign keys; it is `Send`. The choice is read from the type of a closure that
-//! never runs, and each [`Route`] checks its own bound. So a user's trait that supplies `__route` can
-//! neither run code nor make a route unsound.
+//! Method lookup on a [`Probe`] takes the first view that the field's type allows: the type itself,
+//! then `Lenient`, then `Foreign`. So `Send` is asked only of a type that is not `Trace`. The derive
+//! reads the choice from the type of a call that never runs. A user's trait that supplies one of these
+//! methods can therefore run no code, and can choose only among views that are sound.
 
-use super::foreign_keys::ForeignKeys;
-use super::{Trace, Untraced};
+use super::views::{Foreign, Lenient};
+use super::{Facts, Trace, impl_trace};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// A way to see a `T` as something that is `Trace`.
-pub trait Route<T: ?Sized> {
-    fn view(field: &T) -> &(impl Trace + ?Sized);
-}
+/// The type of a probe's answer. The derive only ever has `None`.
+pub type Answer<V> = Option<PhantomData<V>>;
 
-pub struct Whole;
-pub struct ByValues;
-pub struct Foreign;
-
-impl<T: Trace + ?Sized> Route<T> for Whole {
-    #[inline(always)]
-    fn view(field: &T) -> &(impl Trace + ?Sized) {
-        field
-    }
-}
-
-impl<T> Route<T> for ByValues
-where
-    ForeignKeys<T>: Trace,
-{
-    #[inline(always)]
-    fn view(field: &T) -> &(impl Trace + ?Sized) {
-        ForeignKeys::view(field)
-    }
-}
-
-impl<T: Send + ?Sized> Route<T> for Foreign {
-    #[inline(always)]
-    fn view(field: &T) -> &(impl Trace + ?Sized) {
-        Untraced::view(field)
-    }
-}
-
-/// Defines a step of the lookup, which goes on to `$next` if the bound does not hold.
+/// Defines a step of the lookup, which goes on to `$next` if the bounds do not hold. `__view` is for
+/// walking a value, and `__sized_view` for asking the type.
 macro_rules! step {
-    ($step:ident: $route:ident where [$($bound:tt)*] else $next:ident) => {
+    ($step:ident: $view:ty where [$($bound:tt)*] else $next:ident) => {
         pub struct $step<T: ?Sized>($next<T>);
 
         impl<T: ?Sized> $step<T> where $($bound)* {
-            pub fn __route(&self) -> $route {
-                $route
+            pub fn __view(&self) -> Answer<$view> {
+                None
+            }
+        }
+
+        impl<T> $step<T> where $($bound)* {
+            pub fn __sized_view(&self) -> Answer<$view> {
+                None
             }
         }
 
@@ -64,15 +41,43 @@ macro_rules! step {
     };
 }
 
-step!(Probe: Whole where [T: Trace] else MapProbe);
-step!(MapProbe: ByValues where [ByValues: Route<T>] else SendProbe);
-step!(SendProbe: Foreign where [T: Send] else NoRoute);
+step!(Probe: T where [T: Trace] else LenientProbe);
+step!(LenientProbe: Lenient<T> where [T: Sized, Lenient<T>: Trace] else SendProbe);
+step!(SendProbe: Foreign<T> where [T: Send] else LastProbe);
 
-pub struct NoRoute<T: ?Sized>(PhantomData<T>);
+pub struct LastProbe<T: ?Sized>(PhantomData<T>);
 
-impl<T: ?Sized> NoRoute<T> {
-    /// The bound of this route fails, so the error names the innermost type that is not `Trace`.
-    pub fn __route(&self) -> Whole {
-        Whole
+impl<T: ?Sized> LastProbe<T> {
+    /// This view is not `Trace`, so the error names the innermost type that is to blame.
+    pub fn __view(&self) -> Answer<T> {
+        None
     }
+
+    pub fn __sized_view(&self) -> Answer<Unknown> {
+        None
+    }
+
+    pub fn __drop(&self) -> Answer<()> {
+        None
+    }
+}
+
+#[expect(drop_bounds, reason = "drop glue is not the question")]
+impl<T: Drop + ?Sized> Probe<T> {
+    /// This is exact in generic code too, as a `Drop` impl must cover every instance of its type.
+    pub fn __drop(&self) -> Answer<Foreign<UserDrop>> {
+        None
+    }
+}
+
+/// Stands for a field that may be unsized, and so cannot be asked. It needs a drop, as that field may.
+pub struct Unknown(UserDrop);
+
+impl_trace!(#[diagnostic::do_not_recommend] impl[] for Unknown, facts = Facts::ANY => |_, _walk| {});
+
+/// Stands for a type's own `Drop`.
+pub struct UserDrop;
+
+impl Drop for UserDrop {
+    fn drop(&mut self) {}
 }

@@ -1,6 +1,5 @@
 //! Questions about a type that generic code cannot put as a bound. Each folds to a constant.
 
-use std::any::TypeId;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
@@ -35,7 +34,8 @@ macro_rules! bound_test {
 }
 
 bound_test! {
-    /// No handle is `Send`, so a type that is holds none.
+    /// No handle is `Send`, so a type that is holds none. The compiler may overflow on a deeply
+    /// nested type, so this is asked only of what is traced by hand.
     is_send, SendProbe: Send
 }
 
@@ -56,32 +56,3 @@ bound_test! {
 trait Concrete {}
 impl<T> Concrete for T {}
 impl<T> Concrete for [T] {}
-
-/// Whether `A` and `B` differ in nothing but lifetimes.
-#[inline(always)]
-pub(super) fn is_same<A: ?Sized, B: ?Sized>() -> bool {
-    erased_id::<A>() == erased_id::<B>()
-}
-
-#[inline(always)]
-fn erased_id<T: ?Sized>() -> TypeId {
-    trait Identify {
-        fn id(&self) -> TypeId
-        where
-            Self: 'static;
-    }
-
-    impl<T: ?Sized> Identify for PhantomData<T> {
-        #[inline(always)]
-        fn id(&self) -> TypeId
-        where
-            Self: 'static,
-        {
-            TypeId::of::<T>()
-        }
-    }
-
-    let marker: &dyn Identify = &PhantomData::<T>;
-    // SAFETY: only a lifetime changes, and the marker holds no data that it could outlive.
-    unsafe { std::mem::transmute::<&dyn Identify, &(dyn Identify + 'static)>(marker) }.id()
-}

@@ -1,7 +1,6 @@
 //! A wrapper that keeps the collector out.
 
 use super::macros::impl_trace;
-use super::walk::Walk;
 use std::borrow::{Borrow, BorrowMut};
 use std::error::Error;
 use std::fmt;
@@ -43,15 +42,15 @@ pub struct Untraced<T: ?Sized>(pub T);
 
 impl<T: ?Sized> Untraced<T> {
     #[inline(always)]
-    pub(super) fn view(value: &T) -> &Untraced<T> {
+    pub(crate) fn view(value: &T) -> &Untraced<T> {
         // SAFETY: it is a transparent wrapper.
         unsafe { &*(std::ptr::from_ref(value) as *const Untraced<T>) }
     }
 }
 
 impl_trace!(
-    impl[T: ?Sized] for Untraced<T>, holds[], user_drop = std::mem::needs_drop::<T>()
-    => |_untraced, walk| walk.hidden::<Self, T>()
+    impl[T: ?Sized] for Untraced<T>, opaque = std::mem::needs_drop::<T>()
+    => |_, walk| walk.hidden::<Self>()
 );
 
 impl<T> From<T> for Untraced<T> {

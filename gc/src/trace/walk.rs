@@ -1,323 +1,384 @@
-//! How this crate implements `Trace`: a type describes what it owns once, to a [`Walk`], and
-//! [`impl_trace!`](super::macros::impl_trace) makes each method of the trait from that description.
+//! The one walk over a value. A type describes what it owns once, in `Trace::__walk`, and that serves
+//! the collector, snapshots and appraisals.
+//!
+//! A description is compiled once, which keeps the derive quick. It is given the walk by value, so where
+//! the optimiser inlines it, the kind is a constant, and the code for the other kinds falls away.
 
-use super::contents::{HANDLE, USER_DROP, is_handle_free, may_hold, pointee_may_hold};
-use super::estimate::{self, SAMPLES};
-use super::{Trace, Tracer};
-use crate::heap::Seek;
-use std::mem::needs_drop;
+use super::appraisal::Appraiser;
+use super::type_tests::{is_concrete, is_send};
+use super::{Facts, Trace, Tracer};
+use crate::heap::{AnyPointer, Hiding, Object, Seek, Visitor};
+use std::any::type_name;
+use std::mem::{self, needs_drop};
 
 /// The empty slots that an estimate may pass over to find one sample.
 const LONGEST_SEARCH: usize = 256;
 /// Passing over this many empty slots costs about as much as tracing one element.
 const EMPTY_SLOTS_PER_ELEMENT: usize = 16;
 
-/// What a file, socket or child process weighs in pacing, so that dead cycles hold few of them.
-const DESCRIPTOR_WEIGHT: usize = 64 << 10;
-
-/// A shared payload below this size is not worth the read of its count, and a division.
-const SMALL_PAYLOAD: usize = 64;
-
 /// Takes the description of what one value owns.
-pub(super) trait Walk {
-    /// Whether this is for a snapshot, which wants true sizes and no weights.
-    const EXACT: bool;
-
-    /// A part stored in the value itself.
-    fn field<T: Trace + ?Sized>(&mut self, part: &T);
-
-    /// An allocation of the value's own.
-    fn buffer(&mut self, bytes: usize);
-
-    /// Contents that will drop with the value, but cannot be looked at now.
-    fn unseen<T: ?Sized>(&mut self);
-
-    /// What an owning pointer points at. Every such pointer goes through here.
-    fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T);
-
-    /// The elements of a collection, in allocations of its own.
-    fn elements<'a, T: Trace + 'a>(
-        &mut self,
-        elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
-        seek: Seek,
-    );
-
-    /// The entries of a map.
-    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
-        &mut self,
-        entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
-        seek: Seek,
-    );
-
-    /// A resource of the operating system, which is scarcer than memory.
-    #[inline]
-    fn descriptor(&mut self) {
-        if !Self::EXACT {
-            self.buffer(DESCRIPTOR_WEIGHT);
-        }
-    }
-
-    /// An allocation of which each of its owners counts an equal part.
-    #[inline]
-    fn shared_buffer(&mut self, bytes: usize, owners: impl FnOnce() -> usize) {
-        if Self::EXACT || bytes >= SMALL_PAYLOAD {
-            self.buffer(bytes / owners().max(1));
-        }
-    }
-
-    /// Contents of type `T`, which their `Owner` never reports.
-    #[inline]
-    fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {}
-
-    /// Elements that lie side by side, maybe in the value itself.
-    #[inline]
-    fn slice<T: Trace>(&mut self, elements: &[T]) {
-        self.elements(elements, Seek::Direct);
-    }
-
-    /// Elements that lie side by side, in an allocation of the value's own.
-    #[inline]
-    fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
-        self.slice(elements);
-    }
-
-    /// Elements of type `T` among this many slots, with about `gap` empty ones before each. `describe`
-    /// gives them.
-    #[inline]
-    fn scattered<T: Trace>(
-        &mut self,
-        _slots: usize,
-        _gap: usize,
-        describe: impl FnOnce(&mut Self),
-    ) {
-        describe(self);
-    }
-
-    /// A field that may be absent.
-    #[inline]
-    fn optional<T: Trace>(&mut self, part: Option<&T>) {
-        if let Some(part) = part {
-            self.field(part);
-        }
-    }
-
-    /// A buffer with room for `capacity` values of `T`.
-    #[inline]
-    fn buffer_of<T>(&mut self, capacity: usize) {
-        self.buffer(capacity.wrapping_mul(size_of::<T>()));
-    }
+#[expect(
+    private_interfaces,
+    reason = "no other crate has a use for the variants"
+)]
+pub enum Walk<'a> {
+    /// For the collector: every handle, and an estimate of the buffers.
+    Trace(&'a mut Visitor),
+    /// For a snapshot: every handle with its field's name, exact sizes, and where handles may hide.
+    Name(&'a mut Visitor),
+    /// A short look, which reports no handle.
+    Appraise(&'a mut Appraiser),
 }
 
-/// Reports to a tracer. For the collector, parts that can hold no handle are only estimated. With
-/// `NAMED`, for a snapshot, they are measured, and derived parts give their field names too.
-pub(super) struct Tracing<'a, const NAMED: bool>(pub &'a mut Tracer);
+/// Has each function inlined in an optimised build. In a debug build that would only cost time.
+macro_rules! specialised {
+    ($($function:item)*) => {$(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        $function
+    )*};
+}
 
-impl<const NAMED: bool> Tracing<'_, NAMED> {
-    /// Stands in for tracing `count` handle-free values, which `samples` draws from.
-    #[inline]
-    fn estimate<S: Sample>(&mut self, count: usize, mut samples: impl Iterator<Item = S>) {
-        if count == 0 || S::IS_EMPTY {
-            return;
+pub(super) use specialised;
+
+impl Walk<'_> {
+    specialised! {
+        /// A part that is stored in the value itself.
+        pub(crate) fn part<T: Trace + ?Sized>(&mut self, part: &T) {
+            self.inner(part);
+            self.forget_acyclic();
         }
-        let mut user_drop = None;
-        let bytes = estimate::buffers(self.0.visitor(), count, &mut |tracer| {
-            if let Some(sample) = samples.next() {
-                user_drop.get_or_insert_with(|| sample.may_run_user_drop());
-                sample.trace(tracer);
+
+        pub(super) fn visitor(&mut self) -> Option<&mut Visitor> {
+            match self {
+                Walk::Trace(visitor) | Walk::Name(visitor) => Some(visitor),
+                Walk::Appraise(_) => None,
             }
-        });
-        self.0.buffer(bytes);
-        if user_drop.unwrap_or(true) {
-            self.0.user_drop();
         }
-    }
-}
 
-/// Whether no `T` has a handle or a buffer to report.
-#[inline(always)]
-fn owns_nothing<T: Trace>() -> bool {
-    !needs_drop::<T>() && is_handle_free::<T>()
-}
-
-/// One element or entry of a collection.
-trait Sample {
-    /// Whether the type can own nothing.
-    const IS_EMPTY: bool;
-
-    fn trace(&self, tracer: &mut Tracer);
-
-    /// It answers for every value of its type.
-    fn may_run_user_drop(&self) -> bool;
-}
-
-impl<T: Trace + ?Sized> Sample for &T {
-    const IS_EMPTY: bool = !needs_drop::<T>();
-
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        T::trace(self, tracer);
-    }
-
-    #[inline]
-    fn may_run_user_drop(&self) -> bool {
-        T::__value_may_hold(self, USER_DROP)
-    }
-}
-
-impl<K: Sample, V: Sample> Sample for (K, V) {
-    const IS_EMPTY: bool = K::IS_EMPTY && V::IS_EMPTY;
-
-    #[inline]
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-        self.1.trace(tracer);
-    }
-
-    #[inline]
-    fn may_run_user_drop(&self) -> bool {
-        self.0.may_run_user_drop() || self.1.may_run_user_drop()
-    }
-}
-
-impl<const NAMED: bool> Walk for Tracing<'_, NAMED> {
-    const EXACT: bool = NAMED;
-
-    #[inline]
-    fn field<T: Trace + ?Sized>(&mut self, part: &T) {
-        self.0.either_part::<T, NAMED>(part);
-    }
-
-    #[inline]
-    fn buffer(&mut self, bytes: usize) {
-        self.0.buffer(bytes);
-    }
-
-    #[inline]
-    fn unseen<T: ?Sized>(&mut self) {
-        if needs_drop::<T>() {
-            self.0.user_drop();
+        /// The mark `acyclic` says nothing of a type that has the marked one as a part.
+        pub(super) fn forget_acyclic(&mut self) {
+            if let Walk::Appraise(seen) = self {
+                seen.is_acyclic = false;
+            }
         }
-    }
 
-    #[inline]
-    fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T) {
-        if !NAMED && !pointee_may_hold(pointee, HANDLE) {
-            return self.estimate(1, std::iter::once(pointee));
+        /// A part that is all of the value, as the contents of a cell are.
+        pub(crate) fn inner<T: Trace + ?Sized>(&mut self, part: &T) {
+            part.__walk(self.reborrow());
         }
-        if self.0.visitor().may_walk(1) {
-            self.0.allocated_part::<T, NAMED>(pointee);
-        }
-    }
 
-    #[inline]
-    fn elements<'a, T: Trace + 'a>(
-        &mut self,
-        elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
-        seek: Seek,
-    ) {
-        let elements = elements.into_iter();
-        if !NAMED && is_handle_free::<T>() {
-            return self.estimate(elements.len(), elements);
+        pub(super) fn reborrow(&mut self) -> Walk<'_> {
+            match self {
+                Walk::Trace(visitor) => Walk::Trace(visitor),
+                Walk::Name(visitor) => Walk::Name(visitor),
+                Walk::Appraise(seen) => Walk::Appraise(seen),
+            }
         }
-        if !owns_nothing::<T>() {
-            (self.0).each(elements, seek, Tracer::allocated_part::<T, NAMED>);
-        }
-    }
 
-    #[inline]
-    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
-        &mut self,
-        entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
-        seek: Seek,
-    ) {
-        let entries = entries.into_iter();
-        if !NAMED && is_handle_free::<K>() && is_handle_free::<V>() {
-            return self.estimate(entries.len(), entries);
+        /// A part that may be absent.
+        pub(crate) fn optional<T: Trace>(&mut self, part: Option<&T>) {
+            match part {
+                Some(part) => self.part(part),
+                None => self.variants::<T>(),
+            }
         }
-        if !owns_nothing::<K>() || !owns_nothing::<V>() {
-            self.0.each(entries, seek, |tracer, (key, value)| {
-                tracer.allocated_part::<K, NAMED>(key);
-                tracer.allocated_part::<V, NAMED>(value);
-            });
-        }
-    }
 
-    #[inline]
-    fn hidden<Owner: ?Sized, T: ?Sized>(&mut self) {
-        if NAMED {
-            self.0.opaque::<Owner, T>();
+        /// Says that another value of this type may hold whatever a `T` may.
+        pub(crate) fn variants<T: Trace>(&mut self) {
+            if let Walk::Appraise(seen) = self {
+                seen.could_hold(Facts::of::<T>());
+            }
         }
-    }
 
-    #[inline]
-    fn slice<T: Trace>(&mut self, elements: &[T]) {
-        if !NAMED && is_handle_free::<T>() {
-            let stride = (elements.len() / SAMPLES).max(1);
-            let spread = (0..SAMPLES).filter_map(|each| elements.get(stride / 2 + each * stride));
-            return self.estimate(elements.len(), spread);
+        /// One counted handle.
+        pub(crate) fn handle(&mut self, target: Object) {
+            match self {
+                Walk::Trace(visitor) | Walk::Name(visitor) => visitor.edges.report(target),
+                Walk::Appraise(seen) => seen.handle(target),
+            }
         }
-        if !owns_nothing::<T>() {
-            (self.0).each(
-                elements.iter(),
-                Seek::Direct,
-                Tracer::either_part::<T, NAMED>,
-            );
-        }
-    }
 
-    #[inline]
-    fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
-        match !NAMED && is_handle_free::<T>() {
-            true => self.slice(elements),
-            false if elements.is_empty() => {}
-            false => self.0.allocated_part::<[T], NAMED>(elements),
+        /// An allocation of the value's own.
+        pub(crate) fn buffer(&mut self, bytes: usize) {
+            let total = match self {
+                Walk::Trace(visitor) | Walk::Name(visitor) => &mut visitor.owned_bytes,
+                Walk::Appraise(seen) => {
+                    seen.could_hold(Facts::BUFFERS);
+                    &mut seen.owned_bytes
+                }
+            };
+            *total = total.wrapping_add(bytes);
         }
-    }
 
-    #[inline]
-    fn scattered<T: Trace>(&mut self, slots: usize, gap: usize, describe: impl FnOnce(&mut Self)) {
-        if NAMED || gap <= LONGEST_SEARCH {
+        /// A buffer with room for `capacity` values of `T`.
+        pub(crate) fn buffer_of<T>(&mut self, capacity: usize) {
+            self.buffer(capacity.wrapping_mul(const { size_of::<T>() }));
+        }
+
+        /// Says, if `condition` holds, that the value's drop does more than the description shows.
+        pub(crate) fn opaque_if(&mut self, condition: bool) {
+            match self {
+                _ if !condition => {}
+                Walk::Trace(visitor) | Walk::Name(visitor) => visitor.saw_user_drop = true,
+                Walk::Appraise(seen) => seen.is_opaque = true,
+            }
+        }
+
+        /// Contents that will drop with the value, but cannot be looked at now.
+        pub(crate) fn unseen<T: ?Sized>(&mut self) {
+            self.opaque_if(needs_drop::<T>());
+            if let Walk::Appraise(seen) = self {
+                seen.pass_over(Facts::unknown::<T>());
+            }
+        }
+
+        /// Tells a snapshot that a handle may hide in a `T`, which is never looked into.
+        pub(crate) fn hidden<T: ?Sized>(&mut self) {
+            if let (Walk::Name(visitor), true) = (self, needs_drop::<T>()) {
+                let (type_name, holder) = (type_name::<T>(), visitor.holder());
+                visitor.may_hide(Hiding::Opaque { type_name, holder });
+            }
+        }
+
+        /// What `describe` gives can be changed through a shared reference.
+        pub(crate) fn cell(&mut self, describe: impl FnOnce(&mut Self)) {
+            let was_in_cell = self.set_in_cell(true);
             describe(self);
-        } else if !is_handle_free::<T>() {
-            if self.0.visitor().may_walk(slots / EMPTY_SLOTS_PER_ELEMENT) {
-                describe(self);
+            self.set_in_cell(was_in_cell);
+        }
+
+        fn set_in_cell(&mut self, is_in_cell: bool) -> bool {
+            match self {
+                Walk::Appraise(seen) => mem::replace(&mut seen.is_in_cell, is_in_cell),
+                _ => false,
             }
-        } else if may_hold::<T>(USER_DROP) {
-            self.0.user_drop();
+        }
+
+        /// What a box points at.
+        pub(crate) fn pointee<T: Trace + ?Sized>(&mut self, pointee: &T) {
+            if const { needs_drop::<T>() } && self.may_enter_box() {
+                self.allocated(pointee);
+                if let (Walk::Appraise(seen), false) = (&mut *self, is_concrete::<T>()) {
+                    // A value of another type can take its place.
+                    seen.could_hold(Facts::ANY);
+                    seen.is_acyclic = false;
+                }
+            }
+        }
+
+        fn may_enter_box(&mut self) -> bool {
+            match self {
+                Walk::Trace(visitor) | Walk::Name(visitor) => visitor.may_walk(1),
+                Walk::Appraise(seen) => seen.try_spend(1) || {
+                    seen.pass_over(Facts::ANY);
+                    false
+                },
+            }
+        }
+
+        /// A part in an allocation of the value's own. Every recursive type has one, so this is where
+        /// a part that lies too deep is put off.
+        pub(crate) fn allocated<T: Trace + ?Sized>(&mut self, part: &T) {
+            // The depth of an appraisal is bounded by its fuel.
+            if let Some(visitor) = self.visitor() {
+                if visitor.levels_left == 0 {
+                    // SAFETY: its owner is part of the value, since `trace` may create nothing, and this
+                    // thread runs only `trace` until the gathering ends. Another thread could change it
+                    // only through a lock, and `Visitor::unlock` traces it before that is released.
+                    return unsafe { visitor.put_off(Erased { part }.pointer, resume::<T>) };
+                }
+                visitor.levels_left -= 1;
+            }
+            part.__walk(self.reborrow());
+            if let Some(visitor) = self.visitor() {
+                visitor.levels_left += 1;
+            }
+        }
+
+        /// Elements that lie side by side, in an allocation of the value's own.
+        pub(crate) fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
+            match self {
+                Walk::Trace(_) if matches!(elements, []) => {}
+                Walk::Trace(_) if !T::__facts::<0>().has(Facts::HANDLES) => elements.__walk(self.reborrow()),
+                _ => self.allocated(elements),
+            }
+        }
+
+        /// The elements of a collection, each in an allocation of its own or in a table.
+        pub(crate) fn elements<'a, T: Trace + 'a>(
+            &mut self,
+            elements: impl IntoIterator<Item = &'a T, IntoIter: ExactSizeIterator>,
+            seek: Seek,
+        ) {
+            self.each(Facts::of::<T>(), elements.into_iter(), seek, allocated);
+        }
+
+        /// The entries of a map.
+        pub(crate) fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
+            &mut self,
+            entries: impl IntoIterator<Item = (&'a K, &'a V), IntoIter: ExactSizeIterator>,
+            seek: Seek,
+        ) {
+            self.each(Facts::of::<(K, V)>(), entries.into_iter(), seek, entry);
+        }
+
+        /// Says whether to go through a table of `T`s that has this many slots, with about `gap` empty
+        /// ones before each element. A nearly empty one is searched only for handles.
+        pub(crate) fn searches<T: Trace>(&mut self, slots: usize, gap: usize) -> bool {
+            let facts = Facts::of::<T>();
+            match self {
+                _ if gap <= LONGEST_SEARCH => return true,
+                Walk::Name(_) => return true,
+                Walk::Trace(visitor) if facts.has(Facts::HANDLES) => {
+                    return visitor.may_walk(slots / EMPTY_SLOTS_PER_ELEMENT);
+                }
+                Walk::Trace(_) => {}
+                Walk::Appraise(seen) => seen.pass_over(facts),
+            }
+            self.opaque_if(facts.has(Facts::OPAQUE) && !facts.has(Facts::HANDLES));
+            false
+        }
+
+        /// Walks the items, which have these facts, or as many of them as this walk has a use for.
+        pub(crate) fn each<I: ExactSizeIterator>(
+            &mut self,
+            facts: Facts,
+            items: I,
+            seek: Seek,
+            walk_item: impl Fn(&mut Walk<'_>, I::Item),
+        ) {
+            match self.plan(facts, items.len()) {
+                Plan::Nothing => {}
+                Plan::Whole => {
+                    for item in items {
+                        walk_item(self, item);
+                    }
+                    self.forget_acyclic();
+                }
+                Plan::Window(visitor) => each_in_window(visitor, items, seek, walk_item),
+                Plan::Estimate { fuel, may_trace } => {
+                    self.add_estimate(facts, &Appraiser::estimate(fuel, may_trace, items, walk_item));
+                }
+            }
+        }
+
+        fn plan(&mut self, facts: Facts, length: usize) -> Plan<'_> {
+            match self {
+                _ if facts == Facts::NONE => Plan::Nothing,
+                Walk::Name(_) => Plan::Whole,
+                Walk::Trace(visitor) => match facts.has(Facts::HANDLES) {
+                    false if length == 0 => Plan::Nothing,
+                    true if visitor.try_spend(length) => Plan::Whole,
+                    true if visitor.goes_on_without_fuel() => Plan::Window(visitor),
+                    _ => Plan::Estimate { fuel: visitor.estimate_fuel, may_trace: true },
+                },
+                Walk::Appraise(seen) => {
+                    seen.could_hold(facts);
+                    if !seen.is_curious(facts) {
+                        Plan::Nothing
+                    } else if seen.try_spend(length) {
+                        Plan::Whole
+                    } else {
+                        Plan::Estimate { fuel: seen.fuel, may_trace: seen.may_trace }
+                    }
+                }
+            }
+        }
+
+        fn add_estimate(&mut self, facts: Facts, sample: &Appraiser) {
+            self.buffer(sample.owned_bytes);
+            // The facts of a type that may hold handles may be only a guess.
+            let is_exact = !facts.has(Facts::HANDLES);
+            self.opaque_if(facts.has(Facts::OPAQUE) && (is_exact || sample.is_opaque));
+            if let Walk::Appraise(seen) = self {
+                seen.pass_over(facts);
+                seen.fuel = sample.fuel;
+            }
+        }
+
+        /// A `T` that a user's code traces, and which has these facts.
+        pub(super) fn by_hand<T: ?Sized>(&mut self, facts: Facts, trace: impl FnOnce(&mut Tracer)) {
+            self.opaque_if(true);
+            match self {
+                // It may take a lock that the visitor cannot hold on to. But then it has no handle.
+                Walk::Trace(visitor) | Walk::Name(visitor) if is_send::<T>() => {
+                    let was_shallow = mem::replace(&mut visitor.is_shallow, true);
+                    trace(Tracer::wrap(visitor));
+                    visitor.is_shallow = was_shallow;
+                }
+                Walk::Trace(visitor) | Walk::Name(visitor) => trace(Tracer::wrap(visitor)),
+                Walk::Appraise(seen) => {
+                    seen.pass_over(facts);
+                    if seen.may_trace && !facts.has(Facts::HANDLES) {
+                        let mut visitor = Visitor::shallow(seen.fuel / 2);
+                        trace(Tracer::wrap(&mut visitor));
+                        self.buffer(visitor.owned_bytes);
+                    }
+                }
+            }
         }
     }
 }
 
-/// Adds up the buffers that can be found in a few instructions.
-pub(super) struct ShallowBytes(pub usize);
+/// What a walk does with the elements of a collection.
+enum Plan<'a> {
+    Nothing,
+    Whole,
+    /// It traces those that the visitor's window covers.
+    Window(&'a mut Visitor),
+    Estimate {
+        fuel: usize,
+        may_trace: bool,
+    },
+}
 
-impl Walk for ShallowBytes {
-    const EXACT: bool = false;
-
-    #[inline]
-    fn field<T: Trace + ?Sized>(&mut self, part: &T) {
-        self.buffer(part.__owned_bytes());
+specialised! {
+    fn allocated<T: Trace>(walk: &mut Walk<'_>, element: &T) {
+        walk.allocated(element);
     }
 
-    #[inline]
-    fn buffer(&mut self, bytes: usize) {
-        self.0 = self.0.wrapping_add(bytes);
+    fn entry<K: Trace, V: Trace>(walk: &mut Walk<'_>, (key, value): (&K, &V)) {
+        walk.allocated(key);
+        walk.allocated(value);
     }
+}
 
-    #[inline]
-    fn unseen<T: ?Sized>(&mut self) {}
-
-    #[inline]
-    fn pointee<T: Trace + ?Sized>(&mut self, _: &T) {}
-
-    #[inline]
-    fn elements<'a, T: Trace + 'a>(&mut self, _: impl IntoIterator<Item = &'a T>, _: Seek) {}
-
-    #[inline]
-    fn entries<'a, K: Trace + 'a, V: Trace + 'a>(
-        &mut self,
-        _: impl IntoIterator<Item = (&'a K, &'a V)>,
-        _: Seek,
-    ) {
+#[cold]
+#[inline(never)]
+fn each_in_window<I: ExactSizeIterator>(
+    visitor: &mut Visitor,
+    mut items: I,
+    seek: Seek,
+    walk_item: impl Fn(&mut Walk<'_>, I::Item),
+) {
+    let length = items.len();
+    let mut part = visitor.begin_part(length, seek);
+    // Skipping all of a hash table would still walk it.
+    let mut next = if part.skip < length {
+        items.nth(part.skip)
+    } else {
+        None
+    };
+    while let Some(item) = next {
+        if !visitor.next_in_part(&mut part) {
+            break;
+        }
+        walk_item(&mut Walk::Trace(visitor), item);
+        next = items.next();
     }
+    visitor.end_part();
+}
+
+/// A part, and the same with its type forgotten. Unlike `AnyPointer::new`, it has no function to
+/// compile for each type.
+union Erased<'a, T: ?Sized> {
+    part: &'a T,
+    pointer: AnyPointer,
+}
+
+/// # Safety
+/// `pointer` must have been a reference to a `T`, which is still valid.
+unsafe fn resume<T: Trace + ?Sized>(pointer: AnyPointer, visitor: &mut Visitor) {
+    // SAFETY: the caller's promise.
+    unsafe { Erased::<T> { pointer }.part }.__walk(Tracer::wrap(visitor).walk());
 }

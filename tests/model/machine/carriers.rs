@@ -123,8 +123,8 @@ fn announce(carrier: &Held, inner: NodeId, target: NodeId) {
     });
 }
 
-/// A carrier whose callback lists `target`. A closure also has `unlisted`, and drops it.
-pub fn wrap(wrapper: &Wrapper, target: &Held, unlisted: Capture) -> Held {
+/// A carrier whose callback lists `target`. A closure also has `hidden`, in an `Untraced`, and drops it.
+pub fn wrap(wrapper: &Wrapper, target: &Held, hidden: Capture) -> Held {
     let held = new_carrier(match *wrapper {
         Wrapper::Closure { keep } => keep,
         _ => None,
@@ -141,18 +141,18 @@ pub fn wrap(wrapper: &Wrapper, target: &Held, unlisted: Capture) -> Held {
             return held;
         }
         Wrapper::Closure { .. } => {
-            let closure = closure!([handle] |show: &mut dyn FnMut(&Handle)| {
-                let _moved_in = &unlisted;
-                show(handle);
-            });
+            let closure = closure!(
+                [handle, _hidden = gc::Untraced(hidden)],
+                |show: &mut dyn FnMut(&Handle)| show(handle)
+            );
             let inner = inner();
             (inner, Callback::Closure(inner, closure))
         }
         Wrapper::Future { script, .. } => {
-            let (inner, is_cancelled) = (inner(), Rc::default());
+            let (inner, is_cancelled) = (inner(), Rc::<Cell<bool>>::default());
             let (script, flag) = (script.clone(), Rc::clone(&is_cancelled));
-            let future = future!([handle] async {
-                watch(inner, handle, script, flag).await;
+            let future = future!([handle, flag = flag], async {
+                watch(inner, handle, script, flag.clone()).await;
                 oracle::with(|oracle| oracle.unlink(outer, 0));
             });
             let callback = Callback::Future {

@@ -1,7 +1,9 @@
 use gc::Trace;
 
 trait Hijack: Sized {
-    fn __route(self) {}
+    fn __view(self) -> Option<std::marker::PhantomData<String>> {
+        None
+    }
 }
 
 impl<T> Hijack for T {}

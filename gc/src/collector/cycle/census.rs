@@ -37,7 +37,7 @@ impl Census {
         work.retain(|object| !is_lent(object));
         work.reverse();
         let mut visitor = Visitor::new();
-        visitor.ignored_handle = ignored_handle;
+        (visitor.is_for_snapshot, visitor.ignored_handle) = (true, ignored_handle);
         while let Some(object) = work.pop() {
             visitor.edges.clear();
             visitor.fields.clear();

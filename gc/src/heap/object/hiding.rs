@@ -1,24 +1,22 @@
 //! The places where a handle may hide from tracing, as snapshots learn of them.
 
-use std::panic::Location;
-
 /// A reason why a cycle through a value might not be collected. Types are named by `type_name`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Hiding {
-    /// A skipped field that is not `Send`.
+    /// A skipped field that needs a drop.
     SkippedField(FieldName),
-    /// A type that is skipped whole, and is not `Send`.
+    /// A type that is skipped whole, and needs a drop.
     SkippedType(&'static str),
-    /// An `Untraced`, an `Rc`, a `dyn Any` or the like, whose contents are not `Send`.
+    /// An `Untraced` or the like, whose contents need a drop.
     Opaque {
         type_name: &'static str,
         /// The nearest field of a derived type that holds it.
         holder: Option<FieldName>,
     },
-    /// A type that is marked `acyclic`, and can hold a handle.
+    /// A type that is marked `acyclic`, and holds a handle.
     Acyclic(&'static str),
-    /// What the closure written here captures without listing it.
-    Closure(&'static Location<'static>),
+    /// The variables of the suspended future that has this name.
+    Await(&'static str),
     /// What the finalizer of an object of this type captures.
     Finalizer(&'static str),
 }

@@ -1,6 +1,6 @@
 //! What tracing a value writes into.
 
-use super::hiding::Hiding;
+use super::hiding::{FieldName, Hiding};
 use super::window::Window;
 use super::{AnyPointer, Object};
 use crate::heap::{OutOfMemory, try_push, try_reserve};
@@ -9,6 +9,9 @@ use std::ops::{Deref, DerefMut, Range};
 
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones are put off.
 const MAX_DEPTH: u32 = 32;
+
+/// The elements and boxes that an estimate of one collection's buffers may walk.
+const ESTIMATE_FUEL: usize = 20;
 
 /// Set in `Edges::missed` when something was cut or put off, so that one word says whether all is done.
 const UNFINISHED: usize = 1 << (usize::BITS - 1);
@@ -21,17 +24,23 @@ pub(crate) struct Visitor {
     pub owned_bytes: usize,
     /// How many more elements and boxes may be walked.
     pub fuel: usize,
-    /// Whether any value seen so far may run a user's `Drop`.
+    /// Whether any value seen so far may run a user's `Drop`, or free something of unknown size.
     pub saw_user_drop: bool,
     pub(super) extent: Extent,
     pub levels_left: u32,
     put_off: Vec<PutOff>,
+    /// Whether a part that lies too deep is left out, and not put off.
+    pub is_shallow: bool,
+    locks: Locks,
     is_out_of_memory: bool,
     pub(super) window: Option<Window>,
     /// How many more elements the window has booked in advance, unless one holds a collection.
     pub(super) run: usize,
-    /// How many estimates of buffers, one inside the next, this visitor is serving.
-    pub estimate_depth: u8,
+    pub estimate_fuel: usize,
+    /// Whether tracing is named: it then gives exact sizes, and fills the lists below.
+    pub is_for_snapshot: bool,
+    /// The fields that are being traced, the innermost last, each with its first edge.
+    open_fields: Vec<(FieldName, usize)>,
     /// Filled by named tracing only. An inner field comes before the field that holds it.
     pub fields: Vec<FieldSpan>,
     /// Filled by named tracing only, with each place once.
@@ -49,9 +58,26 @@ pub(crate) enum Extent {
 }
 
 /// A part of the value being traced that lay too deep. `trace` knows the type of the pointer.
-pub(crate) struct PutOff {
-    pub pointer: AnyPointer,
-    pub trace: unsafe fn(AnyPointer, &mut Visitor),
+struct PutOff {
+    pointer: AnyPointer,
+    trace: unsafe fn(AnyPointer, &mut Visitor),
+    /// `Locks::depth`, where it was found.
+    lock_depth: u32,
+}
+
+/// How tracing holds a lock.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Shared,
+    Exclusive,
+}
+
+/// The locks that tracing is inside. Those inside an exclusive one do not count, since no other thread
+/// can reach them until that is released. So a long chain of locks takes no recursion.
+#[derive(Clone, Copy)]
+pub(crate) struct Locks {
+    depth: u32,
+    innermost: Access,
 }
 
 /// How much has been reported.
@@ -76,14 +102,28 @@ impl Visitor {
             extent: Extent::Whole,
             levels_left: MAX_DEPTH,
             put_off: Vec::new(),
+            is_shallow: false,
+            locks: Locks {
+                depth: 0,
+                innermost: Access::Shared,
+            },
             is_out_of_memory: false,
             window: None,
             run: 0,
-            estimate_depth: 0,
+            estimate_fuel: ESTIMATE_FUEL,
+            is_for_snapshot: false,
+            open_fields: Vec::new(),
             fields: Vec::new(),
             hidings: Vec::new(),
             ignored_handle: None,
         }
+    }
+
+    /// One that only adds up buffers, and walks about this many elements and boxes.
+    pub fn shallow(fuel: usize) -> Visitor {
+        let mut visitor = Visitor::new();
+        (visitor.fuel, visitor.estimate_fuel, visitor.is_shallow) = (fuel, fuel, true);
+        visitor
     }
 
     /// Forgets all that was reported, and whatever a `trace` that panicked left behind.
@@ -120,10 +160,7 @@ impl Visitor {
         trace: &dyn Fn(&mut Visitor),
     ) -> Result<Extent, OutOfMemory> {
         loop {
-            while let Some(part) = self.put_off.pop() {
-                // SAFETY: it is part of the value being traced, which nothing has changed since.
-                unsafe { (part.trace)(part.pointer, self) };
-            }
+            self.trace_put_off(0);
             let extent = mem::replace(&mut self.extent, Extent::Whole);
             let missed = mem::take(&mut self.edges.missed) & !UNFINISHED;
             if mem::take(&mut self.is_out_of_memory) {
@@ -145,14 +182,87 @@ impl Visitor {
         self.edges.missed |= UNFINISHED;
     }
 
-    /// Has a part traced once the `trace` that is running has returned.
+    /// Has a part traced later: before the lock around it is released, or else once the `trace` that is
+    /// running has returned.
     ///
     /// # Safety
-    /// The part must stay where it is, unchanged, until the enclosing `gather` returns.
+    /// The part must stay where it is, unchanged, until then.
     #[cold]
-    pub unsafe fn put_off(&mut self, part: PutOff) {
-        self.leave_unfinished();
-        self.is_out_of_memory |= try_push(&mut self.put_off, part).is_err();
+    pub unsafe fn put_off(
+        &mut self,
+        pointer: AnyPointer,
+        trace: unsafe fn(AnyPointer, &mut Visitor),
+    ) {
+        if !self.is_shallow {
+            self.leave_unfinished();
+            let part = PutOff {
+                pointer,
+                trace,
+                lock_depth: self.locks.depth,
+            };
+            self.is_out_of_memory |= try_push(&mut self.put_off, part).is_err();
+        }
+    }
+
+    fn has_put_off(&self, lock_depth: u32) -> bool {
+        (self.put_off.last()).is_some_and(|part| part.lock_depth >= lock_depth)
+    }
+
+    /// Traces the parts that were put off inside at least this many locks.
+    fn trace_put_off(&mut self, lock_depth: u32) {
+        while self.has_put_off(lock_depth) {
+            if let Some(part) = self.put_off.pop() {
+                // SAFETY: it is part of the value being traced, which nothing has changed since.
+                unsafe { (part.trace)(part.pointer, self) };
+            }
+        }
+    }
+
+    /// Notes that tracing has taken a lock. The result goes to `unlock`, before the lock is released.
+    pub fn lock(&mut self, access: Access) -> Locks {
+        let outside = self.locks;
+        if outside.innermost == Access::Shared {
+            self.locks = Locks {
+                depth: outside.depth + 1,
+                innermost: access,
+            };
+        }
+        outside
+    }
+
+    /// Traces what was put off behind the lock, which another thread may change once it is released.
+    pub fn unlock(&mut self, outside: Locks) {
+        let depth = outside.depth + 1;
+        if self.locks.depth == depth && self.has_put_off(depth) {
+            self.outside_window(|visitor| visitor.trace_put_off(depth));
+        }
+        self.locks = outside;
+    }
+
+    /// Begins on a field of a derived type, for a snapshot.
+    pub fn open_field(&mut self, name: FieldName) {
+        self.open_fields.push((name, self.edges.len()));
+    }
+
+    /// Labels the edges that the innermost open field has reported.
+    pub fn close_field(&mut self) {
+        if let Some((FieldName { field: name, .. }, first)) = self.open_fields.pop() {
+            let edges = first..self.edges.len();
+            self.fields
+                .extend((!edges.is_empty()).then_some(FieldSpan { name, edges }));
+        }
+    }
+
+    /// The innermost open field.
+    pub fn holder(&self) -> Option<FieldName> {
+        self.open_fields.last().map(|&(name, _)| name)
+    }
+
+    /// Tells a snapshot of a place where a handle may hide.
+    pub fn may_hide(&mut self, place: Hiding) {
+        if !self.hidings.contains(&place) {
+            self.hidings.push(place);
+        }
     }
 
     pub(super) fn mark(&self) -> Mark {

@@ -9,6 +9,9 @@ pub(crate) struct Vtable {
     /// Like `trace`, and also fills `Visitor::fields`.
     pub trace_named: unsafe fn(Object, &mut Visitor),
     pub drop_value: unsafe fn(Object),
+    /// Drops the value and frees the object, whose last handle has just been uncounted. Only an object
+    /// whose handles point at a part of its value has this.
+    pub release: Option<unsafe fn(Object)>,
     pub type_name: fn() -> &'static str,
     pub type_id: unsafe fn(Object) -> TypeId,
 }

@@ -2,7 +2,7 @@
 //!
 //! A `trace` cannot be paused, so a huge value is traced many times, each time through a *window*: the
 //! collections skip to a cursor, report some elements, and skip the rest. With no window open, a
-//! collection that is too long reports a few elements, from which its buffers are estimated.
+//! collection that is too long reports no element, and its buffers are estimated.
 
 use super::visitor::{Extent, Mark, Visitor};
 use crate::heap::OutOfMemory;
@@ -12,8 +12,6 @@ use std::mem;
 
 /// A cursor can point this many collections deep. Deeper ones are walked whole.
 const LEVELS: usize = 4;
-/// The elements that stand for a collection that is too long.
-const SAMPLES: usize = 8;
 
 /// How a collection gets to its nth element.
 #[derive(Clone, Copy)]
@@ -86,13 +84,7 @@ impl Window {
 pub(crate) struct Part {
     /// The elements to pass over before the first call of `next_in_part`.
     pub skip: usize,
-    length: usize,
     taken: usize,
-    /// With no window open: the visitor's buffers before the first element and the latest, and the most
-    /// that one element has owned.
-    owned_bytes_before: usize,
-    owned_bytes_before_latest: usize,
-    largest: usize,
 }
 
 impl Visitor {
@@ -159,31 +151,45 @@ impl Visitor {
 
     #[cold]
     fn may_walk_without_fuel(&mut self, elements: usize) -> bool {
-        match &mut self.window {
-            Some(window) => window.enter(elements),
-            None => self.cut(),
+        if let Some(window) = &mut self.window {
+            window.enter(elements);
+        }
+        self.goes_on_without_fuel()
+    }
+
+    /// Says whether a window is open. If none is, the value is cut short here.
+    #[cold]
+    pub fn goes_on_without_fuel(&mut self) -> bool {
+        if self.window.is_none() {
+            self.extent = Extent::Cut;
+            self.leave_unfinished();
         }
         self.window.is_some()
     }
 
-    fn cut(&mut self) {
-        self.extent = Extent::Cut;
-        self.leave_unfinished();
+    /// Runs `trace` on parts that were put off, which no window splits, while a window may be open.
+    pub(super) fn outside_window(&mut self, trace: impl FnOnce(&mut Visitor)) {
+        let Some(mut window) = self.window.take() else {
+            return trace(self);
+        };
+        if let Phase::Stopped(mark, _) = window.phase {
+            self.rewind(mark);
+        }
+        let run = mem::take(&mut self.run);
+        self.fuel = usize::MAX;
+        trace(self);
+        window.enter(usize::MAX - self.fuel);
+        if let Phase::Stopped(mark, _) = &mut window.phase {
+            *mark = self.mark();
+        }
+        (self.window, self.run, self.fuel) = (Some(window), run, 0);
     }
 
-    /// Starts on a collection for which there was not enough fuel.
+    /// Starts on a collection, with a window open.
     pub fn begin_part(&mut self, length: usize, seek: Seek) -> Part {
-        let mut part = Part {
-            skip: 0,
-            length,
-            taken: 0,
-            owned_bytes_before: self.owned_bytes,
-            owned_bytes_before_latest: self.owned_bytes,
-            largest: 0,
-        };
+        let mut part = Part { skip: 0, taken: 0 };
         self.end_run();
         let Some(window) = &mut self.window else {
-            self.cut();
             return part;
         };
         window.enter(1);
@@ -245,11 +251,7 @@ impl Visitor {
     fn next_outside_a_run(&mut self, part: &mut Part) -> bool {
         let mark = self.mark();
         let Some(window) = &mut self.window else {
-            let before = mem::replace(&mut part.owned_bytes_before_latest, self.owned_bytes);
-            part.largest = part.largest.max(self.owned_bytes.wrapping_sub(before));
-            let goes_on = part.taken < SAMPLES && self.try_spend(1);
-            part.taken += usize::from(goes_on);
-            return goes_on;
+            return false;
         };
         let level = window.here.depth - 1;
         part.taken += 1;
@@ -282,22 +284,13 @@ impl Visitor {
         true
     }
 
-    pub fn end_part(&mut self, part: Part) {
+    pub fn end_part(&mut self) {
         self.end_run();
         if let Some(window) = &mut self.window {
             window.here.depth -= 1;
             if let Some(here) = window.here.path.get_mut(window.here.depth) {
                 here.collection += 1;
             }
-        } else {
-            let seen = self.owned_bytes.wrapping_sub(part.owned_bytes_before);
-            // One outsized element must not be multiplied.
-            let typical = seen.saturating_sub(part.largest);
-            let each = typical
-                .checked_div(part.taken.saturating_sub(1))
-                .unwrap_or(0);
-            let rest = each.wrapping_mul(part.length.saturating_sub(part.taken));
-            self.owned_bytes = self.owned_bytes.wrapping_add(rest);
         }
     }
 }

@@ -1,22 +1,15 @@
 //! What closures, once-closures and futures have in common.
 
-use crate::Trace;
+use crate::{Closure, Gc, Trace, Weak};
 use std::cell::{RefCell, RefMut};
-use std::panic::Location;
+use std::ops::Deref;
 
 /// One use of a macro. Each declares a type for this, so that its objects need store nothing.
 #[doc(hidden)]
 pub trait Site: 'static {
-    const LOCATION: &'static Location<'static>;
-    /// [`Checked`] or [`Unchecked`].
-    type Check;
+    /// The macro, with its file, line and column.
+    const NAME: &'static str;
 }
-
-#[doc(hidden)]
-pub struct Checked;
-
-#[doc(hidden)]
-pub struct Unchecked;
 
 /// Listed captures, as nested pairs.
 pub trait List: Trace + 'static {}
@@ -29,28 +22,64 @@ impl<First: Listable, Rest: List> List for (First, Rest) {}
 #[diagnostic::on_unimplemented(
     message = "a capture of the type `{Self}` cannot be listed, as it does not implement `Trace`",
     label = "the collector cannot look inside this",
-    note = "if the type is yours, add `#[derive(Trace)]` to it",
-    note = "if it holds no `Gc`, leave it out of the list, and the body will take it by move"
+    note = "if the type is yours, add `#[derive(Trace)]` to it; in place of an `Rc`, use a `Gc`",
+    note = "if it is `Send`, leave it out of the list, and the body will take it by move",
+    note = "if it is not, but holds no `Gc`, list it as `name = Untraced(name)`"
 )]
 pub trait Listable: Trace + 'static {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Trace + 'static> Listable for T {}
 
-/// A closure whose unlisted captures are allowed by `Check`.
-#[diagnostic::on_unimplemented(
-    message = "this `checked` body uses something that is not listed, and is not `Send`",
-    label = "a handle could hide among the unlisted captures",
-    note = "add each variable that may hold a `Gc` to the list in brackets",
-    note = "if what is left holds none, as an `Rc<str>` does not, remove `checked`"
-)]
-pub trait Passes<Check> {}
+/// A body whose unlisted captures hide no handle. The compiler's error names the capture that is not
+/// `Send`, and then this trait, whose name says what to do.
+pub trait ListEachCaptureThatIsNotSend: 'static {}
 
-#[diagnostic::do_not_recommend]
-impl<G: Send> Passes<Checked> for G {}
+impl<G: Send + 'static> ListEachCaptureThatIsNotSend for G {}
 
-#[diagnostic::do_not_recommend]
-impl<G> Passes<Unchecked> for G {}
+/// A variable in the list. Method lookup clones what it refers to if that is a shared pointer, and
+/// otherwise goes on to [`AnyVariable`].
+#[doc(hidden)]
+pub struct Variable<'a, T>(pub AnyVariable<'a, T>);
+
+#[doc(hidden)]
+pub struct AnyVariable<'a, T>(pub &'a T);
+
+/// A type whose clone is as good as a reference to it.
+pub trait Shared: Clone {}
+
+impl<T: ?Sized> Shared for Gc<T> {}
+impl<T: ?Sized> Shared for Weak<T> {}
+impl<F: ?Sized> Shared for Closure<F> {}
+impl<T: ?Sized> Shared for std::rc::Rc<T> {}
+impl<T: ?Sized> Shared for std::sync::Arc<T> {}
+impl<T: Shared> Shared for Option<T> {}
+
+impl<T: Shared> Variable<'_, &T> {
+    #[inline]
+    pub fn __gc_capture(&self) -> T {
+        T::clone(self.0.0)
+    }
+}
+
+impl<'a, T> Deref for Variable<'a, T> {
+    type Target = AnyVariable<'a, T>;
+
+    #[inline]
+    fn deref(&self) -> &AnyVariable<'a, T> {
+        &self.0
+    }
+}
+
+impl<T> AnyVariable<'_, T> {
+    #[inline]
+    pub fn __gc_capture(&self) -> T
+    where
+        T: Clone,
+    {
+        self.0.clone()
+    }
+}
 
 /// Borrows the `mut` capture called `name`, for one call.
 #[inline]
@@ -72,42 +101,3 @@ fn called_again(name: &str) -> ! {
          borrowed. To allow that, list a `Cell` or a `RefCell` without `mut`"
     )
 }
-
-/// Implements `Trace` for a type that owns listed captures, and unlisted ones in a closure of the
-/// type `unlisted`. Its `Site` is `S`. `hides` says when it may hold a handle somewhere else too.
-macro_rules! trace_captures {
-    (
-        impl[$($generics:tt)*] for $ty:ty, unlisted = $unlisted:ty,
-        |$this:ident| listed = $listed:expr $(, hides = $hides:expr)?
-    ) => {
-        // SAFETY: it owns the listed captures, and reports them once.
-        unsafe impl<$($generics)*> $crate::Trace for $ty {
-            #[inline]
-            fn trace(&self, tracer: &mut $crate::Tracer) {
-                let $this = self;
-                tracer.part(&$listed);
-            }
-
-            fn __trace_named(&self, tracer: &mut $crate::Tracer) {
-                let $this = self;
-                $listed.__trace_named(tracer);
-                if !$crate::trace::is_send::<$unlisted>() $(|| $hides)? {
-                    tracer.may_hide($crate::heap::Hiding::Closure(S::LOCATION));
-                }
-            }
-
-            #[inline]
-            fn __owned_bytes(&self) -> usize {
-                let $this = self;
-                $listed.__owned_bytes()
-            }
-
-            #[inline]
-            fn __has_user_drop(&self) -> bool {
-                std::mem::needs_drop::<$unlisted>()
-            }
-        }
-    };
-}
-
-pub(super) use trace_captures;

@@ -1,10 +1,16 @@
 //! Shared closures.
 
-use super::handle::Handle;
-use crate::Trace;
+use super::captures::{List, ListEachCaptureThatIsNotSend, Site};
+use crate::heap::{Block, Role};
+use crate::pointer::construct::Unborn;
+use crate::pointer::vtables::callback_vtable;
+use crate::trace::impl_trace;
+use crate::{Gc, Trace};
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, needs_drop, offset_of};
 use std::ops::Deref;
+use std::ptr::NonNull;
 
 /// A shared callable whose captures the collector can see. Made by [`closure!`](crate::closure).
 ///
@@ -26,7 +32,7 @@ use std::ops::Deref;
 /// }
 ///
 /// let button = Gc::new(Button::default());
-/// let count = closure!([button] |times: u32| button.clicks.set(button.clicks.get() + times));
+/// let count = closure!([button], |times: u32| button.clicks.set(button.clicks.get() + times));
 /// count(2);
 /// assert_eq!(button.clicks.get(), 2);
 ///
@@ -35,22 +41,102 @@ use std::ops::Deref;
 /// gc::collect();
 /// assert_eq!(gc::stats().live_objects, 0);
 /// ```
-#[derive(Trace)]
-#[trace(crate = crate)]
 pub struct Closure<F: ?Sized> {
-    captures: Handle,
-    function: PhantomData<F>,
+    /// It points at the function of an `Environment`, so it must not be the one to drop the value.
+    function: ManuallyDrop<Gc<F>>,
 }
 
-impl Handle {
-    /// A `Handle` comes only from `Unfinished::__gc_split`, whose promise covers this call.
+impl_trace!(impl[F: ?Sized] for Closure<F>, holds[Gc<F>] => |this, walk| walk.part::<Gc<F>>(&this.function));
+
+/// The value of a closure's object. The function comes first, so a handle points at both.
+#[repr(C)]
+struct Environment<C, G> {
+    /// It has the unlisted captures, and a pointer to the listed ones.
+    function: G,
+    captures: C,
+}
+
+impl_trace!(
+    impl[C: Trace, G] for Environment<C, G>, holds[C], opaque = needs_drop::<G>()
+    => |this, walk| walk.part(&this.captures)
+);
+
+/// The listed captures of a closure, and the object that is to hold them.
+#[doc(hidden)]
+pub struct Unfinished<C, G>(C, Unborn, PhantomData<*mut G>);
+
+impl<C, G> Unfinished<C, G> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn new<S: Site>(_: S, captures: C) -> Self
+    where
+        C: List,
+        G: 'static,
+    {
+        let vtable = callback_vtable::<Environment<C, G>, S>();
+        let unborn = Unborn::new(Block::of::<Environment<C, G>>(), vtable, Role::Watched);
+        Unfinished(captures, unborn, PhantomData)
+    }
+
+    /// # Safety
+    /// The `Captures` must go into a closure that does not move it, and that closure into the `Place`.
+    /// The pointer from the `Place`, changed only by a coercion, must then go to the `Finisher`.
+    #[inline(always)]
+    pub unsafe fn __gc_split(self) -> (Finisher, Place<C, G>, Captures<C>) {
+        let offset = offset_of!(Environment<C, G>, captures);
+        // SAFETY: the object has room for an environment.
+        let captures = unsafe { self.1.place::<C>().byte_add(offset) };
+        (Finisher(()), Place(self), Captures(captures))
+    }
+}
+
+/// Where the function goes.
+#[doc(hidden)]
+pub struct Place<C, G>(Unfinished<C, G>);
+
+impl<C, G> Place<C, G> {
+    /// Called as a method, it lets the expected type of the `Closure` reach `function` alone.
+    #[inline(always)]
+    pub fn write(self, function: G) -> *const G
+    where
+        G: ListEachCaptureThatIsNotSend,
+        C: List,
+    {
+        let Unfinished(captures, unborn, _) = self.0;
+        // SAFETY: it was made for this type.
+        Gc::into_raw(unsafe { unborn.fill(Environment { function, captures }) }).cast()
+    }
+}
+
+/// The right to make one `Closure` of a pointer.
+#[doc(hidden)]
+pub struct Finisher(());
+
+impl Finisher {
+    /// The marker takes `F` from the context before the compiler looks at the function.
     #[inline(always)]
     #[must_use = "a closure does nothing until it is called"]
-    pub fn into_closure<F: ?Sized>(self, function: *const F) -> Closure<F> {
-        Closure {
-            captures: self.viewed_as(function),
-            function: PhantomData,
-        }
+    pub fn into_closure<F: ?Sized>(self, _: PhantomData<F>, function: *const F) -> Closure<F> {
+        // SAFETY: by the promise of `__gc_split`, it is the pointer from `Place::write`.
+        let function = ManuallyDrop::new(unsafe { Gc::from_raw(function) });
+        Closure { function }
+    }
+}
+
+/// How a function finds its listed captures.
+#[doc(hidden)]
+pub struct Captures<C>(NonNull<C>);
+
+// SAFETY: it never leaves its object. It is neither `Clone` nor `Sync`, so the function around it is
+// neither, and a `Closure` gives out only `&`. With this impl, a function is `Send` exactly when its
+// unlisted captures are.
+unsafe impl<C> Send for Captures<C> {}
+
+impl<C> Captures<C> {
+    #[inline(always)]
+    pub fn get(&self) -> &C {
+        // SAFETY: `self` is borrowed from the environment that has the captures.
+        unsafe { self.0.as_ref() }
     }
 }
 
@@ -62,13 +148,13 @@ impl<F: ?Sized> Closure<F> {
     /// ```
     /// use gc::{Closure, closure};
     ///
-    /// let first = closure!([] || 1);
+    /// let first = closure!([], || 1);
     /// assert!(Closure::ptr_eq(&first, &first.clone()));
-    /// assert!(!Closure::ptr_eq(&first, &closure!([] || 1)));
+    /// assert!(!Closure::ptr_eq(&first, &closure!([], || 1)));
     /// ```
     #[must_use]
     pub fn ptr_eq(this: &Self, other: &Self) -> bool {
-        this.captures.ptr_eq(&other.captures)
+        Gc::ptr_eq(&this.function, &other.function)
     }
 }
 
@@ -76,8 +162,7 @@ impl<F: ?Sized> Clone for Closure<F> {
     #[inline]
     fn clone(&self) -> Self {
         Closure {
-            captures: self.captures.clone(),
-            function: PhantomData,
+            function: self.function.clone(),
         }
     }
 }
@@ -86,9 +171,37 @@ impl<F: ?Sized> Deref for Closure<F> {
     type Target = F;
 
     #[inline]
+    #[track_caller]
     fn deref(&self) -> &F {
-        // SAFETY: `into_closure` gave the handle a pointer to an `F`.
-        unsafe { self.captures.function() }
+        match Gc::try_deref(&self.function) {
+            Some(function) => function,
+            None => called_dead(),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn called_dead() -> ! {
+    panic!(
+        "called a dead Closure: its captures are in a cycle that is being collected, or has been. \
+         To use a cycle before it dies, use a finalizer (`Gc::set_finalizer`)"
+    )
+}
+
+impl<F: ?Sized> Drop for Closure<F> {
+    #[inline]
+    fn drop(&mut self) {
+        let object = Gc::object(&self.function);
+        if object.count() > 1 || object.is_dead() {
+            // SAFETY: it is not used again. Nor does it drop the value: that has other handles, or is gone.
+            unsafe { ManuallyDrop::drop(&mut self.function) };
+        } else if let Some(release) = object.vtable().release {
+            object.decrement();
+            // SAFETY: that was the last handle.
+            unsafe { release(object) };
+        }
     }
 }
 
@@ -97,5 +210,31 @@ impl<F: ?Sized> Unpin for Closure<F> {}
 impl<F: ?Sized> fmt::Debug for Closure<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Closure").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::{Shape, appraise};
+
+    #[test]
+    fn an_environment_is_appraised_by_its_captures() {
+        fn appraisal<C: Trace, G>(captures: C, function: G) -> (Shape, bool) {
+            let appraisal = appraise(&Environment { function, captures });
+            (appraisal.shape, appraisal.is_opaque)
+        }
+
+        let (leaf, pointer) = (Gc::new(1), || Captures::<()>(NonNull::dangling()));
+        let mutable = std::cell::RefCell::new(leaf.clone());
+        assert_eq!(
+            appraisal((leaf, ()), (pointer(), 1)),
+            (Shape::Frozen, false)
+        );
+        assert_eq!(appraisal((mutable, ()), pointer()), (Shape::Mutable, false));
+        assert_eq!(
+            appraisal((), (pointer(), String::new())),
+            (Shape::Plain, true)
+        );
     }
 }

@@ -6,7 +6,11 @@
 //! which runs while the task's cycle, and all that the cycle leads to, is intact. Until the task is
 //! condemned, its captures keep what they reach alive, as a handle on the stack would.
 
-use super::captures::{List, Passes, Site, trace_captures};
+use super::captures::{List, ListEachCaptureThatIsNotSend, Site};
+use crate::heap::{Block, Hiding, Role};
+use crate::pointer::construct::Unborn;
+use crate::pointer::vtables::callback_vtable;
+use crate::trace::{Facts, Walk, impl_trace};
 use crate::{Gc, Trace};
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
@@ -41,7 +45,7 @@ use std::{fmt, mem};
 /// }
 ///
 /// let download = Gc::new(Download::default());
-/// let mut task = future!([download] async {
+/// let mut task = future!([download], async {
 ///     download.started.set(true);
 ///     std::future::pending::<()>().await;
 /// });
@@ -85,10 +89,14 @@ enum Stage<G, B> {
     Ended,
 }
 
-// A body that has started is dropped by the finalizer, which the collector sees for itself.
-trace_captures!(
-    impl[C: Trace, G, B, S: Site] for Task<C, G, B, S>, unlisted = G,
-    |this| listed = this.captures, hides = this.has_locals.get()
+impl_trace!(
+    impl[C: Trace, G, B, S: Site] for Task<C, G, B, S>, facts = Facts::ANY => |task, walk| {
+        walk.part(&task.captures);
+        walk.unseen::<Stage<G, B>>();
+        if let (Walk::Name(visitor), true) = (walk, task.has_locals.get()) {
+            visitor.may_hide(Hiding::Await(S::NAME));
+        }
+    }
 );
 
 impl<C, G, B, S> Run<B::Output> for Task<C, G, B, S>
@@ -175,15 +183,19 @@ impl Lender {
     where
         T: 'static,
         C: List,
-        G: FnOnce(Lent<C>) -> B + Passes<S::Check> + 'static,
+        G: FnOnce(Lent<C>) -> B + ListEachCaptureThatIsNotSend,
         B: Future<Output = T> + 'static,
     {
-        let task = Gc::new(Task::<C, G, B, S> {
+        let task = Task::<C, G, B, S> {
             stage: RefCell::new(Stage::Waiting(start)),
             has_locals: Cell::new(false),
             captures,
             site: PhantomData,
-        });
+        };
+        let vtable = callback_vtable::<Task<C, G, B, S>, S>();
+        let unborn = Unborn::new(Block::of::<Task<C, G, B, S>>(), vtable, Role::Watched);
+        // SAFETY: it was made for this type.
+        let task = unsafe { unborn.fill(task) };
         TracedFuture {
             captures: Some(crate::unsize!(task)),
         }

@@ -3,13 +3,12 @@
 /// Makes a [`Closure`](crate::Closure): a list of captures in brackets, then a closure.
 ///
 /// Each item of the list is a variable, which is cloned, or `name = expression`. They must be
-/// `Trace`, and the body sees each as a shared reference. Anything else that the body uses is moved
-/// in and not traced, so a `Gc` among it is a root. Cloning a variable that is a reference only
-/// copies the reference, so list a `&Gc` as `name = name.clone()`.
+/// `Trace`, and the body sees each as a shared reference. A variable that is a reference to a handle,
+/// such as a capture of an enclosing `closure!`, gives a clone of the handle. `mut` before an item makes
+/// the body see it as `&mut`, and the result is still a `Closure<dyn Fn>`.
 ///
-/// - `mut` before an item makes the body see it as `&mut`. The result is still a `Closure<dyn Fn>`.
-/// - `checked` before the list refuses to compile if anything that is not listed is not `Send`, and
-///   so could hide a handle.
+/// Anything else that the body uses is moved in, and must be `Send` and `'static`. No handle is `Send`,
+/// so none can be forgotten. List what is neither `Send` nor `Trace` as `name = Untraced(name)`.
 ///
 /// Types may be left out where the context says what kind of `Closure` is wanted.
 ///
@@ -26,7 +25,7 @@
 ///
 /// let prefix = Gc::new(String::from("> "));
 /// let quote: Closure<dyn Fn(&str) -> String> =
-///     closure!(checked [prefix, mut line = 0] |text: &str| -> String {
+///     closure!([prefix, mut line = 0], |text: &str| -> String {
 ///         *line += 1;
 ///         format!("{line} {prefix}{text}")
 ///     });
@@ -40,8 +39,8 @@ macro_rules! closure {
 
 /// Makes a [`OnceClosure`](crate::OnceClosure): a list of captures in brackets, then a closure.
 ///
-/// The list and `checked` are as for [`closure!`](crate::closure), but the body owns each capture,
-/// and `mut` makes its variable mutable. What the body uses without listing must be `'static`.
+/// The list is as for [`closure!`](crate::closure), but the body owns each capture,
+/// and `mut` makes its variable mutable. What is not listed must be `Send` and `'static`.
 ///
 /// # Examples
 ///
@@ -49,7 +48,7 @@ macro_rules! closure {
 /// use gc::{Gc, once};
 ///
 /// let first = Gc::new(1);
-/// let finish = once!([first, mut all = Vec::new()] |second: Gc<i32>| {
+/// let finish = once!([first, mut all = Vec::new()], |second: Gc<i32>| {
 ///     all.extend([first, second]);
 ///     all
 /// });
@@ -63,10 +62,9 @@ macro_rules! once {
 /// Makes a [`TracedFuture`](crate::TracedFuture): a list of captures in brackets, then an `async`
 /// block.
 ///
-/// The list and `checked` are as for [`closure!`](crate::closure), without `mut`. The body borrows
+/// The list is as for [`closure!`](crate::closure), without `mut`. The body borrows
 /// each capture, and may keep what it reaches through one across an `await`. A handle that it *owns*
-/// across an `await`, such as a clone, is a root, and `checked` does not look for those. What the
-/// body uses without listing must be `'static`.
+/// across an `await`, such as a clone, is a root. What is not listed must be `Send` and `'static`.
 ///
 /// # Panics
 ///
@@ -78,7 +76,7 @@ macro_rules! once {
 /// use gc::{Gc, TracedFuture, future};
 ///
 /// fn length(text: &Gc<String>) -> TracedFuture<usize> {
-///     future!([text = text.clone()] async {
+///     future!([text], async {
 ///         std::future::ready(()).await;
 ///         text.len()
 ///     })

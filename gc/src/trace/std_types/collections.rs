@@ -2,51 +2,62 @@
 
 use crate::Trace;
 use crate::heap::Seek;
+use crate::trace::Walk;
 use crate::trace::macros::{even_gap, impl_trace, impl_trace_for_hashed};
-use crate::trace::walk::Walk;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
-/// An array up to this long is measured at allocation, as a tuple is.
+/// An array up to this long is walked as a tuple is, and costs no fuel.
 const SHORT_ARRAY: usize = 12;
 
-impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| walk.slice(slice));
-
-impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk| {
-    if N <= SHORT_ARRAY {
-        array.iter().for_each(|element| walk.field(element));
+impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| {
+    let facts = T::__facts::<0>();
+    if cfg!(debug_assertions) {
+        // With this, all slices share one copy of the loops, which is quicker to compile.
+        let element: &dyn Fn(&mut Walk<'_>, usize) = &|walk, index| slice[index].__walk(walk.reborrow());
+        walk.each(facts, 0..slice.len(), Seek::Direct, element);
     } else {
-        walk.slice(array);
+        walk.each(facts, slice.iter(), Seek::Direct, |walk, element| walk.inner(element));
     }
 });
 
-impl_trace!(impl[T: Trace] for VecDeque<T>, holds[T] => |deque, walk| {
+impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk| {
+    if N <= SHORT_ARRAY {
+        for element in array {
+            walk.part(element);
+        }
+    } else {
+        walk.inner(array.as_slice());
+    }
+});
+
+impl_trace!(impl[T: Trace] for VecDeque<T>, allocates[T] => |deque, walk| {
     let (front, back) = deque.as_slices();
     walk.buffer_of::<T>(deque.capacity());
     walk.allocated_slice(front);
     walk.allocated_slice(back);
 });
 
-impl_trace!(impl[T: Trace] for BinaryHeap<T>, holds[T] => |heap, walk| {
+impl_trace!(impl[T: Trace] for BinaryHeap<T>, allocates[T] => |heap, walk| {
     walk.buffer_of::<T>(heap.capacity());
     walk.allocated_slice(heap.as_slice());
 });
 
-impl_trace!(impl[T: Trace] for Vec<T>, holds[T] => |vec, walk| {
+impl_trace!(impl[T: Trace] for Vec<T>, allocates[T] => |vec, walk| {
     walk.buffer_of::<T>(vec.capacity());
     walk.allocated_slice(vec);
 });
 
-impl_trace!(impl[T: Trace] for LinkedList<T>, holds[T] => |list, walk| {
+impl_trace!(impl[T: Trace] for LinkedList<T>, allocates[T] => |list, walk| {
     walk.buffer_of::<(T, [usize; 2])>(list.len());
     walk.elements(list, Seek::Linked);
 });
 
-impl_trace!(impl[T: Trace] for BTreeSet<T>, holds[T] => |set, walk| {
+impl_trace!(impl[T: Trace] for BTreeSet<T>, allocates[T] => |set, walk| {
     walk.buffer_of::<T>(set.len());
     walk.elements(set, Seek::Linked);
 });
 
-impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V>, holds[K, V] => |map, walk| {
+impl_trace!(impl[K: Trace, V: Trace] for BTreeMap<K, V>, allocates[K, V] => |map, walk| {
     walk.buffer_of::<(K, V)>(map.len());
     walk.entries(map, Seek::Linked);
 });

@@ -1,7 +1,7 @@
 //! Types that report no handle.
 
 use crate::trace::macros::impl_trace;
-use crate::trace::walk::Walk;
+use crate::{CollectionKind, Config, ObjectId, Report, Stats};
 use std::sync::atomic;
 use std::{
     any, cmp, convert, ffi, fmt, fs, hash, io, marker, mem, net, num, ops, path, process, rc, sync,
@@ -48,10 +48,12 @@ leaves! {
 }
 leaves! { sync::Barrier, sync::Condvar, sync::Once, thread::Thread, thread::ThreadId }
 leaves! { atomic::Ordering }
+leaves! { CollectionKind, Config, ObjectId, Report, Stats }
 
+/// These hold a resource that is scarcer than memory.
 macro_rules! descriptors {
     ($($ty:ty),+ $(,)?) => {
-        $(impl_trace!(impl[] for $ty, holds[] => |_owner, walk| walk.descriptor());)+
+        impl_trace! { $(impl[] for $ty, opaque = true;)+ }
     };
 }
 
@@ -93,15 +95,16 @@ impl_trace! {
     impl[T] for hash::BuildHasherDefault<T>;
 }
 
-// These hide contents that are `Send`, and may be the last to drop them.
+// These hide contents that are `Send`, and may be the last to drop them. A thread cannot be spawned
+// with a result that is not.
 impl_trace! {
-    impl[T] for thread::JoinHandle<T>, user_drop = true;
-    impl[] for io::Error, user_drop = true;
-    impl[] for process::Command, user_drop = true;
-    impl[] for std::task::Waker, user_drop = true;
+    impl[T] for thread::JoinHandle<T>, opaque = true;
+    impl[] for io::Error, opaque = true;
+    impl[] for process::Command, opaque = true;
+    impl[] for std::task::Waker, opaque = true;
 }
 
-impl_trace!(impl[] for String, holds[] => |text, walk| walk.buffer(text.capacity()));
-impl_trace!(impl[] for ffi::OsString, holds[] => |text, walk| walk.buffer(text.capacity()));
-impl_trace!(impl[] for path::PathBuf, holds[] => |path, walk| walk.buffer(path.capacity()));
-impl_trace!(impl[] for ffi::CString, holds[] => |text, walk| walk.buffer(text.as_bytes_with_nul().len()));
+impl_trace!(impl[] for String, allocates[] => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for ffi::OsString, allocates[] => |text, walk| walk.buffer(text.capacity()));
+impl_trace!(impl[] for path::PathBuf, allocates[] => |path, walk| walk.buffer(path.capacity()));
+impl_trace!(impl[] for ffi::CString, allocates[] => |text, walk| walk.buffer(text.as_bytes_with_nul().len()));

@@ -12,3 +12,4 @@ mod shared;
 mod wrappers;
 
 pub(super) use cells::{locked, peek, try_peek};
+pub(super) use shared::shared;

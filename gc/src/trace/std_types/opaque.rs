@@ -1,9 +1,8 @@
 //! Iterators, lazy cells and trait objects, which show some of what they hold, or none of it.
 
 use crate::Trace;
-use crate::trace::Sealed;
 use crate::trace::macros::impl_trace;
-use crate::trace::walk::Walk;
+use crate::trace::{HidesNoHandle, Sealed};
 use std::any::{Any, TypeId};
 use std::cell::LazyCell;
 use std::error::Error;
@@ -12,18 +11,18 @@ use std::mem::needs_drop;
 use std::sync::LazyLock;
 use std::{array, fmt, io, vec};
 
-impl_trace!(impl[T: Trace] for vec::IntoIter<T>, holds[T] => |rest, walk| {
+impl_trace!(impl[T: Trace] for vec::IntoIter<T>, allocates[T] => |rest, walk| {
     walk.buffer_of::<T>(rest.len());
-    walk.slice(rest.as_slice());
+    walk.allocated_slice(rest.as_slice());
 });
 
 impl_trace!(impl[T: Trace, const N: usize] for array::IntoIter<T, N>, holds[T] => |rest, walk| {
-    walk.slice(rest.as_slice())
+    walk.inner::<[_]>(rest.as_slice())
 });
 
 impl_trace!(
-    impl[I: Iterator] for Peekable<I>, holds[], user_drop = needs_drop::<Self>()
-    => |_iterator, walk| walk.hidden::<Self, Self>()
+    impl[I: Iterator<Item: HidesNoHandle> + HidesNoHandle] for Peekable<I>, opaque = needs_drop::<Self>()
+    => |_, _walk| {}
 );
 
 /// Stands in for `LazyCell::get` and `LazyLock::get` before Rust 1.94, where they are unstable.
@@ -39,17 +38,15 @@ macro_rules! lazy {
         impl<T, F> Unreadable<T> for $lazy<T, F> {}
 
         impl_trace!(
-            impl[T: Trace, F: FnOnce() -> T] for $lazy<T, F>, holds[T], user_drop = needs_drop::<F>()
+            impl[T: Trace, F: FnOnce() -> T + HidesNoHandle] for $lazy<T, F>, holds[T], opaque = needs_drop::<F>()
             => |lazy, walk| {
                 #[allow(unstable_name_collisions, clippy::incompatible_msrv)]
                 let value = $lazy::get(lazy);
-                match value {
-                    Some(value) => walk.field(value),
-                    None if can_read_lazy_values() => walk.hidden::<Self, F>(),
-                    None => {
-                        walk.unseen::<T>();
-                        walk.hidden::<Self, Self>();
-                    }
+                if value.is_some() || can_read_lazy_values() {
+                    walk.cell(|walk| walk.optional(value));
+                } else {
+                    walk.unseen::<T>();
+                    walk.hidden::<Self>();
                 }
             }
         );
@@ -66,18 +63,14 @@ fn can_read_lazy_values() -> bool {
     LazyCell::get(&cell).is_some()
 }
 
-/// Implements `Trace` for an object of each trait, with and without the auto traits.
+/// Implements `Trace` for an object of each trait that is `Send`, and so holds no handle.
 macro_rules! trait_objects {
     ($($trait:path),+; $lifetime:lifetime $items:tt) => {$(
-        trait_objects!(@one dyn $trait + $lifetime, $items);
         trait_objects!(@one dyn $trait + Send + $lifetime, $items);
         trait_objects!(@one dyn $trait + Send + Sync + $lifetime, $items);
     )+};
     (@one $object:ty, $items:tt) => {
-        impl_trace!(
-            impl[] for $object, holds[], user_drop = true
-            => |_object, walk| walk.hidden::<Self, Self>(), $items
-        );
+        impl_trace!(#[diagnostic::do_not_recommend] impl[] for $object, opaque = true => |_, _walk| {}, $items);
     };
 }
 

@@ -1,21 +1,31 @@
-//! Owners that share their contents. They report no handle, but may be the last to drop one.
+//! Owners that share their contents. They cannot report a handle, so they must hold none.
 
-use crate::trace::macros::impl_trace;
-use crate::trace::type_tests::is_same;
-use crate::trace::walk::Walk;
+use crate::trace::{HidesNoHandle, Walk, impl_trace};
 use std::mem::needs_drop;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, SyncSender};
 
+/// A payload below this size is not worth the read of its count, and a division.
+const SMALL_PAYLOAD: usize = 64;
+
+/// Describes a payload, of which each of its owners counts an equal part.
+#[inline]
+pub(in crate::trace) fn shared<T: ?Sized>(
+    walk: &mut Walk<'_>,
+    payload: &T,
+    owners: impl FnOnce() -> usize,
+) {
+    let bytes = size_of_val(payload);
+    let counts = bytes >= SMALL_PAYLOAD || matches!(walk, Walk::Name(_));
+    walk.buffer(if counts { bytes / owners().max(1) } else { 0 });
+}
+
 macro_rules! counted {
     ($($pointer:ident),+) => {$(
         impl_trace!(
-            impl[T: ?Sized] for $pointer<T>, holds[],
-            user_drop = needs_drop::<T>() && !is_bytes::<T>() => |shared, walk| {
-                walk.shared_buffer(payload::<T>(shared), || $pointer::strong_count(shared));
-                walk.hidden::<Self, T>();
-            }
+            impl[T: HidesNoHandle + ?Sized] for $pointer<T>, allocates[], opaque = needs_drop::<T>()
+            => |this, walk| shared::<T>(walk, this, || $pointer::strong_count(this))
         );
     )+};
 }
@@ -24,38 +34,8 @@ counted!(Rc, Arc);
 
 macro_rules! channels {
     ($($end:ident),+) => {$(
-        impl_trace!(
-            impl[T] for $end<T>, holds[], user_drop = needs_drop::<T>()
-            => |_end, walk| walk.hidden::<Self, T>()
-        );
+        impl_trace!(impl[T: HidesNoHandle] for $end<T>, opaque = needs_drop::<T>() => |_, _walk| {});
     )+};
 }
 
 channels!(Sender, SyncSender, Receiver);
-
-#[inline]
-fn is_bytes<T: ?Sized>() -> bool {
-    is_same::<T, String>() || is_same::<T, Vec<u8>>()
-}
-
-/// The size of a shared value. It need not be `Trace`, so only the commonest buffers are known.
-#[inline]
-fn payload<T: ?Sized>(value: &T) -> usize {
-    let buffer = if let Some(text) = downcast::<T, String>(value) {
-        text.capacity()
-    } else {
-        downcast::<T, Vec<u8>>(value).map_or(0, Vec::capacity)
-    };
-    size_of_val(value) + buffer
-}
-
-#[inline]
-fn downcast<T: ?Sized, U: Bytes>(value: &T) -> Option<&U> {
-    // SAFETY: the types differ in nothing but lifetimes, of which `U` has none.
-    is_same::<T, U>().then(|| unsafe { &*std::ptr::from_ref(value).cast() })
-}
-
-/// Buffers whose types have no lifetime in them.
-trait Bytes {}
-impl Bytes for String {}
-impl Bytes for Vec<u8> {}

@@ -2,5 +2,5 @@ use gc::{Gc, future};
 
 fn main() {
     let (listed, forgotten) = (Gc::new(1), Gc::new(2));
-    let _ = future!(checked [listed] async { **listed + *forgotten });
+    let _ = future!([listed] async { **listed + *forgotten });
 }

@@ -2,5 +2,5 @@ use gc::{Gc, once};
 
 fn main() {
     let (listed, forgotten) = (Gc::new(1), Gc::new(2));
-    let _ = once!(checked [listed] || *listed + *forgotten);
+    let _ = once!([listed] || *listed + *forgotten);
 }

@@ -2,5 +2,5 @@ use gc::{Gc, closure};
 
 fn main() {
     let (listed, forgotten) = (Gc::new(1), Gc::new(2));
-    let _ = closure!(checked [listed] || **listed + *forgotten);
+    let _ = closure!([listed] || **listed + *forgotten);
 }

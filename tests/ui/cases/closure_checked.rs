@@ -1,0 +1,3 @@
+fn main() {
+    let _ = gc::closure!(checked [] || 1);
+}

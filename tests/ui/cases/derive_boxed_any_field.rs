@@ -1,0 +1,6 @@
+#[derive(gc::Trace)]
+struct Holder {
+    field: Box<dyn std::any::Any>,
+}
+
+fn main() {}
