@@ -70,4 +70,5 @@ pub use unknot_gc_derive::Trace;
 pub mod __private {
     pub use crate::pointer::Unsizing;
     pub use crate::pointer::expansion::*;
+    pub use crate::trace::{Facts, Skipped, Walk};
 }

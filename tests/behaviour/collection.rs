@@ -112,6 +112,7 @@ fn untraced_handles_are_roots_that_go_with_their_owner() {
         skipped: Gc<Node>,
         #[trace(skip)]
         callback: Box<dyn Fn() -> usize>,
+        #[trace(skip)]
         shared: Rc<Gc<Node>>,
     }
 

@@ -64,7 +64,7 @@ const OPS: &[Op] = {
 };
 
 macro_rules! interpreter {
-    ($module:ident, $Strong:path, $Weak:path) => {
+    ($module:ident, $Strong:path, $Weak:path $(, #[$skip:meta])?) => {
         mod $module {
             use super::{Op, Picks};
             use std::cell::RefCell;
@@ -79,6 +79,7 @@ macro_rules! interpreter {
 
             /// A child has a lower rank than its parent, so there are no cycles.
             #[derive(gc::Trace, Debug)]
+            $(#[$skip])?
             struct Item {
                 rank: usize,
                 edits: usize,
@@ -207,7 +208,7 @@ macro_rules! interpreter {
     };
 }
 
-interpreter!(on_rc, std::rc::Rc, std::rc::Weak);
+interpreter!(on_rc, std::rc::Rc, std::rc::Weak, #[trace(skip)]);
 interpreter!(on_gc, gc::Gc, gc::Weak);
 
 fn program() -> impl Strategy<Value = Vec<(Op, Picks)>> {

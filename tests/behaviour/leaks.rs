@@ -21,7 +21,7 @@ struct Widget {
     #[trace(skip)]
     parent: Link<Widget>,
     #[trace(skip)]
-    _tooltip: String,
+    _tooltip: Option<&'static str>,
 }
 
 fn own_parent() -> Gc<Widget> {
@@ -35,7 +35,7 @@ fn own_parent() -> Gc<Widget> {
 
 #[derive(Trace, Default)]
 struct Registry {
-    shared: Rc<Link<Node>>,
+    shared: gc::Untraced<Rc<Link<Node>>>,
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_new_object_in_the_place_of_an_older_one_is_a_leak() {
 }
 
 #[test]
-fn a_skipped_field_is_named_unless_it_is_send() {
+fn a_skipped_field_is_named_if_it_needs_a_drop() {
     let _older = Gc::new(Registry::default());
     assert_eq!(
         report_on(own_parent, |widget| drop(widget.parent.take())),
@@ -90,21 +90,21 @@ fn a_skipped_field_is_named_unless_it_is_send() {
 In the leaked objects, a handle may hide in:
   Widget.parent, which is skipped
 In older objects, a handle may hide in:
-  Registry.shared, in its Rc<RefCell<Option<Gc<Node>>>>, whose contents are not traced"
+  Registry.shared, in its Untraced<Rc<RefCell<Option<Gc<Node>>>>>, whose contents are not traced"
     );
 }
 
 #[test]
-fn a_closure_is_named_by_its_line() {
+fn a_closure_that_hides_a_handle_is_named_by_its_line() {
     #[derive(Trace, Default)]
     struct Button(RefCell<Option<Closure<dyn Fn() -> usize>>>);
 
     let mut line = 0;
     let make = || {
         let button = Gc::new(Button::default());
-        let me = button.clone();
+        let me = gc::Untraced(button.clone());
         line = line!() + 1;
-        let on_click = closure!([] || Gc::strong_count(&me));
+        let on_click = closure!([me], || Gc::strong_count(me));
         button.0.replace(Some(on_click));
         button
     };
@@ -178,7 +178,7 @@ fn why_alive_names_the_places_that_would_close_a_cycle_first() {
             "In what the first object reaches, where it would close a cycle, one may hide in:",
             "  Widget.parent, which is skipped",
             "In other objects, one may hide in:",
-            "  Registry.shared, in its Rc<RefCell<Option<Gc<Node>>>>, whose contents are not traced",
+            "  Registry.shared, in its Untraced<Rc<RefCell<Option<Gc<Node>>>>>, whose contents are not traced",
         ]
     );
 
@@ -195,8 +195,7 @@ fn each_kind_of_untraced_owner_is_named() {
     #[derive(Trace)]
     struct Holder {
         wrapped: gc::Untraced<Gc<u8>>,
-        anything: Box<dyn std::any::Any>,
-        sendable: gc::Untraced<String>,
+        plain: gc::Untraced<u8>,
     }
 
     let hidden = Gc::new(0_u8);
@@ -205,14 +204,12 @@ fn each_kind_of_untraced_owner_is_named() {
         Gc::new_untraced([hidden.clone()]),
         Gc::new(Holder {
             wrapped: gc::Untraced(hidden.clone()),
-            anything: Box::new(hidden.clone()),
-            sendable: gc::Untraced(String::new()),
+            plain: gc::Untraced(0),
         }),
     );
     assert_eq!(
         Vec::from_iter(why_alive(&hidden).to_string().lines().skip(3)),
         [
-            "  Holder.anything, in its dyn Any, whose contents are not traced",
             "  Holder.wrapped, in its Untraced<Gc<u8>>, whose contents are not traced",
             "  Whole, whose fields are all skipped",
             "  [Gc<u8>; 1], whose contents are not traced",

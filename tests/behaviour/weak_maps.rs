@@ -100,6 +100,7 @@ fn a_chain_of_entries_resolves_in_linear_work_in_any_order() {
 fn a_clone_inside_get_may_remove_the_entry_and_collect() {
     #[derive(Trace)]
     struct Meddler {
+        #[trace(skip)]
         map: Rc<WeakMap<Node, Meddler>>,
         key: gc::Weak<Node>,
         payload: Gc<Node>,

@@ -58,7 +58,7 @@ pub(super) fn verify(heap: &Heap, collector: &Collector) {
             object.is(Life::Condemned) == sweeping.contains(&object.id()),
             object,
         );
-        verify_entries(object);
+        verify_entries(heap, object);
     }
     verify_accounts(heap, &in_use);
 }
@@ -74,9 +74,16 @@ fn is_listed(heap: &Heap, object: Object) -> bool {
     }
 }
 
-fn verify_entries(object: Object) {
+fn verify_entries(heap: &Heap, object: Object) {
     let are_its_own = |entry: Object| entry.is(Link::Entry) && entry.key() == Some(object);
     let has_both_owners = |key: Object| object.handles() >= 2 && !key.is(Life::Zombie);
+    let are_leaves = object.keyed_entries().all(|entry| entry.is(Role::Leaf));
+    let may_be_frozen = heap.may_freeze() && !object.is(Life::Lent);
+    Invariant::FrozenObjects.check(
+        !object.is_alive()
+            || (are_leaves || !object.is_leaf()) && (may_be_frozen || !object.is(Role::Frozen)),
+        object,
+    );
     Invariant::Entries.check(
         object.keyed_entries().all(are_its_own) && object.key().is_none_or(has_both_owners),
         object,

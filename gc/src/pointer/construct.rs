@@ -1,9 +1,9 @@
 //! Making objects.
 
+use super::enrol::{enrol, expected_role};
 use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
-use crate::collector::{LARGE_BUFFER, Refusal, allocate_slow, releasing, with_heap};
+use crate::collector::{Refusal, allocate_slow, releasing, with_heap};
 use crate::heap::{Block, Object, Role, Vtable};
-use crate::trace::{Shape, appraise};
 use crate::{Gc, Trace, Untraced, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
@@ -199,35 +199,6 @@ pub(super) fn too_large<T: ?Sized>() -> String {
         "a Gc<{}> of this length is too large to allocate",
         type_name::<T>()
     )
-}
-
-/// Tells the heap what a new object holds. Every constructor calls this once the value is in place, and
-/// so after the slow path of allocation, whose finalizers can change what the value leads to.
-#[inline(always)]
-pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
-    #[cold]
-    fn record(object: Object, bytes: usize) {
-        with_heap(|heap| heap.record_buffers(object, bytes));
-    }
-
-    let appraisal = appraise(value);
-    object.assign(match appraisal.shape {
-        Shape::Plain | Shape::Store => Role::Leaf,
-        Shape::Acyclic => Role::Acyclic,
-        Shape::Frozen | Shape::Mutable => Role::Watched,
-    });
-    if appraisal.owned_bytes >= LARGE_BUFFER {
-        record(object, appraisal.owned_bytes);
-    }
-}
-
-/// The role that the slow path is told to expect. A thread that makes only leaves needs no collector.
-#[inline]
-fn expected_role<T: Trace>(value: &T) -> Role {
-    match appraise(value).shape {
-        Shape::Plain | Shape::Store => Role::Leaf,
-        Shape::Frozen | Shape::Acyclic | Shape::Mutable => Role::Watched,
-    }
 }
 
 impl<T: Trace + 'static> Gc<T> {

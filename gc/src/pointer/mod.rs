@@ -6,6 +6,7 @@ mod conversions;
 mod cyclic;
 mod debug;
 mod delegate;
+mod enrol;
 mod external;
 mod gc;
 mod identity;

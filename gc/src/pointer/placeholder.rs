@@ -1,6 +1,7 @@
 //! Objects that have handles before they have a value, which is how a cycle is made with no cell.
 
-use super::construct::{Unborn, enrol};
+use super::construct::Unborn;
+use super::enrol::enrol;
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
 use crate::{ExternalBytes, Gc, Trace};

@@ -1,7 +1,7 @@
 //! What only the last handle to an object may do.
 
-use crate::collector::releasing;
-use crate::heap::Object;
+use crate::collector::{releasing, with_heap};
+use crate::heap::{Heft, Object};
 use crate::{Gc, Trace};
 use std::mem::{self, ManuallyDrop};
 
@@ -106,7 +106,13 @@ impl<T: ?Sized> Gc<T> {
     /// The object must be alive, with no other handle of any kind.
     #[inline]
     unsafe fn lend(this: &mut Self) -> &mut T {
-        Gc::object(this).lend();
+        let object = Gc::object(this);
+        object.lend();
+        if mem::needs_drop::<T>() && object.is(Heft::Known) {
+            // Its buffers can now grow unseen.
+            object.weigh_as(Heft::Unknown);
+            with_heap(|heap| heap.note_unsized(true));
+        }
         // SAFETY: no other handle exists, and the collector leaves a lent object alone.
         unsafe { Gc::pointer(this).as_mut() }
     }

@@ -1,8 +1,8 @@
 //! The weak handle.
 
+use crate::Gc;
 use crate::collector::{before_upgrade, free_zombie};
 use crate::heap::{Generation, Object};
-use crate::{Gc, Trace, Tracer};
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -240,17 +240,6 @@ impl<T: ?Sized> fmt::Debug for Weak<T> {
     }
 }
 
-// SAFETY: it reports nothing.
-unsafe impl<T: ?Sized> Trace for Weak<T> {
-    #[inline]
-    fn trace(&self, _: &mut Tracer) {}
-
-    #[inline]
-    fn __has_user_drop(&self) -> bool {
-        false
-    }
-
-    crate::trace::holds_nothing!();
-}
+crate::trace::impl_trace! { impl[T: ?Sized] for Weak<T>; }
 
 impl<T: ?Sized> Unpin for Weak<T> {}

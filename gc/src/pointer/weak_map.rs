@@ -3,7 +3,7 @@
 use super::gc::assert_still_text;
 use super::vtables::is_wide;
 use crate::collector::{releasing, with_heap};
-use crate::heap::{AnyPointer, EntryTable, Object, Seek};
+use crate::heap::{AnyPointer, EntryTable, Object, Role, Seek};
 use crate::trace::{Facts, impl_trace};
 use crate::{AllocError, Gc, Trace};
 use std::fmt;
@@ -162,6 +162,9 @@ impl<K: ?Sized, V> WeakMap<K, V> {
         let old = (self.table.find(object)).map(|old| unsafe { Self::handle_to(old) });
         if let Some(old) = &old {
             self.unlink(old);
+        }
+        if !entry.is(Role::Leaf) {
+            with_heap(|heap| heap.watch(object));
         }
         // SAFETY: the key is alive and borrowed, and its old entry has just been unlinked.
         unsafe { self.table.link(object, entry) };

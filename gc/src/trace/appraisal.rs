@@ -3,7 +3,7 @@
 //! Every new object gets one. So does a collection that tracing has no need, or no fuel, to walk.
 
 use super::{Facts, Trace, Walk};
-use crate::heap::Object;
+use crate::heap::{Heft, Object};
 
 /// The elements and boxes that the appraisal of a new value may walk.
 const FUEL: usize = 64;
@@ -18,6 +18,10 @@ pub(crate) struct Appraisal {
     pub owned_bytes: usize,
     /// Whether dropping what the walk saw may run a user's `Drop`, or free something of unknown size.
     pub is_opaque: bool,
+    /// Whether its buffers can grow, or were not all seen.
+    pub may_own_more: bool,
+    /// Whether it is `Frozen`, and points at an object of unknown size.
+    pub has_unknown_leaf: bool,
 }
 
 /// Whether a value can be on a cycle, and whether its size can change. All but `Plain` and `Store`,
@@ -51,6 +55,8 @@ pub(crate) fn appraise<T: Trace + ?Sized>(value: &T) -> Appraisal {
         shape,
         owned_bytes: seen.owned_bytes,
         is_opaque: seen.is_opaque,
+        may_own_more: seen.may_own_more,
+        has_unknown_leaf: shape == Shape::Frozen && seen.has_unknown_leaf,
     }
 }
 
@@ -69,6 +75,7 @@ pub struct Appraiser {
     may_hold_handles: bool,
     may_reach_cycle: bool,
     may_own_more: bool,
+    has_unknown_leaf: bool,
     pub(super) is_opaque: bool,
     pub(super) is_acyclic: bool,
     /// Whether the part that is being walked can be changed through a shared reference.
@@ -107,6 +114,7 @@ impl Appraiser {
     pub(super) fn handle(&mut self, target: Object) {
         self.could_hold(Facts::HANDLES);
         self.may_reach_cycle = self.may_reach_cycle || !leads_to_no_cycle(target);
+        self.has_unknown_leaf |= !self.may_reach_cycle && target.is(Heft::Unknown);
     }
 
     /// Whether a walk over elements with these facts could tell anything new.

@@ -7,6 +7,7 @@ mod accounting;
 mod candidates;
 mod deferral;
 mod finalizers;
+mod freezing;
 mod panics;
 mod release;
 mod segmented_stack;
@@ -18,6 +19,7 @@ pub(super) use release::MAX_DEPTH;
 pub(super) use segmented_stack::SegmentedStack;
 
 use crate::heap::Space;
+use std::cell::Cell;
 
 pub(crate) struct Heap {
     pub(super) space: Space,
@@ -26,6 +28,7 @@ pub(crate) struct Heap {
     pub(super) deferral: deferral::Deferral,
     pub(super) finalizers: finalizers::Finalizers,
     pub(super) panics: panics::Panics,
+    has_thawed: Cell<bool>,
 }
 
 impl Heap {
@@ -37,6 +40,7 @@ impl Heap {
             deferral: deferral::Deferral::new(),
             finalizers: finalizers::Finalizers::new(),
             panics: panics::Panics::new(),
+            has_thawed: Cell::new(false),
         }
     }
 

@@ -1,7 +1,7 @@
 //! `WeakMap` entries: objects with one count from their key and one from their map.
 
 use super::side::Record;
-use super::{AddressHash, AnyPointer, Link, Object, Role};
+use super::{AddressHash, AnyPointer, Link, Object};
 use std::cell::{Cell, Ref, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -48,9 +48,6 @@ impl EntryTable {
     /// # Safety
     /// Both objects must be alive, `entry` must be new, and the table must have no entry for `key`.
     pub unsafe fn link(self: &Rc<Self>, key: Object, entry: Object) {
-        if !entry.is(Role::Leaf) {
-            key.watch();
-        }
         let first = key.make_side().first_entry.get();
         let next = first.and_then(|first| first.entry_record().next.replace(Some(entry)));
         if let Some(next) = next {

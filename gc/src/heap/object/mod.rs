@@ -20,7 +20,7 @@ pub(super) use state::State;
 pub(crate) use state::{
     Age, Among, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
 };
-pub(crate) use visitor::{Extent, FieldSpan, PutOff, Visitor};
+pub(crate) use visitor::{Access, Extent, FieldSpan, Visitor};
 pub(crate) use vtable::Vtable;
 pub(crate) use window::{Cursor, Seek};
 

@@ -126,7 +126,7 @@ fields! {
     /// Whether the accounts know how much memory the object keeps.
     pub(crate) enum Heft in 2 bits at 15 {
         Known,
-        /// It counts as a leaf, and may own memory that cannot be seen, or that can grow.
+        /// It may own memory that cannot be seen, or that can grow. That matters only in a leaf.
         Unknown,
         /// It may be on a cycle that owns such memory, and the accounts count it for that.
         Counted,
@@ -416,6 +416,10 @@ impl Object {
     pub fn lend(self) {
         self.shift(&[Life::Intact, Life::Lent], Life::Lent);
         self.withdraw();
+        // No frozen object points at it: a `&mut` to the handle would have had to thaw that one first.
+        if self.is(Role::Frozen) {
+            self.watch();
+        }
     }
 
     /// A shared reference to a handle to it has been seen, or it has no handle left.

@@ -1,0 +1,57 @@
+//! Telling the heap what a new object holds.
+
+use crate::Trace;
+use crate::collector::{LARGE_BUFFER, with_heap};
+use crate::heap::{Heft, Object, Role};
+use crate::trace::{Shape, appraise};
+
+/// Nothing counts the buffers of a leaf if they are smaller than this, so they can be ten times its own size.
+const NEGLIGIBLE_BUFFER: usize = 256;
+
+/// Every constructor calls this once the value is in place, and so after the slow path of allocation, whose
+/// finalizers can change what the value leads to.
+#[inline(always)]
+pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
+    #[cold]
+    fn note_buffers(object: Object, bytes: usize) {
+        if with_heap(|heap| heap.record_buffers(object, bytes)).is_none() {
+            object.weigh_as(Heft::Unknown);
+        }
+    }
+
+    let seen = appraise(value);
+    let role = match seen.shape {
+        Shape::Plain | Shape::Store => Role::Leaf,
+        Shape::Frozen if with_heap(|heap| heap.may_freeze()) => Role::Frozen,
+        Shape::Frozen | Shape::Mutable => Role::Watched,
+        Shape::Acyclic => Role::Acyclic,
+    };
+    object.assign(role);
+    // No candidate shows the size of these, so only a collection can bound them.
+    let is_hidden = seen.is_opaque || seen.shape == Shape::Store;
+    if is_hidden || seen.has_unknown_leaf {
+        object.weigh_as(Heft::Unknown);
+    }
+    if is_hidden || seen.may_own_more {
+        with_heap(|heap| heap.note_unsized(is_hidden));
+    }
+    let is_leaf = matches!(role, Role::Leaf | Role::Frozen);
+    if seen.owned_bytes
+        >= if is_leaf {
+            NEGLIGIBLE_BUFFER
+        } else {
+            LARGE_BUFFER
+        }
+    {
+        note_buffers(object, seen.owned_bytes);
+    }
+}
+
+/// The role that the slow path is told to expect. A thread that makes only leaves needs no collector.
+#[inline]
+pub(super) fn expected_role<T: Trace>(value: &T) -> Role {
+    match appraise(value).shape {
+        Shape::Plain | Shape::Store => Role::Leaf,
+        Shape::Frozen | Shape::Acyclic | Shape::Mutable => Role::Watched,
+    }
+}
