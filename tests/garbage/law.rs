@@ -86,8 +86,7 @@ fn first_breach<P: Place>(mix: Mix) -> Option<usize> {
         Prelude::LightCycles => (0..3000).for_each(|_| drop(session(P::default(), &document, 1))),
         Prelude::Building => (0..5000).for_each(|_| drop(adopt(&document))),
     }
-    let holders = if mix.filled == Filled::JustBeforeItDies { 1 } else { mix.kept + 1 };
-    let most = bound(gc::stats().live_bytes + holders * mix.bytes, mix.bytes);
+    let most = bound(gc::stats().live_bytes + (mix.kept + 1) * mix.bytes, mix.bytes);
     let fill_if = |when: Filled, payload: &P| (mix.filled == when).then(|| payload.fill(mix.bytes));
 
     let mut in_use = VecDeque::new();

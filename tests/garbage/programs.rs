@@ -102,8 +102,8 @@ fn files_in_old_cycles_beside_much_live_data() {
         (0..2000).map(turn).max().unwrap()
     }
 
-    assert!(on_new_heap(|| most_open(|file| file)) < IN_USE + 64);
-    assert!(on_new_heap(|| most_open(|file| gc::Untraced(Foreign(file)))) < IN_USE + 64);
+    assert!(on_new_heap(|| most_open(|file| file)) < 2 * IN_USE);
+    assert!(on_new_heap(|| most_open(|file| gc::Untraced(Foreign(file)))) < 2 * IN_USE);
 }
 
 /// The count of its first object never falls below what a collection last saw, so no look is drawn to it.

@@ -105,7 +105,7 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
             (object.record().map_or(0, |record| record.owned_bytes.get())).wrapping_add(recorded);
     }
     let accounts = &heap.accounts;
-    let is_opaque = |object: &&Object| object.is(Heft::Counted) && !object.is(Life::Zombie);
+    let is_opaque = |object: &&Object| object.is(Heft::Opaque) && !object.is(Life::Zombie);
     let found = (
         live,
         zombies,

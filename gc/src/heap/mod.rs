@@ -6,7 +6,7 @@ mod invariant;
 mod lists;
 mod object;
 
-pub(crate) use alloc::{Amount, Block, Queue, Reuse, Space};
+pub(crate) use alloc::{Amount, Block, End, Queue, Reuse, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
 pub(crate) use lists::{Appender, OutOfMemory, try_push, try_reserve};

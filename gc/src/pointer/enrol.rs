@@ -2,7 +2,7 @@
 
 use crate::Trace;
 use crate::collector::{LARGE_BUFFER, with_heap};
-use crate::heap::{Heft, Object, Role};
+use crate::heap::{Object, Role};
 use crate::trace::{Shape, appraise};
 
 /// Nothing counts the buffers of a leaf if they are smaller than this, so they can be ten times its own size.
@@ -14,9 +14,11 @@ const NEGLIGIBLE_BUFFER: usize = 256;
 pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
     #[cold]
     fn note_buffers(object: Object, bytes: usize) {
-        if with_heap(|heap| heap.record_buffers(object, bytes)).is_none() {
-            object.weigh_as(Heft::Unknown);
-        }
+        with_heap(|heap| {
+            if heap.record_buffers(object, bytes).is_none() {
+                heap.count_as_opaque(object);
+            }
+        });
     }
 
     let seen = appraise(value);
@@ -27,13 +29,11 @@ pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
         Shape::Acyclic => Role::Acyclic,
     };
     object.assign(role);
-    // No candidate shows the size of these, so only a collection can bound them.
-    let is_hidden = seen.is_opaque || seen.shape == Shape::Store;
-    if is_hidden || seen.has_unknown_leaf {
-        object.weigh_as(Heft::Unknown);
-    }
-    if is_hidden || seen.may_own_more {
-        with_heap(|heap| heap.note_unsized(is_hidden));
+    // A leaf is never a candidate, so no candidate shows how it grows.
+    if seen.may_hide_size || seen.shape == Shape::Store {
+        with_heap(|heap| heap.count_as_opaque(object));
+    } else if seen.may_own_more {
+        with_heap(|heap| heap.note_unsized(false));
     }
     let is_leaf = matches!(role, Role::Leaf | Role::Frozen);
     if seen.owned_bytes

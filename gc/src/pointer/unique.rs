@@ -1,7 +1,7 @@
 //! What only the last handle to an object may do.
 
 use crate::collector::{releasing, with_heap};
-use crate::heap::{Heft, Object};
+use crate::heap::Object;
 use crate::{Gc, Trace};
 use std::mem::{self, ManuallyDrop};
 
@@ -108,10 +108,9 @@ impl<T: ?Sized> Gc<T> {
     unsafe fn lend(this: &mut Self) -> &mut T {
         let object = Gc::object(this);
         object.lend();
-        if mem::needs_drop::<T>() && object.is(Heft::Known) {
+        if mem::needs_drop::<T>() && object.is_leaf() {
             // Its buffers can now grow unseen.
-            object.weigh_as(Heft::Unknown);
-            with_heap(|heap| heap.note_unsized(true));
+            with_heap(|heap| heap.count_as_opaque(object));
         }
         // SAFETY: no other handle exists, and the collector leaves a lent object alone.
         unsafe { Gc::pointer(this).as_mut() }

@@ -3,7 +3,7 @@
 //! Every new object gets one. So does a collection that tracing has no need, or no fuel, to walk.
 
 use super::{Facts, Trace, Walk};
-use crate::heap::{Heft, Object};
+use crate::heap::Object;
 
 /// The elements and boxes that the appraisal of a new value may walk.
 const FUEL: usize = 64;
@@ -20,8 +20,8 @@ pub(crate) struct Appraisal {
     pub is_opaque: bool,
     /// Whether its buffers can grow, or were not all seen.
     pub may_own_more: bool,
-    /// Whether it is `Frozen`, and points at an object of unknown size.
-    pub has_unknown_leaf: bool,
+    /// Whether it may come to own memory that no walk will measure.
+    pub may_hide_size: bool,
 }
 
 /// Whether a value can be on a cycle, and whether its size can change. All but `Plain` and `Store`,
@@ -56,7 +56,7 @@ pub(crate) fn appraise<T: Trace + ?Sized>(value: &T) -> Appraisal {
         owned_bytes: seen.owned_bytes,
         is_opaque: seen.is_opaque,
         may_own_more: seen.may_own_more,
-        has_unknown_leaf: shape == Shape::Frozen && seen.has_unknown_leaf,
+        may_hide_size: seen.is_opaque || seen.may_hide_size,
     }
 }
 
@@ -75,7 +75,7 @@ pub struct Appraiser {
     may_hold_handles: bool,
     may_reach_cycle: bool,
     may_own_more: bool,
-    has_unknown_leaf: bool,
+    may_hide_size: bool,
     pub(super) is_opaque: bool,
     pub(super) is_acyclic: bool,
     /// Whether the part that is being walked can be changed through a shared reference.
@@ -108,13 +108,22 @@ impl Appraiser {
         self.may_hold_handles |= facts.has(Facts::HANDLES);
         self.may_reach_cycle |= facts.has(Facts::HANDLES);
         self.may_own_more |= facts.has(Facts::BUFFERS);
+        // A type that cannot be asked says that it may hold anything, which is too often wrong to act on.
+        self.may_hide_size |= facts.has(Facts::OPAQUE) && facts != Facts::ANY;
+    }
+
+    /// Notes a collection whose elements have these facts. Tracing only estimates one that holds no handle.
+    #[inline]
+    pub(super) fn collection(&mut self, facts: Facts, length: usize) {
+        self.could_hold(facts);
+        let is_estimated = facts.has(Facts::BUFFERS) && !facts.has(Facts::HANDLES);
+        self.may_hide_size |= is_estimated && (self.is_in_cell || length > self.fuel);
     }
 
     #[inline]
     pub(super) fn handle(&mut self, target: Object) {
         self.could_hold(Facts::HANDLES);
         self.may_reach_cycle = self.may_reach_cycle || !leads_to_no_cycle(target);
-        self.has_unknown_leaf |= !self.may_reach_cycle && target.is(Heft::Unknown);
     }
 
     /// Whether a walk over elements with these facts could tell anything new.

@@ -273,7 +273,7 @@ impl Walk<'_> {
                     _ => Plan::Estimate { fuel: visitor.estimate_fuel, may_trace: true },
                 },
                 Walk::Appraise(seen) => {
-                    seen.could_hold(facts);
+                    seen.collection(facts, length);
                     if !seen.is_curious(facts) {
                         Plan::Nothing
                     } else if seen.try_spend(length) {

@@ -136,8 +136,7 @@ impl Region {
             }
             uncounted += 1;
             if target.is_leaf() {
-                if target.is(Heft::Unknown) && colours == Colours::Exact {
-                    group.has_unknown_leaf = true;
+                if target.is(Heft::Opaque) && colours == Colours::Exact {
                     self.walker.scales.weigh(heap, target);
                 }
             // While a region is counted, its only marked members are those that lead to no cycle.

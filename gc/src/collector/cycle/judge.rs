@@ -14,8 +14,6 @@ pub(in crate::collector) enum Verdict {
     Acyclic,
     /// Only marking can tell.
     Open,
-    /// The same, and it may own memory whose size cannot be seen.
-    Opaque,
 }
 
 impl Region {
@@ -73,16 +71,10 @@ impl Region {
         scope: Scope,
         most: usize,
     ) -> Result<Verdict, OutOfMemory> {
-        let (seeds, end) = (
-            self.group.start..self.group.next,
-            self.group.next.saturating_add(most),
-        );
+        let end = self.walker.effort.traced.saturating_add(most as u64);
+        let is_spent = |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
         // SAFETY: the caller's promise.
-        let is_whole = unsafe {
-            self.count(heap, Colours::Exact, scope, |region| {
-                region.group.next >= end
-            })
-        }?;
+        let is_whole = unsafe { self.count(heap, Colours::Exact, scope, is_spent) }?;
         if !is_whole {
             (self.members.drain(self.group.next..)).for_each(Object::dismiss);
         } else if self.group.is_tree {
@@ -93,16 +85,13 @@ impl Region {
             self.walker.take_user_code();
             return Ok(Verdict::Acyclic);
         }
-        let runs_user_code = self.walker.visitor.saw_user_drop;
         // SAFETY: the caller's promise.
-        if unsafe { self.try_condemn_group(heap, Colours::Exact) }? {
-            return Ok(Verdict::Garbage);
-        }
-        if !runs_user_code && !self.group.has_unknown_leaf {
-            return Ok(Verdict::Open);
-        }
-        (self.members[seeds].iter()).for_each(|&seed| heap.count_as_opaque(seed));
-        Ok(Verdict::Opaque)
+        Ok(
+            match unsafe { self.try_condemn_group(heap, Colours::Exact) }? {
+                true => Verdict::Garbage,
+                false => Verdict::Open,
+            },
+        )
     }
 
     /// Condemns the group if its own edges account for all its handles, and the order of its drops cannot

@@ -47,8 +47,6 @@ pub(in crate::collector) struct Group {
     pub next: usize,
     /// Whether each edge so far has led to a new member, or to an object that leads to no cycle.
     pub is_tree: bool,
-    /// Whether it points at a leaf of unknown size.
-    pub(super) has_unknown_leaf: bool,
     /// The edges that it has to members, of any group.
     pub(super) edges: u64,
 }
@@ -60,7 +58,6 @@ impl Group {
             start,
             next: start,
             is_tree: true,
-            has_unknown_leaf: false,
             edges: 0,
         }
     }

@@ -24,18 +24,23 @@ impl Scales {
         }
     }
 
-    /// Weighs the newest candidate and the nearest objects that it leads to, which stand for their kind.
-    pub fn weigh_newest(&mut self, heap: &Heap) {
-        let mut next = heap.space.candidates.take_newest();
-        for _ in 0..NEIGHBOURS {
-            let Some(object) = next.filter(|object| object.is_traceable()) else {
-                break;
-            };
-            self.weigh(heap, object);
-            // What it owns alone is the likeliest to die with it.
-            let is_owned = |target: &Object| target.count() == 1 && !target.is_leaf();
-            next = (self.visitor.edges.iter().copied())
-                .find(|target| is_owned(target) && *target != object);
+    /// Weighs a few candidates, which stand for their kind, and what the newest owns alone. One that has come
+    /// to own something of unknown size is counted as opaque.
+    pub fn weigh_samples(&mut self, heap: &Heap) {
+        let [newest, previous, first] = heap.space.candidates.samples();
+        for (mut next, objects) in [(newest, NEIGHBOURS), (previous, 1), (first, 1)] {
+            for _ in 0..objects {
+                let Some(object) = next.filter(|object| object.is_traceable()) else {
+                    break;
+                };
+                self.weigh(heap, object);
+                if self.visitor.saw_user_drop {
+                    heap.count_as_opaque(object);
+                }
+                let is_owned =
+                    |&target: &Object| target.count() == 1 && !target.is_leaf() && target != object;
+                next = self.visitor.edges.iter().copied().find(is_owned);
+            }
         }
     }
 

@@ -44,14 +44,16 @@ pub const CHEAP_GROWTH: f64 = 12.0 * MIB;
 /// Within that, the heap may grow by this much for each unit of work that the last pass spent on live
 /// data.
 pub const GROWTH_PER_WASTED_WORK: f64 = 64.0;
-/// A pass has fallen behind once it owes the work for this share of the heap, and for `CHEAP_GROWTH`.
-pub const MOST_LAG: f64 = 0.25;
+/// The heap may grow during a pass by this share of its size and `CHEAP_GROWTH`…
+pub const MOST_LAG: f64 = 0.125;
+/// …and for each byte beyond that, the pass must have done this much work.
+pub const ARREARS_PER_BYTE: f64 = 2.0;
 /// A pass spends about this much on an ordinary live object…
 pub const WORK_PER_LIVE_OBJECT: f64 = 4.0;
 /// …and up to this many times as much on a dead one.
 pub const DEAD_OBJECT_WEIGHT: f64 = 3.0;
-/// A pass starts when the cycles that own something of unknown size have doubled, and gained this many…
-pub const FEW_OPAQUE: usize = 16;
+/// A pass starts when the objects of unknown size have grown by half, and by this many…
+pub const FEW_OPAQUE: usize = 8;
 /// …if that is a large enough growth with each counting as this much.
 pub const OPAQUE_BYTES: f64 = MIB;
 /// A pass that frees less than this share of the heap has freed little.

@@ -54,12 +54,16 @@ impl Looks {
         self.credit -= work as f64;
     }
 
-    /// Marking has found this many old objects dead, in a collection that began as `before`. If they must
+    /// Marking has found this many objects dead, in a collection that began as `before`. If they must
     /// not wait for a pass, it also forgives one look that wandered from them into live data.
     #[inline]
     pub fn refund(&mut self, before: Looks, objects: usize, is_urgent: bool) {
-        let wander = if is_urgent { self.shortest } else { 0.0 };
-        let work = 2.0 * WORK_PER_COUNTED_OBJECT * (objects as f64 + wander);
+        let wander = if is_urgent && objects > 0 && !before.has_credit_to_spare() {
+            self.most_credit / 4.0
+        } else {
+            0.0
+        };
+        let work = 2.0 * WORK_PER_COUNTED_OBJECT * objects as f64 + wander;
         self.credit = before.credit.min(self.credit + work);
     }
 
@@ -83,6 +87,16 @@ impl Looks {
     #[inline(always)]
     pub(super) fn note_deaths(&mut self, objects: usize) {
         self.earn(objects as f64 * LOOK_WORK_PER_DEATH);
+    }
+
+    /// Objects of unknown size are being made, which stand for more allocation than the heap can see.
+    pub fn note_opaque(&mut self) {
+        self.earn(self.shortest);
+    }
+
+    /// A full collection has taken the candidates on which the credit was spent.
+    pub(super) fn cancel_debt(&mut self) {
+        self.credit = self.credit.max(0.0);
     }
 
     pub fn note_upgrade(&mut self) {

@@ -40,6 +40,9 @@ pub(super) struct Pacer {
     /// The clock at the last young collection, and how long the next may wait.
     round_start: usize,
     round_bytes: f64,
+    /// The opaque objects that it left, and the least rise in those that is worth a pass.
+    opaque: usize,
+    least_pile: usize,
     /// Whether that collection ran out of budget, so that the next is due at once.
     has_more: bool,
     pub looks: Looks,
@@ -67,6 +70,8 @@ impl Pacer {
             last_tick: (0, 0),
             round_start: 0,
             round_bytes: f64::INFINITY,
+            opaque: 0,
+            least_pile: FEW_OPAQUE,
             has_more: false,
             looks: Looks::at_all(0),
             credit: 0.0,
@@ -108,6 +113,7 @@ impl Pacer {
             self.round_bytes = self.round_bytes.min(most);
         }
         (self.round_start, self.has_more) = (clock, has_more);
+        self.opaque = done.opaque_left;
         self.looks.note_deaths(done.died_objects);
         if done.discovered > 0 {
             self.looks.note_useful();
@@ -137,23 +143,23 @@ impl Pacer {
         if is_near_limit && any_garbage && self.credit >= 0.0 {
             return Some(Job::Full);
         }
+        let most_growth = self.most_growth(config);
+        self.least_pile = FEW_OPAQUE.max((most_growth / OPAQUE_BYTES) as usize);
+        if self.has_piled_up() {
+            // The pile pays for the pass, and is counted from anew when that ends.
+            self.credit = self.credit.max(config.pause_work as f64);
+        }
         if gauges.is_busy {
             let work = (self.credit as usize).min(config.pause_work.max(self.arrears(gauges)));
             return (work >= config.slice_work()).then_some(Job::Slice(work));
         }
         if !gauges.any_left_to_a_pass {
+            self.live_opaque = self.live_opaque.max(self.opaque);
             return None;
         }
-        let most_growth = self.most_growth(config);
-        let new_opaque = gauges.opaque_objects.saturating_sub(self.live_opaque);
-        let opaque_bytes = new_opaque as f64 * OPAQUE_BYTES;
-        let has_piled_up =
-            new_opaque >= self.live_opaque + FEW_OPAQUE && opaque_bytes >= most_growth;
-        if has_piled_up {
-            self.credit += opaque_bytes * PASS_WORK_PER_BYTE;
-        }
-        let is_due =
-            has_piled_up || self.growth(gauges) >= most_growth || self.has_turned_over(gauges);
+        let is_due = self.has_piled_up()
+            || self.growth(gauges) >= most_growth
+            || self.has_turned_over(gauges);
         (is_due && self.credit >= config.slice_work() as f64)
             .then_some(Job::StartPass(config.slice_work()))
     }
@@ -182,7 +188,7 @@ impl Pacer {
             .map_or(0, |FullAccount { at_start, done, .. }| {
                 let grown = gauges.level.less(at_start.level).bytes();
                 let late = grown - MOST_LAG * (at_start.level.bytes() + CHEAP_GROWTH);
-                (late * PASS_WORK_PER_BYTE - done.work as f64) as usize
+                (late * ARREARS_PER_BYTE - done.work as f64) as usize
             })
     }
 
@@ -204,6 +210,12 @@ impl Pacer {
         })
     }
 
+    /// Whether young collections leave so many more opaque objects that some may be garbage which they miss.
+    #[inline]
+    pub fn has_piled_up(&self) -> bool {
+        self.opaque >= self.live_opaque + (self.live_opaque / 2).max(self.least_pile)
+    }
+
     /// A large structure can die in a heap that then never grows.
     fn has_turned_over(&self, gauges: &Gauges) -> bool {
         let objects = (gauges.live_objects as f64).max(self.wasted_work / WORK_PER_LIVE_OBJECT);
@@ -212,7 +224,7 @@ impl Pacer {
 
     /// The bytes to allocate before the next tick, when the last object took `object_bytes`.
     pub fn wait(&self, gauges: &Gauges, object_bytes: usize, config: &Config) -> usize {
-        if gauges.is_busy && self.credit >= config.pause_work as f64 {
+        if gauges.is_busy && (self.has_piled_up() || self.credit >= config.pause_work as f64) {
             // The next slice has been paid for already.
             return 0;
         }
@@ -266,8 +278,16 @@ impl Pacer {
         let (alive, dead) = (done.survivors as f64, done.died_objects as f64);
         self.wasted_work = done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0);
         self.small_live_buffers = done.small_buffers as f64 / done.traced.max(1) as f64 * alive;
-        self.live_opaque = gauges.opaque_objects;
+        // Their number may rise and fall all the time, so a low one is believed only by degrees.
+        self.opaque = self
+            .opaque
+            .saturating_sub(done.opaque_fall)
+            .min(gauges.opaque_objects);
+        self.live_opaque = (at_start.opaque_objects.saturating_sub(done.opaque_fall))
+            .min(self.opaque)
+            .max(self.live_opaque / 2);
         let gained_little = done.fall.bytes() < at_start.level.bytes() * LITTLE_GAIN;
+        self.looks.cancel_debt();
         self.turnover = 0.0;
         self.most_turnover = match (gained_little, is_for_turnover) {
             (false, _) => LEAST_TURNOVER,

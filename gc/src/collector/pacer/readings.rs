@@ -42,7 +42,7 @@ impl Level {
 pub(in crate::collector) struct Gauges {
     pub level: Level,
     pub live_objects: usize,
-    /// Those that may be on a cycle which owns something of unknown size.
+    /// Those that may own memory that cannot be seen.
     pub opaque_objects: usize,
     /// Running totals, which wrap: of bytes, buffers included, and of objects.
     pub clock: usize,
@@ -66,6 +66,8 @@ pub(in crate::collector) struct Outcome {
     pub died_objects: usize,
     /// How far the heap's level fell.
     pub fall: Level,
+    pub opaque_fall: usize,
+    pub opaque_left: usize,
     /// The buffers that it saw and that are too small to record.
     pub small_buffers: usize,
     /// The growth that it found in large ones.
@@ -79,6 +81,7 @@ impl Outcome {
         self.survivors += more.survivors;
         self.died_objects = self.died_objects.saturating_add(more.died_objects);
         self.fall = self.fall.combine(more.fall, usize::saturating_add);
+        self.opaque_fall += more.opaque_fall;
         self.small_buffers = self.small_buffers.saturating_add(more.small_buffers);
         self.discovered = self.discovered.saturating_add(more.discovered);
     }

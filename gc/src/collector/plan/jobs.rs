@@ -20,6 +20,7 @@ struct Readings {
     work: u64,
     level: Level,
     charged: usize,
+    opaque: usize,
     died_objects: usize,
     small_buffers: usize,
 }
@@ -33,6 +34,7 @@ impl Readings {
             work: walker.work() + heap.finalizers.runs.get(),
             level: level(heap),
             charged: heap.accounts.charged.get(),
+            opaque: heap.accounts.opaque.get(),
             died_objects: heap.died().objects,
             small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
         }
@@ -51,6 +53,8 @@ impl Readings {
             died_objects: now.died_objects.wrapping_sub(self.died_objects),
             fall: highest.less(now.level),
             small_buffers: now.small_buffers.wrapping_sub(self.small_buffers),
+            opaque_fall: self.opaque.saturating_sub(now.opaque),
+            opaque_left: now.opaque,
             discovered,
         }
     }

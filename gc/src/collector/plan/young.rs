@@ -8,7 +8,7 @@ use super::{Cause, Collector};
 use crate::collector::cycle::{BATCH, Region, Scope, Verdict};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{Among, Generation, Heft, Object, OutOfMemory, Queue};
+use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue};
 
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
@@ -26,7 +26,12 @@ impl Collector {
         budget: usize,
         cause: Cause,
     ) -> Result<bool, OutOfMemory> {
+        // While objects of unknown size are being made, no garbage is known to be able to wait for a pass.
+        let is_urgent = heap.accounts.any_opaque.take();
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
+        if is_urgent && !looks.has_credit() {
+            looks.note_opaque();
+        }
         let has_more = heap.tracing(|| {
             let (credit, mut has_more) = (*looks, false);
             region.begin();
@@ -34,15 +39,13 @@ impl Collector {
             if cause == Cause::Pacer && heap.space.candidates.spans(Queue::Old) > 0 {
                 has_more = look_at_old(heap, region, looks, budget)?;
             }
-            let may_skip = cause == Cause::Pacer && looks.are_wasted_on_the_young();
+            let may_skip = cause == Cause::Pacer && !is_urgent && looks.are_wasted_on_the_young();
             has_more |= look_at_young(heap, region, looks, budget, may_skip)?;
             if !region.members.is_empty() {
                 // SAFETY: they have just been counted.
                 unsafe { spare_survivors(heap, region, cause) }?;
-                let old = region.members.iter().filter(|dead| dead.is_old());
-                let is_urgent = old.clone().any(|dead| dead.is(Heft::Counted));
-                looks.refund(credit, old.clone().count(), is_urgent);
-                if old.count() < region.members.len() {
+                looks.refund(credit, region.members.len(), is_urgent);
+                if region.members.iter().any(|dead| !dead.is_old()) {
                     looks.note_useful();
                 }
             }
@@ -93,7 +96,7 @@ fn look_at_young(
     };
     let mut buffer = [Object::DANGLING; MOST_SEEDS];
     // SAFETY: counting frees nothing, and each candidate that it passes is acquitted, parked or a member.
-    while let Some(mut scan) = unsafe { heap.space.candidates.scan_oldest(Queue::Young) } {
+    while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, End::Oldest) } {
         while !scan.is_through() {
             let most = if may_skip { SAMPLE } else { MOST_SEEDS };
             let seeds = scan.next_waiting(Generation::Young, &mut buffer[..most]);
@@ -104,7 +107,7 @@ fn look_at_young(
             match verdict {
                 Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
                 Verdict::Acyclic => {}
-                Verdict::Garbage | Verdict::Opaque => looks.note_useful(),
+                Verdict::Garbage => looks.note_useful(),
             }
             may_skip &= verdict == Verdict::Open;
             while may_skip && !scan.is_through() {
@@ -126,7 +129,8 @@ fn look_at_young(
     Ok(false)
 }
 
-/// Looks at old candidates for as long as there is credit. Says whether the budget ran out first.
+/// Looks at old candidates for as long as there is credit. The newest come first, so that a backlog of live
+/// ones holds up no garbage. Says whether the budget ran out first.
 #[inline(never)]
 pub(super) fn look_at_old(
     heap: &Heap,
@@ -141,7 +145,7 @@ pub(super) fn look_at_old(
     }
     while looks.may_go_on() {
         // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
-        let Some(mut scan) = (unsafe { heap.space.candidates.scan_oldest(Queue::Old) }) else {
+        let Some(mut scan) = (unsafe { heap.space.candidates.scan(Queue::Old, End::Newest) }) else {
             break;
         };
         while !scan.is_through() {

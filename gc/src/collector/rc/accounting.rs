@@ -6,8 +6,6 @@ use std::cell::{Cell, RefCell};
 
 /// Buffers of this size are recorded on their object. Smaller ones are estimated from a mean.
 pub(crate) const LARGE_BUFFER: usize = 4096;
-/// What a cycle that owns something of unknown size moves the clock on by, so that the pacer soon hears of it.
-const OPAQUE_CHARGE: usize = 1024;
 
 pub(in crate::collector) struct Accounts {
     /// The bytes that may be allocated before the slow path must run.
@@ -19,11 +17,11 @@ pub(in crate::collector) struct Accounts {
     pub awaits_candidate: Cell<bool>,
     /// How many more objects of unknown size may be made before that ends it.
     pub unsized_left: Cell<usize>,
-    /// Whether any since the last young collection cannot be weighed through a candidate.
-    pub any_hidden: Cell<bool>,
+    /// Whether any since the last young collection was opaque.
+    pub any_opaque: Cell<bool>,
     pub zombies: Cell<Amount>,
     pub old: Cell<Amount>,
-    /// The objects that are `Heft::Counted`.
+    /// The objects that are `Heft::Opaque`.
     pub opaque: Cell<usize>,
     /// The sum of every record's `owned_bytes`.
     pub recorded: Cell<usize>,
@@ -46,7 +44,7 @@ impl Accounts {
             allocated_at_zero: Cell::new(0),
             awaits_candidate: Cell::new(false),
             unsized_left: Cell::new(usize::MAX),
-            any_hidden: Cell::new(false),
+            any_opaque: Cell::new(false),
             zombies: Cell::new(Amount::ZERO),
             old: Cell::new(Amount::ZERO),
             opaque: Cell::new(0),
@@ -104,14 +102,9 @@ impl Accounts {
     #[inline]
     fn adjust(&self, total: &Cell<usize>, before: usize, after: usize) {
         total.set(total.get().wrapping_sub(before).wrapping_add(after));
-        self.charge(after.saturating_sub(before));
-    }
-
-    /// Moves the clock on, as if this much had been allocated.
-    #[inline]
-    fn charge(&self, bytes: usize) {
-        self.charged.set(self.charged.get().wrapping_add(bytes));
-        self.spend(bytes);
+        let growth = after.saturating_sub(before);
+        self.charged.set(self.charged.get().wrapping_add(growth));
+        self.spend(growth);
     }
 
     #[inline(always)]
@@ -146,15 +139,15 @@ impl Heap {
     /// Takes in an object that may own memory which the accounts do not know of. Says whether it is time to
     /// take stock.
     #[inline(always)]
-    pub fn note_unsized(&self, is_hidden: bool) -> bool {
+    pub fn note_unsized(&self, is_opaque: bool) -> bool {
         #[cold]
         fn end_allowance(accounts: &Accounts) {
             accounts.unsized_left.set(0);
             accounts.set_allowance(0);
         }
 
-        if is_hidden {
-            self.accounts.any_hidden.set(true);
+        if is_opaque {
+            self.accounts.any_opaque.set(true);
         }
         let left = self.accounts.unsized_left.get();
         match left > 1 {
@@ -225,13 +218,13 @@ impl Heap {
         }
     }
 
-    /// Notes that a live object may be on a cycle which owns something of unknown size.
-    #[inline]
-    pub(in crate::collector) fn count_as_opaque(&self, object: Object) {
-        if !object.is(Heft::Counted) {
-            object.weigh_as(Heft::Counted);
+    /// Notes that a live object may own memory that cannot be seen.
+    #[inline(always)]
+    pub fn count_as_opaque(&self, object: Object) {
+        if object.is(Heft::Known) {
+            object.become_opaque();
             self.accounts.opaque.set(self.accounts.opaque.get() + 1);
-            self.accounts.charge(OPAQUE_CHARGE);
+            self.note_unsized(true);
         }
     }
 
@@ -247,7 +240,7 @@ impl Heap {
         if object.is_old() {
             accounts.forget_old(Amount::one(object.bytes()));
         }
-        if object.is(Heft::Counted) {
+        if object.is(Heft::Opaque) {
             accounts.opaque.set(accounts.opaque.get() - 1);
         }
         if let Some(record) = object.record() {

@@ -91,7 +91,8 @@ impl Runtime {
             config.automatic && self.may_collect_unasked(),
             self.collector.try_borrow_mut(),
         ) {
-            collector.region.walker.scales.weigh_newest(&self.heap);
+            collector.region.walker.scales.weigh_samples(&self.heap);
+            self.heap.space.candidates.forget_samples();
         }
     }
 

@@ -56,18 +56,20 @@ impl Runtime {
             let (last_tick, wait) = self.next_tick.get();
             wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
         };
-        if accounts.awaits_candidate.take() && accounts.unsized_left.get() > UNSIZED_PER_CHECK {
+        accounts.awaits_candidate.set(false);
+        if candidates.any_waiting() && accounts.unsized_left.get() > UNSIZED_PER_CHECK {
             accounts.unsized_left.set(UNSIZED_PER_CHECK - 1);
         }
-        let is_time = accounts.unsized_left.get() == 0;
-        if is_time && !accounts.any_hidden.get() && candidates.any_waiting() {
-            accounts.unsized_left.set(UNSIZED_PER_CHECK);
-            (self.collector.borrow_mut().region.walker.scales).weigh_newest(heap);
+        if accounts.unsized_left.get() == 0 && candidates.any_waiting() {
+            (self.collector.borrow_mut().region.walker.scales).weigh_samples(heap);
+            if !accounts.any_opaque.get() {
+                accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            }
         }
         if accounts.unsized_left.get() == 0 || rest_of_round() == 0 {
             self.end_round(config);
         }
-        if rest_of_tick() == 0 {
+        if rest_of_tick() == 0 || self.collector.borrow().pacer.has_piled_up() {
             self.tick(requested, config);
         }
         match rest_of_round() {
@@ -83,9 +85,9 @@ impl Runtime {
     #[inline(always)]
     fn end_round(&self, config: &Config) {
         let heap = &self.heap;
-        heap.accounts.any_hidden.set(false);
         if heap.space.candidates.any_waiting() {
             heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            heap.space.candidates.forget_samples();
             let releases = Releases::short(config.pause_work);
             (self.pause(CollectionKind::Young, releases, |collector| {
                 collector.run_young(heap, config)
@@ -93,8 +95,13 @@ impl Runtime {
             .resume();
         } else {
             heap.accounts.unsized_left.set(usize::MAX);
+            heap.accounts.any_opaque.set(false);
+            let done = Outcome {
+                opaque_left: heap.accounts.opaque.get(),
+                ..Outcome::default()
+            };
             let pacer = &mut self.collector.borrow_mut().pacer;
-            pacer.end_round(heap.accounts.clock(), Outcome::default(), false, config);
+            pacer.end_round(heap.accounts.clock(), done, false, config);
         }
     }
 
@@ -140,8 +147,10 @@ impl Runtime {
         if object.has_fallen() {
             collector.pacer.looks.note_upgrade();
             drop(collector);
-            if self.heap.note_unsized(true) && !self.config().stress && !self.is_exiting() {
-                self.pace(0);
+            let config = self.config();
+            let is_allowed = config.automatic && self.may_collect_unasked() && !self.is_exiting();
+            if self.heap.note_unsized(false) && is_allowed {
+                self.end_round(&config);
             }
         }
     }

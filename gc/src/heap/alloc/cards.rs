@@ -32,12 +32,19 @@ impl Queue {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum End {
+    Oldest,
+    Newest,
+}
+
 pub(crate) struct Candidates {
     /// For each queue, the spans with a card set, in the order in which they got their first.
     spans: [Chain; Queue::ALL.len()],
     lengths: [Cell<usize>; Queue::ALL.len()],
-    /// Its span is allocated.
-    newest: Cell<Option<Object>>,
+    /// Slots where candidates were, whose spans are allocated: the newest, the one that was at the last call
+    /// of `samples`, and the one that was at the first call since `forget_samples`.
+    samples: [Cell<Option<Object>>; 3],
 }
 
 #[inline(always)]
@@ -50,7 +57,7 @@ impl Candidates {
         Candidates {
             spans: [const { Chain::new() }; Queue::ALL.len()],
             lengths: [const { Cell::new(0) }; Queue::ALL.len()],
-            newest: Cell::new(None),
+            samples: [const { Cell::new(None) }; 3],
         }
     }
 
@@ -70,9 +77,19 @@ impl Candidates {
         self.spans(Queue::Parked) == 0 && !self.any_waiting()
     }
 
-    /// The slot of the last candidate to be queued since the last call. It may be free, or in other use.
-    pub fn take_newest(&self) -> Option<Object> {
-        self.newest.take()
+    /// The slots of a few candidates of different ages, newest first. Each may be free, or in other use.
+    pub fn samples(&self) -> [Option<Object>; 3] {
+        let [newest, previous, first] = &self.samples;
+        let newest = newest.take();
+        [
+            newest,
+            previous.replace(newest),
+            first.replace(first.get().or(newest)),
+        ]
+    }
+
+    pub fn forget_samples(&self) {
+        self.samples[2].set(None);
     }
 
     /// Does what `enqueue` does, if the page has a card of that queue already. Says whether it did.
@@ -87,7 +104,7 @@ impl Candidates {
         let has_any = cards.get() != 0;
         if has_any {
             cards.set(cards.get() | card(span, object));
-            self.newest.set(Some(object));
+            self.samples[0].set(Some(object));
         }
         has_any
     }
@@ -95,7 +112,7 @@ impl Candidates {
     /// Puts a candidate in the queue where its generation waits for a look.
     #[inline]
     pub fn enqueue(&self, object: Object) {
-        self.newest.set(Some(object));
+        self.samples[0].set(Some(object));
         self.insert(object, Queue::waiting(Generation::of(object)));
     }
 
@@ -132,17 +149,23 @@ impl Candidates {
                 self.unlink(span, queue);
             }
         }
-        (self.newest).set(self.newest.get().filter(|&slot| Span::of(slot) != span));
+        for sample in &self.samples {
+            sample.set(sample.get().filter(|&slot| Span::of(slot) != span));
+        }
     }
 
-    /// Starts to read the slots that have a card in the queue's oldest span.
+    /// Starts to read the slots that have a card in the queue's oldest span, or in its newest.
     ///
     /// # Safety
     /// No object may be freed, and none inserted in this queue, while the scan is in use. Its user takes
     /// over the duty to insert again each candidate that it passes and that stays one.
     #[inline(always)]
-    pub unsafe fn scan_oldest(&self, queue: Queue) -> Option<Scan<'_>> {
-        let node = self.spans[queue as usize].oldest()?;
+    pub unsafe fn scan(&self, queue: Queue, end: End) -> Option<Scan<'_>> {
+        let chain = &self.spans[queue as usize];
+        let node = match end {
+            End::Oldest => chain.oldest(),
+            End::Newest => chain.newest(),
+        }?;
         // SAFETY: that chain holds spans.
         let span = unsafe { Span::from_node(node, List::Of(queue)) };
         Some(Scan {
@@ -159,7 +182,7 @@ impl Candidates {
     /// slots it read.
     ///
     /// # Safety
-    /// As for `scan_oldest`.
+    /// As for `scan`.
     #[inline(always)]
     pub unsafe fn drain_oldest<E>(
         &self,
@@ -167,7 +190,7 @@ impl Candidates {
         take: impl FnMut(Object) -> Result<(), E>,
     ) -> Result<usize, E> {
         // SAFETY: the caller's promise.
-        let Some(mut scan) = (unsafe { self.scan_oldest(queue) }) else {
+        let Some(mut scan) = (unsafe { self.scan(queue, End::Oldest) }) else {
             return Ok(0);
         };
         (scan.by_ref().filter(|slot| slot.is_candidate())).try_for_each(take)?;

@@ -14,6 +14,6 @@ mod verify;
 
 pub(crate) use amount::Amount;
 pub(crate) use block::Block;
-pub(crate) use cards::Queue;
+pub(crate) use cards::{End, Queue};
 pub(crate) use large::Reuse;
 pub(crate) use space::Space;

@@ -124,12 +124,10 @@ fields! {
     }
 
     /// Whether the accounts know how much memory the object keeps.
-    pub(crate) enum Heft in 2 bits at 15 {
+    pub(crate) enum Heft in 1 bits at 15 {
         Known,
-        /// It may own memory that cannot be seen, or that can grow. That matters only in a leaf.
-        Unknown,
-        /// It may be on a cycle that owns such memory, and the accounts count it for that.
-        Counted,
+        /// It may own memory that cannot be seen, so the accounts count it instead.
+        Opaque,
     }
 }
 
@@ -168,15 +166,14 @@ const LEAF: u32 = (Role::Leaf as u32) << Role::MASK.0.trailing_zeros();
 const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
 /// One of these is set in every role but `Watched` and `Parked`.
 const UNWATCHED: u32 = LEAF | (Role::Candidate as u32) << Role::MASK.0.trailing_zeros();
-const COUNTED: u32 = (Heft::Counted as u32) << Heft::MASK.0.trailing_zeros();
 const _: () = assert!(LEAF.is_power_of_two() && OLD.is_power_of_two());
 
-const SCRATCH_SHIFT: u32 = 17;
+const SCRATCH_SHIFT: u32 = 16;
 /// A scratch number this large or larger is kept outside the header, which then holds this.
 pub(crate) const SCRATCH_LIMIT: u32 = (1 << 7) - 1;
 const SCRATCH: u32 = SCRATCH_LIMIT << SCRATCH_SHIFT;
 
-const WEAK_SHIFT: u32 = 24;
+const WEAK_SHIFT: u32 = 23;
 /// The header counts this many `Weak`s, and a side record counts any more.
 pub(super) const WEAK_LIMIT: u32 = u32::MAX >> WEAK_SHIFT;
 const WEAK: u32 = WEAK_LIMIT << WEAK_SHIFT;
@@ -306,7 +303,7 @@ impl Object {
     #[inline(always)]
     pub fn has_plain_slot(self, generation: Generation) -> bool {
         let held = WEAK | Trial::MASK.0 | Hold::MASK.0;
-        let mask = held | Link::MASK.0 | Placement::MASK.0 | COUNTED | OLD;
+        let mask = held | Link::MASK.0 | Placement::MASK.0 | Heft::MASK.0 | OLD;
         self.header().state.get().0 & mask == OLD * generation as u32
     }
 
@@ -407,8 +404,8 @@ impl Object {
     }
 
     #[inline(always)]
-    pub fn weigh_as(self, heft: Heft) {
-        self.shift(&[Heft::Known, Heft::Unknown], heft);
+    pub fn become_opaque(self) {
+        self.shift(&[Heft::Known], Heft::Opaque);
     }
 
     /// Its only handle is lending the value. That handle is in use, so the object is not garbage.
