@@ -108,27 +108,10 @@ impl Writer<'_> {
         self.ask(&quote!(Self), &quote!(__drop))
     }
 
-    fn enter(&self) -> TokenStream {
-        let Writer {
-            tracer,
-            walk,
-            owner,
-            ..
-        } = self;
-        let own_drop = self.ask_about_drop();
-        quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop);)
-    }
-
     fn skipping_bodies(&self) -> (TokenStream, TokenStream) {
-        let Writer {
-            tracer,
-            walk,
-            owner,
-            ..
-        } = self;
-        let enter = self.enter();
+        let Writer { tracer, walk, .. } = self;
         (
-            quote!(#enter #tracer::__skipped::<Self>(#walk, #owner, ::core::option::Option::None)),
+            quote!(#tracer::__skipped_type::<Self>(#walk)),
             quote!(#tracer::__skipped_facts::<Self>(#tracer::__NO_FACTS)),
         )
     }
@@ -171,7 +154,8 @@ impl Writer<'_> {
             owner,
             ..
         } = self;
-        let enter = self.enter();
+        let own_drop = self.ask_about_drop();
+        let enter = quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop););
         let variants =
             (item.variants.len() > 1).then(|| quote!(#tracer::__variants::<Self>(#walk);));
         let arms = item.variants.iter().map(|variant| self.arm(variant));
@@ -217,7 +201,7 @@ impl Writer<'_> {
                     quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
                 }
                 Treatment::Skipped => {
-                    quote!(#tracer::__skipped::<#ty>(#walk, #owner, ::core::option::Option::Some(#label));)
+                    quote!(#tracer::__skipped_field::<#ty>(#walk, #owner, #label);)
                 }
                 Treatment::Packed => quote!(#tracer::__packed_field::<#ty>();),
                 Treatment::Function => continue,

@@ -72,6 +72,7 @@ impl Tracer {
         }
         // SAFETY: the two have one layout, by the rule of `View`.
         V::__walk(unsafe { Cast { value: field }.view }, walk.reborrow());
+        walk.forget_acyclic();
         if const { needs_drop::<V>() } {
             walk.close_field();
         }
@@ -103,18 +104,16 @@ impl Tracer {
             walk.open_field(owner, name);
             // SAFETY: the caller's promise.
             walk.by_hand::<T>(Facts::ANY, |tracer| unsafe { trace(field, tracer) });
+            walk.forget_acyclic();
             walk.close_field();
         }
 
-        /// A skipped field of the type `T`, or with no name, a type that is skipped whole.
-        pub fn __skipped<T: ?Sized>(walk: &mut Walk<'_>, owner: Owner, name: Option<&'static str>) {
-            walk.opaque_if(needs_drop::<T>());
-            if let (Walk::Name(visitor), true) = (walk, needs_drop::<T>()) {
-                visitor.may_hide(match name {
-                    Some(name) => Hiding::SkippedField(owner.field(name)),
-                    None => Hiding::SkippedType(owner.0()),
-                });
-            }
+        pub fn __skipped_field<T: ?Sized>(walk: &mut Walk<'_>, owner: Owner, name: &'static str) {
+            walk.skipped::<T>(|| Hiding::SkippedField(owner.field(name)));
+        }
+
+        pub fn __skipped_type<T: ?Sized>(walk: &mut Walk<'_>) {
+            walk.skipped::<T>(|| Hiding::SkippedType(type_name::<T>()));
         }
 
         /// Walks, with `fields`, a value that is marked `acyclic`.
@@ -147,8 +146,14 @@ impl Walk<'_> {
             }
         }
 
+        fn skipped<T: ?Sized>(&mut self, place: impl FnOnce() -> Hiding) {
+            self.opaque_if(needs_drop::<T>());
+            if let (Walk::Name(visitor), true) = (self, needs_drop::<T>()) {
+                visitor.may_hide(place());
+            }
+        }
+
         fn close_field(&mut self) {
-            self.forget_acyclic();
             if let Walk::Name(visitor) = self {
                 visitor.close_field();
             }

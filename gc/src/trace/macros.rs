@@ -62,10 +62,10 @@ macro_rules! impl_trace {
 /// they store beside each entry, and `gap` gives the empty slots that iteration passes for each.
 macro_rules! impl_trace_for_hashed {
     ($map:ident, $set:ident, index = $index:ty, gap = $gap:expr) => {
-        impl_trace_for_hashed!(@map [Trace] $map<K, V, S>, K, $index, $gap, |map| map, map);
+        impl_trace_for_hashed!(@map [Trace] $map<K, V, S>, K, $index, $gap, |this| map = this, map);
         impl_trace_for_hashed!(
             @map [Send] $crate::trace::views::Lenient<$map<K, V, S>>, $crate::trace::views::Foreign<K>,
-            $index, $gap, |map| &map.0, map.iter().map($crate::trace::views::with_foreign_key)
+            $index, $gap, |this| map = &this.0, map.iter().map($crate::trace::views::with_foreign_key)
         );
         impl_trace!(
             impl[T: Trace, S] for $set<T, S>, allocates[T],
@@ -78,10 +78,10 @@ macro_rules! impl_trace_for_hashed {
             }
         );
     };
-    (@map [$bound:path] $ty:ty, $key:ty, $index:ty, $gap:expr, |$map:ident| $open:expr, $entries:expr) => {
+    (@map [$bound:path] $ty:ty, $key:ty, $index:ty, $gap:expr, |$this:ident| $map:ident = $open:expr, $entries:expr) => {
         impl_trace!(
             impl[K: $bound, V: Trace, S] for $ty, allocates[$key, V],
-            opaque = std::mem::needs_drop::<S>() => |$map, walk| {
+            opaque = std::mem::needs_drop::<S>() => |$this, walk| {
                 let $map = $open;
                 walk.buffer_of::<(K, V)>($map.capacity());
                 walk.buffer_of::<$index>($map.capacity());

@@ -133,6 +133,14 @@ fn acyclic_covers_cells_and_boxes_of_the_type_alone() {
     #[trace(acyclic, crate = crate)]
     struct Marked(RefCell<Option<Gc<Term>>>);
 
+    #[derive(crate::Trace)]
+    #[trace(acyclic, crate = crate)]
+    struct Tag;
+    #[derive(crate::Trace)]
+    #[trace(crate = crate)]
+    struct Tagged(RefCell<Option<Gc<Term>>>, Tag);
+
+    assert_eq!(shape(Tagged(RefCell::default(), Tag)), Mutable);
     assert_eq!(shape(RefCell::new(Box::<Marked>::default())), Acyclic);
     assert_eq!(shape((Marked::default(),)), Mutable);
     assert_eq!(shape(vec![Marked::default()]), Mutable);
