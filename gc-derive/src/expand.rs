@@ -13,8 +13,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, Member};
 
-/// The walk of a larger type is too long to inline. Marked so, it would still be copied, with all that it
-/// calls, into each codegen unit that uses it.
+/// The walk of a type with up to this many fields is inlined, so that tracing pays nothing for the other
+/// kinds of walk. A larger one would be copied, with all that it calls, into many codegen units.
 const MOST_FIELDS_INLINED: usize = 16;
 
 pub fn implementation(item: &Item) -> TokenStream {
@@ -46,7 +46,8 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
         false => (writer.walk_body(), writer.facts_body()),
     };
     let Writer { tracer, walk, .. } = &writer;
-    let inline = (item.fields().count() <= MOST_FIELDS_INLINED).then(|| quote!(#[inline]));
+    let inline = (item.fields().count() <= MOST_FIELDS_INLINED)
+        .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let allowance = mentions_deprecation(item).then(|| quote!(#[allow(deprecated)]));
     let marker = item.skip.then(
         || quote!(#library::Tracer!(#allowance impl [#parameters] #name #arguments #where_clause);),

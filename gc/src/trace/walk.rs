@@ -347,24 +347,19 @@ specialised! {
 #[inline(never)]
 fn each_in_window<I: ExactSizeIterator>(
     visitor: &mut Visitor,
-    mut items: I,
+    items: I,
     seek: Seek,
     walk_item: impl Fn(&mut Walk<'_>, I::Item),
 ) {
     let length = items.len();
     let mut part = visitor.begin_part(length, seek);
     // Skipping all of a hash table would still walk it.
-    let mut next = if part.skip < length {
-        items.nth(part.skip)
-    } else {
-        None
-    };
-    while let Some(item) = next {
+    let wanted = length.saturating_sub(part.skip);
+    for item in items.skip(part.skip).take(wanted) {
         if !visitor.next_in_part(&mut part) {
             break;
         }
         walk_item(&mut Walk::Trace(visitor), item);
-        next = items.next();
     }
     visitor.end_part();
 }
