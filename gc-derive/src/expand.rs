@@ -13,8 +13,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, Member};
 
-/// The walk of a larger type is too long to inline. Marked so, it would still be copied, with all that it
-/// calls, into each codegen unit that uses it.
+/// The walk of a type with up to this many fields is inlined, so that tracing pays nothing for the other
+/// kinds of walk. A larger one would be copied, with all that it calls, into many codegen units.
 const MOST_FIELDS_INLINED: usize = 16;
 
 pub fn implementation(item: &Item) -> TokenStream {
@@ -46,7 +46,8 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
         false => (writer.walk_body(), writer.facts_body()),
     };
     let Writer { tracer, walk, .. } = &writer;
-    let inline = (item.fields().count() <= MOST_FIELDS_INLINED).then(|| quote!(#[inline]));
+    let inline = (item.fields().count() <= MOST_FIELDS_INLINED)
+        .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let allowance = mentions_deprecation(item).then(|| quote!(#[allow(deprecated)]));
     let marker = item.skip.then(
         || quote!(#library::Tracer!(#allowance impl [#parameters] #name #arguments #where_clause);),
@@ -108,27 +109,10 @@ impl Writer<'_> {
         self.ask(&quote!(Self), &quote!(__drop))
     }
 
-    fn enter(&self) -> TokenStream {
-        let Writer {
-            tracer,
-            walk,
-            owner,
-            ..
-        } = self;
-        let own_drop = self.ask_about_drop();
-        quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop);)
-    }
-
     fn skipping_bodies(&self) -> (TokenStream, TokenStream) {
-        let Writer {
-            tracer,
-            walk,
-            owner,
-            ..
-        } = self;
-        let enter = self.enter();
+        let Writer { tracer, walk, .. } = self;
         (
-            quote!(#enter #tracer::__skipped::<Self>(#walk, #owner, ::core::option::Option::None)),
+            quote!(#tracer::__skipped_type::<Self>(#walk)),
             quote!(#tracer::__skipped_facts::<Self>(#tracer::__NO_FACTS)),
         )
     }
@@ -171,7 +155,8 @@ impl Writer<'_> {
             owner,
             ..
         } = self;
-        let enter = self.enter();
+        let own_drop = self.ask_about_drop();
+        let enter = quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop););
         let variants =
             (item.variants.len() > 1).then(|| quote!(#tracer::__variants::<Self>(#walk);));
         let arms = item.variants.iter().map(|variant| self.arm(variant));
@@ -217,7 +202,7 @@ impl Writer<'_> {
                     quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
                 }
                 Treatment::Skipped => {
-                    quote!(#tracer::__skipped::<#ty>(#walk, #owner, ::core::option::Option::Some(#label));)
+                    quote!(#tracer::__skipped_field::<#ty>(#walk, #owner, #label);)
                 }
                 Treatment::Packed => quote!(#tracer::__packed_field::<#ty>();),
                 Treatment::Function => continue,
