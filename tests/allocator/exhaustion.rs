@@ -47,6 +47,8 @@ fn the_limit_holds_though_the_collection_after_a_refusal_fills_the_heap() {
     Gc::set_finalizer(&ring(2), move |_| {
         filling.replace(std::iter::from_fn(|| Gc::try_new([0_u8; 2000]).ok()).collect());
     });
+    // This lets the heap take the memory with which it weighs objects.
+    drop(Gc::new(0));
     refuse_one_after(0);
     let refused = Gc::try_new([0_u8; 5000]).map(drop).unwrap_err();
     assert!(refused.to_string().contains("at its limit"), "{refused}");

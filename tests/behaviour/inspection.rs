@@ -135,9 +135,9 @@ fn edges_are_named_through_nested_fields() {
 
 #[test]
 fn a_snapshot_describes_every_object_and_changes_nothing() {
-    // Only a value that can hold a handle is ever collected, and so grows old.
+    // Only a value that can come to hold a handle is ever collected, and so grows old.
     let buffers = (Vec::<u8>::with_capacity(1000), ExternalBytes::new(24));
-    let old = Gc::new((buffers, None::<Gc<u8>>));
+    let old = Gc::new((buffers, std::cell::Cell::new(None::<Gc<u8>>)));
     drop(old.clone());
     gc::collect();
     let (_second_handle, garbage) = (old.clone(), Gc::id(&ring(2)));

@@ -21,7 +21,7 @@ fn assert_linear<C: Trace + 'static>(context: fn() -> C) {
         let _tasks: Vec<_> = tasks.collect();
         walked()
     });
-    assert!((1..MOST).contains(&walked), "{walked}");
+    assert!(walked < MOST, "{walked}");
 }
 
 fn vacant<C: FromIterator<Slot>>(length: usize) -> C {

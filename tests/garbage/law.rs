@@ -86,7 +86,10 @@ fn first_breach<P: Place>(mix: Mix) -> Option<usize> {
         Prelude::LightCycles => (0..3000).for_each(|_| drop(session(P::default(), &document, 1))),
         Prelude::Building => (0..5000).for_each(|_| drop(adopt(&document))),
     }
-    let most = bound(gc::stats().live_bytes + (mix.kept + 1) * mix.bytes, mix.bytes);
+    let most = bound(
+        gc::stats().live_bytes + (mix.kept + 1) * mix.bytes,
+        mix.bytes,
+    );
     let fill_if = |when: Filled, payload: &P| (mix.filled == when).then(|| payload.fill(mix.bytes));
 
     let mut in_use = VecDeque::new();
@@ -100,7 +103,10 @@ fn first_breach<P: Place>(mix: Mix) -> Option<usize> {
             in_use.iter().for_each(|session| drop(session.clone()));
         }
         if in_use.len() > mix.kept {
-            fill_if(Filled::JustBeforeItDies, &in_use.pop_front().unwrap().payload);
+            fill_if(
+                Filled::JustBeforeItDies,
+                &in_use.pop_front().unwrap().payload,
+            );
         }
         (0..mix.between).for_each(|_| drop(adopt(&Gc::default())));
         crate::memory::in_use() > most
@@ -113,7 +119,11 @@ fn mixes() -> impl Strategy<Value = Mix> {
         select(vec![100 << 10, MIB, 6 * MIB]),
         select(vec![BeforeItIsMade, JustAfter, JustBeforeItDies]),
     );
-    let cycle = (select(vec![0, 3, 20, 150]), any::<bool>(), select(vec![1, 2, 40]));
+    let cycle = (
+        select(vec![0, 3, 20, 150]),
+        any::<bool>(),
+        select(vec![1, 2, 40]),
+    );
     let heap = (
         select(vec![0, 300, 30_000]),
         select(vec![0, 1, 7, 40]),

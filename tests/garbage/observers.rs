@@ -55,7 +55,8 @@ fn observers_that_each_replace_a_child_when_they_are_called() {
     let items = Vec::from_iter((0..30_000).map(|_| Gc::<Widget>::default()));
     for item in &items[..1500] {
         let view = child_of(item);
-        view.children.replace((0..200).map(|_| child_of(&view)).collect());
+        view.children
+            .replace((0..200).map(|_| child_of(&view)).collect());
         observers.push(Gc::downgrade(&view));
         open.push_back(view);
         open.drain(..open.len().saturating_sub(20));

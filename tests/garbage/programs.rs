@@ -88,7 +88,10 @@ fn files_in_old_cycles_beside_much_live_data() {
     struct Connection<F>(F, Rc<()>, RefCell<Option<Gc<Connection<F>>>>);
 
     fn most_open<F: Trace + 'static>(own: fn(File) -> F) -> usize {
-        let _live = (document(20_000), Gc::new(Vec::<u8>::with_capacity(200 * MIB)));
+        let _live = (
+            document(20_000),
+            Gc::new(Vec::<u8>::with_capacity(200 * MIB)),
+        );
         let (exists, mut open) = (Rc::new(()), VecDeque::new());
         let turn = |_| {
             let file = File::open(env!("CARGO_MANIFEST_PATH")).unwrap();
@@ -115,7 +118,10 @@ fn cycles_of_unknown_size_that_gain_handles_until_they_die() {
     let _document = document(20_000);
     let (live, mut open) = (in_use() + 10 * MIB, VecDeque::new());
     for _ in 0..600 {
-        open.push_back(Gc::new(Window(Vec::with_capacity(MIB).into(), RefCell::default())));
+        open.push_back(Gc::new(Window(
+            Vec::with_capacity(MIB).into(),
+            RefCell::default(),
+        )));
         for window in &open {
             drop(window.clone());
             window.1.borrow_mut().push(window.clone());
@@ -137,7 +143,10 @@ fn a_live_graph_whose_only_root_moves_makes_no_long_pause() {
         gc::configure(|config| config.pause_work = PAUSE_WORK);
         let rooms = Vec::from_iter((0..ROOMS).map(|_| Gc::<Node>::default()));
         for (at, room) in rooms.iter().enumerate() {
-            (room.edges).replace(vec![rooms[(at + 1) % ROOMS].clone(), rooms[random(ROOMS)].clone()]);
+            (room.edges).replace(vec![
+                rooms[(at + 1) % ROOMS].clone(),
+                rooms[random(ROOMS)].clone(),
+            ]);
         }
         let mut here = rooms[0].clone();
         drop(rooms);
@@ -167,7 +176,10 @@ fn max_bytes_counts_buffers_whenever_they_are_filled() {
             };
             Vec::from_iter((0..10_000).map_while(make)).len()
         });
-        assert!((MIB / 2..2 * MIB).contains(&(admitted * bytes)), "{admitted} of {bytes}");
+        assert!(
+            (MIB / 2..2 * MIB).contains(&(admitted * bytes)),
+            "{admitted} of {bytes}"
+        );
     }
 }
 
@@ -180,5 +192,8 @@ fn one_object_with_many_roots_of_different_names() {
     roots.drain(..99_999);
     let snapshot = gc::inspect::snapshot();
     let names = snapshot.object(Gc::id(&object)).unwrap().roots();
-    assert_eq!(Vec::from_iter(names.iter().map(|root| root.name.as_deref())), [Some("99999")]);
+    assert_eq!(
+        Vec::from_iter(names.iter().map(|root| root.name.as_deref())),
+        [Some("99999")]
+    );
 }

@@ -72,7 +72,8 @@ impl Region {
         most: usize,
     ) -> Result<Verdict, OutOfMemory> {
         let end = self.walker.effort.traced.saturating_add(most as u64);
-        let is_spent = |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
+        let is_spent =
+            |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
         // SAFETY: the caller's promise.
         let is_whole = unsafe { self.count(heap, Colours::Exact, scope, is_spent) }?;
         if !is_whole {

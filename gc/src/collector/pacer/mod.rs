@@ -125,7 +125,7 @@ impl Pacer {
         }
     }
 
-    /// Takes in buffers that a survey has found. Where there was one, there may soon be more.
+    /// Takes in buffers that have been found outside a collection. Where there was one, there may soon be more.
     pub fn note_discovery(&mut self, bytes: usize) {
         if bytes > 0 {
             self.round_bytes = 0.0;

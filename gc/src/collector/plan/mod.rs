@@ -92,6 +92,13 @@ impl Collector {
         (self.pacer).note_discovery(heap.accounts.charged.get().wrapping_sub(before));
     }
 
+    /// Measures the buffers of a few recent candidates.
+    pub fn sample(&mut self, heap: &Heap) {
+        let before = heap.accounts.charged.get();
+        self.region.walker.scales.weigh_samples(heap);
+        (self.pacer).note_discovery(heap.accounts.charged.get().wrapping_sub(before));
+    }
+
     /// Abandons a collection that has failed, and waits for the heap to grow before the next.
     pub fn give_up(&mut self, heap: &Heap) {
         self.abandon(heap);

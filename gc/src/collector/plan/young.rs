@@ -13,7 +13,7 @@ use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue};
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
 const MOST_SEEDS: usize = 2 * BATCH;
-/// While young candidates are not worth a look, this many of each span get one all the same.
+/// While young candidates are not worth a look, this many of each span get a short one all the same.
 const SAMPLE: usize = 2;
 
 impl Collector {
@@ -98,12 +98,16 @@ fn look_at_young(
     // SAFETY: counting frees nothing, and each candidate that it passes is acquitted, parked or a member.
     while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, End::Oldest) } {
         while !scan.is_through() {
-            let most = if may_skip { SAMPLE } else { MOST_SEEDS };
+            let (most, reach) = if may_skip {
+                (SAMPLE, BATCH / 2)
+            } else {
+                (MOST_SEEDS, budget)
+            };
             let seeds = scan.next_waiting(Generation::Young, &mut buffer[..most]);
             let Some(&last) = seeds.last() else { break };
             let before = region.walker.effort.traced;
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
-            let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, budget, acquit) }?;
+            let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, reach, acquit) }?;
             match verdict {
                 Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
                 Verdict::Acyclic => {}
@@ -145,7 +149,8 @@ pub(super) fn look_at_old(
     }
     while looks.may_go_on() {
         // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
-        let Some(mut scan) = (unsafe { heap.space.candidates.scan(Queue::Old, End::Newest) }) else {
+        let Some(mut scan) = (unsafe { heap.space.candidates.scan(Queue::Old, End::Newest) })
+        else {
             break;
         };
         while !scan.is_through() {

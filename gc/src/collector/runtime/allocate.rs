@@ -91,7 +91,7 @@ impl Runtime {
             config.automatic && self.may_collect_unasked(),
             self.collector.try_borrow_mut(),
         ) {
-            collector.region.walker.scales.weigh_samples(&self.heap);
+            collector.sample(&self.heap);
             self.heap.space.candidates.forget_samples();
         }
     }

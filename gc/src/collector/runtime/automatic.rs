@@ -61,7 +61,7 @@ impl Runtime {
             accounts.unsized_left.set(UNSIZED_PER_CHECK - 1);
         }
         if accounts.unsized_left.get() == 0 && candidates.any_waiting() {
-            (self.collector.borrow_mut().region.walker.scales).weigh_samples(heap);
+            self.collector.borrow_mut().sample(heap);
             if !accounts.any_opaque.get() {
                 accounts.unsized_left.set(UNSIZED_PER_CHECK);
             }
