@@ -1,10 +1,9 @@
 //! `Debug` that ends on any graph.
 
+use super::recursion::{Level, Notes, OnDrop, Recursion, notes};
 use crate::{Gc, ObjectId};
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
-use std::mem::ManuallyDrop;
 
 /// Objects nested deeper than this are cut short.
 const MAX_DEPTH: usize = 64;
@@ -18,57 +17,27 @@ enum Shown {
     Wholly,
 }
 
-/// The state of the outermost `Gc` that is being formatted.
+#[derive(Default)]
 struct Printout {
     shown: HashMap<ObjectId, Shown>,
-    depth: usize,
-    repeat_budget: usize,
+    spent_on_repeats: usize,
 }
+notes!(Printout);
 
-thread_local! {
-    // With no destructor, it works in any other thread-local's. It is `None` between uses.
-    static PRINTOUT: ManuallyDrop<RefCell<Option<Printout>>> =
-        const { ManuallyDrop::new(RefCell::new(None)) };
-}
-
-/// Stands for an object while its value is formatted.
-struct Showing(ObjectId);
-
-impl Showing {
+impl Printout {
     /// Fails with what to write in the value's place.
-    fn start(id: ObjectId) -> Result<Showing, &'static str> {
-        PRINTOUT.with(|printout| {
-            let mut printout = printout.borrow_mut();
-            let printout = printout.get_or_insert_with(|| Printout {
-                shown: HashMap::new(),
-                depth: 0,
-                repeat_budget: REPEAT_BUDGET,
-            });
-            match printout.shown.get(&id) {
-                Some(Shown::Partly) => return Err("<cycle>"),
-                _ if printout.depth == MAX_DEPTH => return Err("<too deep>"),
-                Some(Shown::Wholly) => {
-                    let left = printout.repeat_budget.checked_sub(printout.depth);
-                    printout.repeat_budget = left.ok_or("<shown above>")?;
-                }
-                None => {}
+    fn start(&mut self, id: ObjectId, depth: usize) -> Result<(), &'static str> {
+        match self.shown.get(&id) {
+            Some(Shown::Partly) => return Err("<cycle>"),
+            _ if depth == MAX_DEPTH => return Err("<too deep>"),
+            Some(_) if self.spent_on_repeats + depth > REPEAT_BUDGET => {
+                return Err("<shown above>");
             }
-            printout.shown.insert(id, Shown::Partly);
-            printout.depth += 1;
-            Ok(Showing(id))
-        })
-    }
-}
-
-impl Drop for Showing {
-    fn drop(&mut self) {
-        PRINTOUT.with(|printout| {
-            printout.borrow_mut().take_if(|printout| {
-                printout.shown.insert(self.0, Shown::Wholly);
-                printout.depth -= 1;
-                printout.depth == 0
-            })
-        });
+            Some(Shown::Wholly) => self.spent_on_repeats += depth,
+            None => {}
+        }
+        self.shown.insert(id, Shown::Partly);
+        Ok(())
     }
 }
 
@@ -85,9 +54,11 @@ impl<T: fmt::Debug + ?Sized> fmt::Debug for Gc<T> {
         let Some(value) = Gc::try_deref(self) else {
             return f.write_str("<dead>");
         };
-        match Showing::start(Gc::id(self)) {
-            Ok(_showing) => value.fmt(f),
-            Err(mark) => f.write_str(mark),
+        let (id, level) = (Gc::id(self), Level::<Printout>::enter());
+        if let Err(mark) = level.note(|printout| printout.start(id, level.depth)) {
+            return f.write_str(mark);
         }
+        let _done = OnDrop(|| _ = level.note(|printout| printout.shown.insert(id, Shown::Wholly)));
+        value.fmt(f)
     }
 }

@@ -1,5 +1,7 @@
 //! The traits that a `Gc` or a `Root` has because its value does.
 
+use super::equality::equal;
+use super::recursion::{Operand, refusing_cycles};
 use crate::trace::is_eq;
 use crate::{Gc, Root};
 use std::borrow::Borrow;
@@ -13,54 +15,57 @@ fn is_surely_equal<T: ?Sized>(left: &T, right: &T) -> bool {
     is_eq::<T>() && std::ptr::addr_eq(left, right)
 }
 
-macro_rules! operators {
-    ($($operator:ident)+) => {$(
+macro_rules! orderings {
+    ($as_gc:path: $($method:ident -> $result:ty),+) => {$(
         #[inline]
-        fn $operator(&self, other: &Self) -> bool {
-            T::$operator(self, other)
+        fn $method(&self, other: &Self) -> $result {
+            let operands = [($as_gc(self), Operand::Left), ($as_gc(other), Operand::Right)];
+            refusing_cycles(operands, || T::$method(self, other))
         }
     )+};
 }
 
 macro_rules! delegate {
-    ($($handle:ident)+) => {$(
+    ($($handle:ident by $as_gc:path),+) => {$(
         /// Compares the values. As with `Rc`, two handles to one object are equal at once if `T` is
-        /// `Eq`.
+        /// `Eq`, and it recurses as deep as the graph goes.
+        ///
+        /// It ends on cycles: two graphs are equal if they unfold alike. Objects that were found equal
+        /// are not compared again, so `T`'s `==` must be transitive, and must not change its answers
+        /// in the course of one comparison.
         impl<T: PartialEq + ?Sized> PartialEq for $handle<T> {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                is_surely_equal::<T>(self, other) || **self == **other
+                let (left, right): (&T, &T) = (self, other);
+                is_surely_equal(left, right) || equal($as_gc(self), $as_gc(other), || *left == *right)
             }
 
             #[inline]
             #[allow(clippy::partialeq_ne_impl, reason = "`Rc` calls the value's own `ne`")]
             fn ne(&self, other: &Self) -> bool {
-                !is_surely_equal::<T>(self, other) && **self != **other
+                let (left, right): (&T, &T) = (self, other);
+                !is_surely_equal(left, right)
+                    && !equal($as_gc(self), $as_gc(other), || !T::ne(left, right))
             }
         }
 
         impl<T: Eq + ?Sized> Eq for $handle<T> {}
 
+        /// Orders the values. It panics if it goes round a cycle on both sides: see [`ById`](crate::ById).
         impl<T: PartialOrd + ?Sized> PartialOrd for $handle<T> {
-            #[inline]
-            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                T::partial_cmp(self, other)
-            }
-
-            operators!(lt le gt ge);
+            orderings!($as_gc: partial_cmp -> Option<Ordering>);
+            orderings!($as_gc: lt -> bool, le -> bool, gt -> bool, ge -> bool);
         }
 
         impl<T: Ord + ?Sized> Ord for $handle<T> {
-            #[inline]
-            fn cmp(&self, other: &Self) -> Ordering {
-                T::cmp(self, other)
-            }
+            orderings!($as_gc: cmp -> Ordering);
         }
 
+        /// Hashes the value. It panics if it goes round a cycle: see [`ById`](crate::ById).
         impl<T: Hash + ?Sized> Hash for $handle<T> {
             #[inline]
             fn hash<H: Hasher>(&self, state: &mut H) {
-                T::hash(self, state);
+                refusing_cycles([($as_gc(self), Operand::Hashed)], || T::hash(self, state));
             }
         }
 
@@ -86,7 +91,7 @@ macro_rules! delegate {
     )+};
 }
 
-delegate!(Gc Root);
+delegate!(Gc by std::convert::identity, Root by Root::as_gc);
 
 impl<T: ?Sized> fmt::Pointer for Gc<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
