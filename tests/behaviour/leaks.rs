@@ -219,3 +219,62 @@ fn each_kind_of_untraced_owner_is_named() {
         ]
     );
 }
+
+#[test]
+fn paths_are_grouped_with_the_commonest_first() {
+    #[derive(Trace)]
+    struct Table {
+        shown: Gc<Node>,
+        stale: Gc<Vec<Gc<Node>>>,
+    }
+
+    let mut kept = None;
+    let report = panic_message(|| {
+        assert_no_leaks(|| {
+            let (shown, stale) = (node(0), Gc::new((1..100).map(node).collect()));
+            kept = Some(Root::named(Gc::new(Table { shown, stale }), "table"));
+        });
+    });
+    let expected = "102 objects leaked:
+  99 × Node: root \"table\" → Table.stale → Vec<Gc<Node>> → Node
+  1 × Vec<Gc<Node>>: root \"table\" → Table.stale → Vec<Gc<Node>>
+  1 × Table: root \"table\" → Table
+  1 × Node: root \"table\" → Table.shown → Node";
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn a_long_list_is_one_path_and_rare_paths_are_summed_up() {
+    let mut kept = Vec::new();
+    let report = panic_message(|| {
+        assert_no_leaks(|| {
+            kept.push(Root::named(list(100).0, "list"));
+            kept.extend((0..10).map(|number| Root::named(node(0), format!("row {number}"))));
+        });
+    });
+    let lines: Vec<_> = report.lines().collect();
+    assert_eq!(lines[1], "  99 × Node: root \"list\" → Node.next → Node");
+    assert_eq!(lines[5..], ["  8 × Node: by 8 other paths"]);
+}
+
+#[test]
+fn a_snapshot_says_why_an_object_is_alive_without_a_handle() {
+    let _no_pauses = gc::suspend();
+    let (widget, garbage) = (own_parent(), Gc::id(&ring(2)));
+    let (label, weak) = (
+        Gc::id(widget.label.as_ref().unwrap()),
+        Gc::downgrade(&widget),
+    );
+    drop(widget);
+    let snapshot = gc::inspect::snapshot();
+    weak.upgrade().unwrap().parent.take();
+
+    let path = "1 handle outside the heap → Widget.label → String";
+    let answer = snapshot.why_alive(label).unwrap().to_string();
+    assert_mentions(&answer, &[path, "Widget.parent, which is skipped"]);
+    assert_eq!(
+        snapshot.why_alive(garbage).unwrap().holder,
+        gc::inspect::Holder::Garbage
+    );
+    assert_eq!(snapshot.why_alive(gc::Weak::<u8>::new().id()), None);
+}

@@ -38,7 +38,10 @@ fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
     let mut keyed = Vec::new();
     for (index, object) in objects.iter().enumerate() {
         if let Some(rare) = object.rare().filter(|rare| !rare.roots.is_empty()) {
-            let sites = rare.roots.iter().map(|(site, _)| RootInfo::new(site));
+            let sites = rare.roots.iter().map(|(site, _)| RootInfo {
+                name: site.name.clone(),
+                location: site.location,
+            });
             snapshot.roots.insert(NodeIndex(index), sites.collect());
         }
         if object.rare().is_some_and(|rare| rare.finalizer.is_some()) {

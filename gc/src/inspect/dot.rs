@@ -1,7 +1,6 @@
 //! Drawing a snapshot with Graphviz.
 
 use super::names::{TypeNames, WordMap};
-use super::retention::outside_handles;
 use super::snapshot::{Link, NodeIndex};
 use super::{ObjectInfo, Snapshot};
 use std::fmt::{self, Write as _};
@@ -64,17 +63,14 @@ impl Snapshot {
             drawn.len(),
             self.nodes.len()
         );
-        writeln!(out, "digraph heap {{")?;
+        let caption = Quoted(&caption);
         writeln!(
             out,
-            "  graph [rankdir=LR, fontname=sans, fontsize=10, label={}];",
-            Quoted(&caption)
+            "digraph heap {{
+  graph [rankdir=LR, fontname=sans, fontsize=10, label={caption}];
+  node [shape=box, style=rounded, fontname=sans, fontsize=11];
+  edge [fontname=sans, fontsize=10];"
         )?;
-        writeln!(
-            out,
-            "  node [shape=box, style=rounded, fontname=sans, fontsize=11];"
-        )?;
-        writeln!(out, "  edge [fontname=sans, fontsize=10];")?;
         let names = self.type_names();
         for (number, &index) in drawn.iter().enumerate() {
             write_object(&mut out, self.info(index), number, &names)?;
@@ -124,15 +120,9 @@ fn write_object(
     number: usize,
     names: &TypeNames,
 ) -> io::Result<()> {
-    let mut lines: Vec<_> = object.roots().iter().map(super::RootInfo::title).collect();
-    if lines.is_empty() && object.is_root() {
-        lines.push(outside_handles(object.root_count()));
-    }
+    let mut lines = object.holder_titles();
     lines.push(names.of(object.type_name()).into());
-    lines.push(format!(
-        "{} B",
-        object.own_bytes().saturating_add(object.owned_bytes())
-    ));
+    lines.push(format!("{} B", object.bytes()));
     let style = match (object.is_root(), object.is_reachable()) {
         (true, _) => r#", style="rounded,filled,bold", fillcolor=lightblue"#,
         (false, true) => "",

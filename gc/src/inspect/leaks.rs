@@ -2,13 +2,23 @@
 
 use super::Snapshot;
 use super::hiding::write_list;
-use super::retention::Holder;
 use super::snapshot::NodeIndex;
 use crate::collector::Serial;
 use crate::heap::Hiding;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+
+/// The report gives each type this many paths, and then one line for the rest.
+const ROUTES_SHOWN: usize = 4;
+
+/// Survivors of one type.
+struct Group {
+    objects: usize,
+    /// The one that is nearest to a root.
+    nearest: NodeIndex,
+    routes: usize,
+}
 
 /// The objects of a snapshot that no earlier one had seen.
 pub(crate) struct Leaks {
@@ -60,16 +70,35 @@ impl Snapshot {
 }
 
 impl Leaks {
-    /// Each type's count, and its survivor that is nearest to a root. The most numerous come first.
-    fn by_type(&self) -> Vec<(usize, NodeIndex)> {
-        let mut types = BTreeMap::new();
-        for &index in &self.survivors {
-            let name = self.snapshot.node(index).type_name;
-            types.entry(name).or_insert((0, index)).0 += 1;
+    /// The survivors by type and route, the commonest first.
+    fn groups(&self) -> Vec<Group> {
+        let routes = self.snapshot.routes();
+        let mut types = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for &nearest in &self.survivors {
+            let by_route = types
+                .entry(self.snapshot.node(nearest).type_name)
+                .or_default();
+            let empty = Group {
+                objects: 0,
+                nearest,
+                routes: 1,
+            };
+            by_route.entry(routes[nearest.0]).or_insert(empty).objects += 1;
         }
-        let mut types: Vec<_> = types.into_values().collect();
-        types.sort_by_key(|&(count, _)| Reverse(count));
-        types
+        let mut all = Vec::new();
+        for by_route in types.into_values() {
+            let mut groups: Vec<Group> = by_route.into_values().collect();
+            groups.sort_by_key(|group| Reverse(group.objects));
+            let rare = groups.split_off(groups.len().min(ROUTES_SHOWN));
+            all.extend(groups);
+            all.extend(rare.into_iter().reduce(|sum, group| Group {
+                objects: sum.objects + group.objects,
+                routes: sum.routes + 1,
+                ..sum
+            }));
+        }
+        all.sort_by_key(|group| (group.routes > 1, Reverse(group.objects)));
+        all
     }
 
     fn wrongly_acyclic(&self) -> BTreeSet<&'static str> {
@@ -89,14 +118,12 @@ impl fmt::Display for Leaks {
             1 => write!(f, "1 object leaked:")?,
             count => write!(f, "{count} objects leaked:")?,
         }
-        for (count, nearest) in self.by_type() {
-            let name = names.of(snapshot.node(nearest).type_name);
-            write!(f, "\n  {count} × {name}: ")?;
-            match snapshot.path_to(nearest) {
-                path if path.holder == Holder::OnlyThisHandle => {
-                    f.write_str("garbage that no collection has freed")?;
-                }
-                path => path.write_path(f, &names)?,
+        for group in self.groups() {
+            let name = names.of(snapshot.node(group.nearest).type_name);
+            write!(f, "\n  {} × {name}: ", group.objects)?;
+            match group.routes {
+                1 => snapshot.path_to(group.nearest).write_path(f, &names)?,
+                routes => write!(f, "by {routes} other paths")?,
             }
         }
         if (self.survivors.iter()).any(|&index| snapshot.info(index).is_reachable()) {

@@ -5,14 +5,14 @@ use super::hiding::HidingPlaces;
 use super::names::{Label, TypeNames, short_type_name};
 use super::reach::ReachedBy;
 use super::snapshot::NodeIndex;
-use super::{RootInfo, Snapshot};
+use super::{ObjectInfo, RootInfo, Snapshot};
 use crate::{Gc, ObjectId};
 use std::fmt;
 
 /// `Display` shows this many steps at each end of a long path.
 const STEPS_SHOWN: usize = 16;
 
-/// Why an object is alive. Made by [`why_alive`].
+/// Why an object is alive. Made by [`why_alive`] and [`Snapshot::why_alive`].
 ///
 /// `Display` gives the path on one line, and then what is known of its start. If that is
 /// [`Holder::OutsideHandles`], it lists the fields and closures in the heap that may hide one.
@@ -36,6 +36,8 @@ pub enum Holder {
     OutsideHandles(usize),
     /// Nothing but the handle that was passed in.
     OnlyThisHandle,
+    /// Nothing: the object is garbage that no collection has freed yet.
+    Garbage,
     /// Nothing: the handle is [dead](Gc#dead-handles).
     Dead,
 }
@@ -83,28 +85,46 @@ pub fn why_alive<T: ?Sized>(handle: &Gc<T>) -> Retention {
         address: std::ptr::from_ref(handle).addr(),
         target: id,
     }));
-    let Some(object) = snapshot.object(id) else {
-        let step = Step {
+    let mut retention = snapshot.why_alive(id).unwrap_or_else(|| Retention {
+        holder: Holder::Dead,
+        steps: vec![Step {
             id,
             type_name: std::any::type_name::<T>(),
             field: None,
-        };
-        return Retention {
-            holder: Holder::Dead,
-            steps: vec![step],
-            places: HidingPlaces::default(),
-        };
-    };
-    let mut retention = snapshot.path_to(object.index);
-    if let Holder::OutsideHandles(_) = retention.holder {
-        let is_reached = snapshot.reach_of(snapshot.indices[&retention.steps[0].id]);
-        retention.places = snapshot.hiding_places(|index| is_reached[index.0]);
+        }],
+        places: HidingPlaces::default(),
+    });
+    if retention.holder == Holder::Garbage {
+        retention.holder = Holder::OnlyThisHandle;
     }
     retention
 }
 
 impl Snapshot {
-    /// A shortest path from a root, with no hiding places. Garbage has `Holder::OnlyThisHandle`.
+    /// Finds a shortest path from a root to an object, for which the program needs no handle.
+    ///
+    /// It gives `None` if the snapshot has no object with that id.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let list = gc::Root::named(gc::Gc::new(vec![gc::Gc::new(5_u8)]), "list");
+    /// let snapshot = gc::inspect::snapshot();
+    /// let five = snapshot.objects().find(|object| object.type_name() == "u8").unwrap();
+    /// let answer = snapshot.why_alive(five.id()).unwrap().to_string();
+    /// assert!(answer.starts_with("root \"list\" → Vec<Gc<u8>> → u8"));
+    /// ```
+    #[must_use]
+    pub fn why_alive(&self, id: ObjectId) -> Option<Retention> {
+        let mut retention = self.path_to(self.object(id)?.index);
+        if let Holder::OutsideHandles(_) = retention.holder {
+            let is_reached = self.reach_of(self.indices[&retention.steps[0].id]);
+            retention.places = self.hiding_places(|index| is_reached[index.0]);
+        }
+        Some(retention)
+    }
+
+    /// A shortest path from a root, with no hiding places.
     pub(super) fn path_to(&self, end: NodeIndex) -> Retention {
         let (mut object, mut steps, mut field) = (self.info(end), Vec::new(), Label::NONE);
         let holder = loop {
@@ -115,14 +135,9 @@ impl Snapshot {
                 field: name,
             });
             match self.node(object.index).reached_by {
-                None => break Holder::OnlyThisHandle,
+                None => break Holder::Garbage,
                 Some(ReachedBy::Edge { from, label }) => (object, field) = (self.info(from), label),
-                Some(ReachedBy::BeingARoot) => {
-                    let named_first = object.roots().iter().min_by_key(|root| root.name.is_none());
-                    break named_first
-                        .cloned()
-                        .map_or(Holder::OutsideHandles(object.root_count()), Holder::Root);
-                }
+                Some(ReachedBy::BeingARoot) => break object.holder(),
             }
         };
         steps.reverse();
@@ -134,11 +149,36 @@ impl Snapshot {
     }
 }
 
-pub(super) fn outside_handles(count: usize) -> String {
-    format!(
-        "{count} handle{} outside the heap",
-        if count == 1 { "" } else { "s" }
-    )
+impl ObjectInfo<'_> {
+    /// What holds an object that is a root. A `Root` with a name says most.
+    pub(super) fn holder(&self) -> Holder {
+        let named_first = self.roots().iter().min_by_key(|root| root.name.is_none());
+        (named_first.cloned()).map_or(Holder::OutsideHandles(self.root_count()), Holder::Root)
+    }
+
+    /// Names all that holds it from outside the heap.
+    pub(super) fn holder_titles(&self) -> Vec<String> {
+        match self.roots() {
+            [] if self.is_root() => vec![self.holder().title()],
+            roots => (roots.iter().map(|root| Holder::Root(root.clone()).title())).collect(),
+        }
+    }
+}
+
+impl Holder {
+    fn title(&self) -> String {
+        match self {
+            Holder::Root(RootInfo {
+                name: Some(name), ..
+            }) => format!("root \"{name}\""),
+            Holder::Root(_) => "root".into(),
+            Holder::OutsideHandles(1) => "1 handle outside the heap".into(),
+            Holder::OutsideHandles(count) => format!("{count} handles outside the heap"),
+            Holder::OnlyThisHandle => "this handle".into(),
+            Holder::Garbage => "garbage that no collection has freed".into(),
+            Holder::Dead => "a dead handle".into(),
+        }
+    }
 }
 
 impl Step {
@@ -158,12 +198,10 @@ impl fmt::Display for Step {
 
 impl Retention {
     pub(super) fn write_path(&self, f: &mut fmt::Formatter<'_>, names: &TypeNames) -> fmt::Result {
-        f.write_str(&match &self.holder {
-            Holder::Root(root) => root.title(),
-            Holder::OutsideHandles(count) => outside_handles(*count),
-            Holder::OnlyThisHandle => "this handle".into(),
-            Holder::Dead => "a dead handle".into(),
-        })?;
+        f.write_str(&self.holder.title())?;
+        if self.holder == Holder::Garbage {
+            return Ok(());
+        }
         let left_out = STEPS_SHOWN..self.steps.len().saturating_sub(STEPS_SHOWN);
         for (index, step) in self.steps.iter().enumerate() {
             if !left_out.contains(&index) {
@@ -197,6 +235,7 @@ impl fmt::Display for Retention {
             Holder::OnlyThisHandle => {
                 f.write_str("\nIt is the only thing that keeps the object alive.")
             }
+            Holder::Garbage => Ok(()),
             Holder::Dead => f.write_str("\nThe object is not alive."),
         }
     }

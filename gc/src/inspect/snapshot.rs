@@ -5,7 +5,7 @@ use super::names::{Label, Labels, TypeNames, WordMap};
 use super::reach::ReachedBy;
 use crate::ObjectId;
 use crate::collector::Serial;
-use crate::heap::{Hiding, RootSite};
+use crate::heap::Hiding;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
@@ -79,7 +79,7 @@ pub(super) struct Link {
 pub enum Generation {
     /// All of them.
     Young,
-    /// Only full ones. It has survived one of those, or two young ones.
+    /// Only full ones.
     Old,
 }
 
@@ -91,21 +91,6 @@ pub struct RootInfo {
     pub name: Option<Cow<'static, str>>,
     /// Where it was made.
     pub location: &'static Location<'static>,
-}
-
-impl RootInfo {
-    pub(super) fn new(site: &RootSite) -> RootInfo {
-        RootInfo {
-            name: site.name.clone(),
-            location: site.location,
-        }
-    }
-
-    pub(super) fn title(&self) -> String {
-        self.name
-            .as_ref()
-            .map_or("root".into(), |name| format!("root \"{name}\""))
-    }
 }
 
 /// A handle inside an object.
@@ -201,6 +186,10 @@ impl<'a> ObjectInfo<'a> {
 
     pub(super) fn links(&self) -> &'a [Link] {
         &self.snapshot.links[self.node().links.clone()]
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.own_bytes().saturating_add(self.owned_bytes())
     }
 
     pub(super) fn is_root(&self) -> bool {

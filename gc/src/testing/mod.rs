@@ -16,9 +16,9 @@ const MOST_COLLECTIONS: usize = 256;
 ///
 /// # Panics
 ///
-/// If an object survives. The message lists the survivors by type, with the path that keeps one of each
-/// alive. Then it names each field and closure in the heap in which a handle may hide, and each type
-/// that is wrongly marked `#[trace(acyclic)]`.
+/// If an object survives. The message groups the survivors by type and by the path that keeps them
+/// alive, the commonest first. Then it names each field and closure in the heap in which a handle may
+/// hide, and each type that is wrongly marked `#[trace(acyclic)]`.
 ///
 /// It also panics inside a collection, where it cannot start another, and as [`collect`](crate::collect) does.
 ///

@@ -4,7 +4,6 @@ mod entries;
 mod file;
 
 use super::names::{Label, TypeNames, WordMap};
-use super::retention::outside_handles;
 use super::snapshot::{Link, NodeIndex};
 use super::{ObjectInfo, Snapshot};
 use entries::Owners;
@@ -107,7 +106,8 @@ impl Writer<'_> {
 
         self.add_edge(None, FileNode::GarbageHolder);
         for root in snapshot.objects().filter(ObjectInfo::is_root) {
-            self.add_edge(Some(&root_name(root)), FileNode::Object(root.index));
+            let name = root.holder_titles().join(", ");
+            self.add_edge(Some(&name), FileNode::Object(root.index));
         }
         if !in_outside_maps.is_empty() {
             self.add_edge(None, FileNode::OutsideMaps);
@@ -123,7 +123,7 @@ impl Writer<'_> {
             for &link in object.links() {
                 self.add_link(object.is_reachable(), link)?;
             }
-            let bytes = object.own_bytes().saturating_add(object.owned_bytes());
+            let bytes = object.bytes();
             self.add_node(FileNode::Object(object.index), NodeType::Object, bytes)?;
         }
 
@@ -184,16 +184,5 @@ impl Writer<'_> {
         Ok(Some(format!(
             "1 / part of key ({key}) -> value ({value}) pair in WeakMap (table @{table})"
         )))
-    }
-}
-
-fn root_name(object: ObjectInfo<'_>) -> String {
-    match object.roots() {
-        [] => outside_handles(object.root_count()),
-        roots => roots
-            .iter()
-            .map(super::RootInfo::title)
-            .collect::<Vec<_>>()
-            .join(", "),
     }
 }
