@@ -30,6 +30,7 @@
 //! | act before a cycle dies | [`Gc::set_finalizer`] |
 //! | choose when the collector runs | [`collect`], [`step`], [`suspend`], [`configure`] |
 //! | watch or limit memory | [`stats`], [`set_collection_hook`], [`Config::max_bytes`], [`is_over_soft_limit`], [`ExternalBytes`] |
+//! | call into a heap from other threads, or from async tasks | [`Isolate`] |
 //! | find out why an object is alive | [`inspect`], [`Root`] |
 //! | check that a test leaks nothing | [`testing::assert_no_leaks`] |
 //!
@@ -43,11 +44,19 @@
 //! | `env` | `GC_STRESS=1` in the environment turns on [`Config::stress`] for every thread |
 //! | `heapsnapshot` | `Snapshot::write_heapsnapshot`, for Chrome DevTools |
 //! | `arrayvec`, `either`, `hashbrown`, `indexmap`, `slotmap`, `smallvec`, `thin-vec` | `Trace` for that crate's types |
+//!
+//! On a nightly compiler, `RUSTFLAGS="--cfg gc_nightly"` lets a [`Gc`] or a [`Weak`] coerce to an unsized
+//! type as an `Rc` does. With `#![feature(arbitrary_self_types)]`, a method can then take `self: Gc<Self>`,
+//! in a trait object too.
+
+#![cfg_attr(gc_nightly, feature(derive_coerce_pointee))]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod collector;
 mod control;
 mod heap;
 pub mod inspect;
+mod isolate;
 mod pointer;
 #[cfg(feature = "serde")]
 pub mod serde;
@@ -60,6 +69,7 @@ pub use control::{
     is_over_soft_limit, remove_collection_hook, set_collection_hook, stats, step, suspend,
 };
 pub use heap::ObjectId;
+pub use isolate::{CaughtPanic, Isolate, IsolateError, Reply};
 pub use pointer::{AllocError, ById, Closure, ExternalBytes, Gc, Root, Weak, WeakMap};
 pub use pointer::{OnceClosure, TracedFuture, WithSlice};
 pub use trace::{Trace, Tracer, Untraced};

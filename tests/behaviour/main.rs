@@ -1,9 +1,12 @@
 //! What the library promises, case by case. Each test has a thread, and so a heap, of its own.
 
+#![cfg_attr(gc_nightly, feature(arbitrary_self_types))]
+
 mod buffers;
 mod closure_options;
 mod closures;
 mod collection;
+mod comparing;
 mod construction;
 mod conversions;
 mod deep_graphs;
@@ -19,8 +22,12 @@ mod heapsnapshots;
 mod identity;
 mod incremental;
 mod inspection;
+#[cfg(all(panic = "unwind", not(target_family = "wasm")))]
+mod isolates;
 mod leaks;
 mod limits;
+#[cfg(gc_nightly)]
+mod nightly;
 mod once_closures;
 #[cfg(all(panic = "unwind", not(target_family = "wasm")))]
 mod panic_hooks;
@@ -35,3 +42,10 @@ mod support;
 mod unsized_values;
 mod untraced;
 mod weak_maps;
+
+#[test]
+#[cfg(target_family = "wasm")]
+fn an_isolate_is_an_error_where_there_are_no_threads() {
+    let error = gc::Isolate::spawn_with(std::thread::Builder::new(), || ()).unwrap_err();
+    assert_eq!(error.kind(), std::io::ErrorKind::Unsupported);
+}
