@@ -15,6 +15,7 @@ pages! {
     contract: "contract.md",
     derive: "derive.md",
     guide: "guide.md",
+    isolate: "isolate.md",
     lifecycle: "lifecycle.md",
     migration: "migration.md",
     testing: "testing.md",
