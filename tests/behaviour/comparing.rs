@@ -111,9 +111,10 @@ fn inside_a_comparison(check: fn() -> bool) -> bool {
 #[test]
 fn an_object_in_the_place_of_a_dropped_one_is_compared_afresh() {
     assert!(inside_a_comparison(|| {
-        (0..40).all(|round| {
-            let pair = [0, round % 2].map(|label| vertex(label, vec![]));
-            (pair[0].clone() == pair[1].clone()) == (round % 2 == 0)
+        (0..if cfg!(miri) { 40 } else { 2000 }).all(|round: u32| {
+            let label = round.count_ones() as u8 % 2;
+            let pair = [0, label].map(|label| vertex(label, vec![]));
+            (pair[0].clone() == pair[1].clone()) == (label == 0)
         })
     }));
     assert_eq!(live(), 0);

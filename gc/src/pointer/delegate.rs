@@ -36,16 +36,14 @@ macro_rules! delegate {
         impl<T: PartialEq + ?Sized> PartialEq for $handle<T> {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                let (left, right): (&T, &T) = (self, other);
-                is_surely_equal(left, right) || equal($as_gc(self), $as_gc(other), || *left == *right)
+                is_surely_equal::<T>(self, other) || equal($as_gc(self), $as_gc(other), T::eq)
             }
 
             #[inline]
             #[allow(clippy::partialeq_ne_impl, reason = "`Rc` calls the value's own `ne`")]
             fn ne(&self, other: &Self) -> bool {
-                let (left, right): (&T, &T) = (self, other);
-                !is_surely_equal(left, right)
-                    && !equal($as_gc(self), $as_gc(other), || !T::ne(left, right))
+                !is_surely_equal::<T>(self, other)
+                    && !equal($as_gc(self), $as_gc(other), |left, right| !T::ne(left, right))
             }
         }
 

@@ -14,27 +14,46 @@ use std::collections::{HashMap, HashSet};
 
 /// Whether two values are equal. `compare` says so, given the same answer for the handles in them.
 #[inline]
-pub(super) fn equal<T: ?Sized>(left: &Gc<T>, right: &Gc<T>, compare: impl Fn() -> bool) -> bool {
+pub(super) fn equal<T: ?Sized>(
+    left: &Gc<T>,
+    right: &Gc<T>,
+    compare: impl Fn(&T, &T) -> bool,
+) -> bool {
+    let values: (&T, &T) = (left, right);
     if leads_nowhere(left) {
-        return compare();
+        return compare(values.0, values.1);
     }
     let level = Level::<Classes>::enter();
-    // Nothing can be met twice until an object has two handles, so a tree needs no notes.
-    let is_tree = || Gc::strong_count(left) == 1 && Gc::strong_count(right) == 1;
-    if level.earlier < UNNOTED || is_tree() && !level.has_notes() {
-        return compare();
+    // An object with one handle is met again only if its owner is compared again.
+    let is_unshared = || Gc::object(left).count() == 1 && Gc::object(right).count() == 1;
+    if level.earlier < UNNOTED || is_unshared() && !level.has_repeats() {
+        return compare(values.0, values.1);
     }
-    let pair = level.note(|classes| {
-        [(left, Operand::Left), (right, Operand::Right)].map(|(of, side)| classes.member(of, side))
-    });
-    assuming_equal(&level, pair, &compare)
+    assuming_equal(level, left, right, compare)
 }
 
-fn assuming_equal(level: &Level<Classes>, pair: Pair, compare: &dyn Fn() -> bool) -> bool {
+#[inline(never)]
+fn assuming_equal<T: ?Sized>(
+    level: Level<Classes>,
+    left: &Gc<T>,
+    right: &Gc<T>,
+    compare: impl Fn(&T, &T) -> bool,
+) -> bool {
+    let (pair, is_new) = level.note(|classes| {
+        let known = classes.members.len();
+        let pair = [
+            classes.member(left, Operand::Left),
+            classes.member(right, Operand::Right),
+        ];
+        (pair, classes.members.len() == known + 2)
+    });
     let earlier_joins = match level.note(|classes| classes.assume(pair)) {
         Assumption::Known(answer) => return answer,
         Assumption::Made { earlier_joins } => earlier_joins,
     };
+    if !is_new {
+        level.note_repeat();
+    }
     // A difference need not end the whole comparison: a set, for one, tries another element. So what
     // was concluded from a wrong assumption is taken back.
     let is_equal = Cell::new(false);
@@ -43,7 +62,7 @@ fn assuming_equal(level: &Level<Classes>, pair: Pair, compare: &dyn Fn() -> bool
             level.note(|classes| classes.take_back(earlier_joins));
         }
     });
-    is_equal.set(compare());
+    is_equal.set(compare(left, right));
     if !is_equal.get() {
         level.note(|classes| classes.unequal.insert(pair));
     }

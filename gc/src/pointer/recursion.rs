@@ -27,6 +27,8 @@ pub(super) struct Recursion<N> {
     notes: RefCell<Option<Box<N>>>,
     /// How many objects it has entered in all.
     entered: Cell<usize>,
+    /// Whether it has had to look into some object a second time.
+    has_repeats: Cell<bool>,
 }
 
 /// Gives a type of notes its thread-local. With no destructor, that works inside any other's.
@@ -50,6 +52,7 @@ impl<N> Recursion<N> {
             depth: Cell::new(0),
             notes: RefCell::new(None),
             entered: Cell::new(0),
+            has_repeats: Cell::new(false),
         })
     }
 }
@@ -68,14 +71,18 @@ impl<N: Notes> Level<N> {
     pub fn enter() -> Self {
         N::RECURSION.with(|recursion| Level {
             depth: recursion.depth.replace(recursion.depth.get() + 1),
-            earlier: (recursion.entered).replace(recursion.entered.get().saturating_add(1)),
+            earlier: (recursion.entered).replace(recursion.entered.get().wrapping_add(1)),
             notes: PhantomData,
         })
     }
 
     #[inline]
-    pub fn has_notes(&self) -> bool {
-        N::RECURSION.with(|recursion| recursion.notes.borrow().is_some())
+    pub fn has_repeats(&self) -> bool {
+        N::RECURSION.with(|recursion| recursion.has_repeats.get())
+    }
+
+    pub fn note_repeat(&self) {
+        N::RECURSION.with(|recursion| recursion.has_repeats.set(true));
     }
 
     /// `change` must run no user code.
@@ -89,12 +96,18 @@ impl<N: Notes> Drop for Level<N> {
     fn drop(&mut self) {
         N::RECURSION.with(|recursion| recursion.depth.set(self.depth));
         if self.depth == 0 {
-            drop(N::RECURSION.with(|recursion| {
-                recursion.entered.set(0);
-                recursion.notes.take()
-            }));
+            forget::<N>();
         }
     }
+}
+
+#[inline(never)]
+fn forget<N: Notes>() {
+    N::RECURSION.with(|recursion| {
+        recursion.entered.set(0);
+        recursion.has_repeats.set(false);
+        recursion.notes.take();
+    });
 }
 
 /// Whether the value's type holds no handle, so that the recursion ends with it.
@@ -148,6 +161,15 @@ pub(super) fn refusing_cycles<T: ?Sized, R, const N: usize>(
     if level.depth < UNNOTED {
         return operation();
     }
+    on_path(level, operands, operation)
+}
+
+#[inline(never)]
+fn on_path<T: ?Sized, R, const N: usize>(
+    level: Level<Path>,
+    operands: [(&Gc<T>, Operand); N],
+    operation: impl FnOnce() -> R,
+) -> R {
     let visits = operands.map(|(handle, operand)| Visit::to(handle, operand));
     let first_visits = visits.map(|visit| level.note(|path| path.insert(visit).then_some(visit)));
     assert!(
