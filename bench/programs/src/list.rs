@@ -2,16 +2,14 @@
 
 use crate::{Scale, on_gc, on_rc};
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Pointer {
     Gc,
     Rc,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     /// It makes no cycle of strong handles.
     Acyclic,
@@ -21,8 +19,7 @@ pub enum Shape {
 
 macro_rules! programs {
     ($(#[doc = $summary:tt] $name:ident: $shape:ident, $module:ident::$function:ident;)*) => {
-        #[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
+        #[derive(Clone, Copy, PartialEq, ValueEnum)]
         pub enum Program {
             $(#[doc = $summary] $name,)*
         }

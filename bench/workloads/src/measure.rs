@@ -3,12 +3,10 @@
 use crate::heap::{Batch, Heap, Mutator, destructors_run};
 use crate::workloads::Workload;
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// The result of one run.
-#[derive(Serialize, Deserialize)]
 pub struct Measurement {
     pub checksum: u64,
     /// Set-up, the steady phase, and reclaiming everything.
@@ -17,8 +15,6 @@ pub struct Measurement {
     pub seconds_per_operation: f64,
     /// The longest batch of the steady phase, its own work included.
     pub worst_pause_seconds: f64,
-    /// This library's count of its objects' bytes after set-up, and the `Vec`s that hold the roots.
-    pub live_bytes: u64,
 }
 
 const SET_UP_BATCH: usize = 256;
@@ -54,7 +50,6 @@ pub fn measure<H: Heap, W: Workload>(mut workload: W) -> Result<Measurement> {
     for steps in batches(workload.set_up_steps(), SET_UP_BATCH) {
         heap.mutate(SetUp(&mut workload, steps));
     }
-    let live_bytes = unknot::stats().live_bytes + workload.roots() * size_of::<usize>();
 
     let operations = workload.operations();
     let steady_start = Instant::now();
@@ -78,13 +73,10 @@ pub fn measure<H: Heap, W: Workload>(mut workload: W) -> Result<Measurement> {
         !H::COLLECTS_CYCLES || run == expected,
         "{run} of {expected} destructors ran"
     );
-    let left = unknot::stats().live_objects;
-    ensure!(left == 0, "{left} objects were never reclaimed");
     Ok(Measurement {
         checksum,
         seconds: total.as_secs_f64(),
         seconds_per_operation: steady.as_secs_f64() / operations as f64,
         worst_pause_seconds: worst_pause.as_secs_f64(),
-        live_bytes: live_bytes as u64,
     })
 }

@@ -66,8 +66,4 @@ impl Workload for Buffers {
         }
         read.into()
     }
-
-    fn roots(&self) -> usize {
-        self.graph.nodes
-    }
 }

@@ -87,10 +87,6 @@ impl Workload for OldHeap {
         let target = self.graph.random_node(mutator);
         partner_value::<M>(&cycle(mutator, M::value(&target), Some(target)))
     }
-
-    fn roots(&self) -> usize {
-        self.graph.nodes
-    }
 }
 
 pub struct Rewire {
@@ -154,9 +150,5 @@ impl Workload for Rewire {
     fn operate<M: Mutator>(&mut self, mutator: &mut M, _index: usize) -> u64 {
         let new = self.new_cycle(mutator);
         M::value(&mutator.replace(Shelf::Table, self.rng.usize(..self.slots), new))
-    }
-
-    fn roots(&self) -> usize {
-        self.graph.nodes + self.slots
     }
 }

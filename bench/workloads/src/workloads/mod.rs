@@ -12,8 +12,7 @@ use crate::measure::{Measurement, measure};
 use buffers::{Buffers, Life};
 use clap::ValueEnum;
 use cycles::{Cycles, CyclesWithDestructors, OldHeap, Rewire};
-use serde::{Deserialize, Serialize};
-use std::num::{NonZeroUsize, ParseIntError};
+use std::num::NonZeroUsize;
 
 /// A set-up phase that builds the long-lived data, and then a steady phase of operations.
 pub trait Workload {
@@ -31,19 +30,13 @@ pub trait Workload {
     /// Returns what it read, for the checksum.
     fn operate<M: Mutator>(&mut self, mutator: &mut M, index: usize) -> u64;
 
-    /// How many handles set-up leaves on the shelves.
-    fn roots(&self) -> usize {
-        0
-    }
-
     /// How many counted destructors have run once everything is reclaimed.
     fn destructors(&self) -> usize {
         0
     }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum WorkloadName {
     /// Binary trees of depth 4 to 17, built and dropped beside one long-lived tree
     Trees,
@@ -61,15 +54,12 @@ pub enum WorkloadName {
     Rewire,
     /// As rewire, with cycles that are read and so grow old, and 0.1 M live objects
     #[value(name = "scale-100k")]
-    #[serde(rename = "scale-100k")]
     Scale100k,
     /// The same, with 1 M live objects
     #[value(name = "scale-1m")]
-    #[serde(rename = "scale-1m")]
     Scale1m,
     /// The same, with 10 M live objects
     #[value(name = "scale-10m")]
-    #[serde(rename = "scale-10m")]
     Scale10m,
     /// 3,000 dead cycles that own 1 MiB each, beside 100,000 live objects
     Buffers,
@@ -117,19 +107,11 @@ impl WorkloadName {
 }
 
 /// Shrinks the workloads, for a quick check or a slow profiler.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Divisor(pub NonZeroUsize);
 
 impl Divisor {
     pub fn apply(self, full_size: usize) -> usize {
         full_size.div_ceil(self.0.get())
-    }
-}
-
-impl std::str::FromStr for Divisor {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, ParseIntError> {
-        text.parse().map(Self)
     }
 }

@@ -5,7 +5,7 @@ use clap::ValueEnum;
 use std::cell::RefCell;
 use std::hint::black_box;
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Operation {
     /// Makes an object that lives on.
     Allocate,
@@ -29,7 +29,8 @@ macro_rules! repeat_on {
         pub fn $function(operation: Operation, count: usize) -> usize {
             use $($Pointer)::+ as Ptr;
 
-            #[derive(gc::Trace)]
+            #[derive(unknot::Trace)]
+            #[trace(crate = unknot)]
             struct Node {
                 number: usize,
                 next: RefCell<Option<Ptr<Node>>>,
@@ -74,8 +75,8 @@ fn repeat<T>(count: usize, mut operation: impl FnMut(usize) -> T) {
 
 repeat_on!(
     on_gc,
-    gc::Gc,
-    |to| gc::closure!([to] |n: usize| -> usize { n + to.number })
+    unknot::Gc,
+    |to| unknot::closure!([to] |n: usize| -> usize { n + to.number })
 );
 repeat_on!(on_rc, std::rc::Rc, |to| Ptr::new(move |n| n + to.number)
     as Ptr<dyn Fn(usize) -> usize>);

@@ -1,5 +1,0 @@
-//! One program, on the system allocator.
-
-fn main() -> anyhow::Result<()> {
-    against_rc::run_one()
-}
