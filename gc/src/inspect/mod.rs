@@ -6,6 +6,21 @@
 
 #![forbid(unsafe_code)]
 
+/// An example that checks one thing about a snapshot of a list.
+macro_rules! example {
+    ($check:literal) => {
+        concat!(
+            "\n# Examples\n\n```\n",
+            "# use gc::{Gc, Root, inspect::*};\n",
+            "let list = Root::named(Gc::new(vec![Gc::new(5)]), \"list\");\n",
+            "let snapshot = snapshot();\n",
+            "let object = snapshot.object(Gc::id(Root::as_gc(&list))).unwrap();\n",
+            $check,
+            "\n```"
+        )
+    };
+}
+
 mod capture;
 mod dot;
 #[cfg(feature = "heapsnapshot")]

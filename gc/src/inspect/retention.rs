@@ -16,6 +16,7 @@ const STEPS_SHOWN: usize = 16;
 ///
 /// `Display` gives the path on one line, and then what is known of its start. If that is
 /// [`Holder::OutsideHandles`], it lists the fields and closures in the heap that may hide one.
+#[doc = example!("assert_eq!(why_alive(&list[0].clone()).steps.len(), 2);")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Retention {
@@ -27,6 +28,7 @@ pub struct Retention {
 }
 
 /// The start of a [`Retention`] path.
+#[doc = example!("assert_eq!(why_alive(&Gc::new(1)).holder, Holder::OnlyThisHandle);")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Holder {
@@ -43,6 +45,7 @@ pub enum Holder {
 }
 
 /// One object on a [`Retention`] path.
+#[doc = example!("assert_eq!(why_alive(&list[0].clone()).steps[0].id, object.id());")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Step {

@@ -36,6 +36,7 @@ pub fn snapshot() -> Snapshot {
 /// The heap as a graph, at one moment. Made by [`snapshot`]. It holds no handle.
 ///
 /// `Display` gives a table of types, the largest first.
+#[doc = example!("assert_eq!(snapshot.objects().len(), 2);")]
 #[derive(Clone)]
 pub struct Snapshot {
     pub(super) nodes: Vec<Node>,
@@ -74,6 +75,7 @@ pub(super) struct Link {
 }
 
 /// Which collections look at an object.
+#[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Generation {
@@ -84,6 +86,7 @@ pub enum Generation {
 }
 
 /// A [`Root`](crate::Root) that holds an object.
+#[doc = example!("assert_eq!(object.roots()[0].location.file(), file!());")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RootInfo {
@@ -94,6 +97,7 @@ pub struct RootInfo {
 }
 
 /// A handle inside an object.
+#[doc = example!("assert_eq!(object.edges().next().unwrap().name, None);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Edge<'a> {
@@ -104,6 +108,7 @@ pub struct Edge<'a> {
 }
 
 /// One object of a [`Snapshot`].
+#[doc = example!("assert!(object.is_reachable() && object.edges().len() == 1);")]
 #[derive(Clone, Copy)]
 pub struct ObjectInfo<'a> {
     snapshot: &'a Snapshot,
@@ -162,21 +167,6 @@ impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.objects()).finish()
     }
-}
-
-/// The example of a method of `ObjectInfo`.
-macro_rules! example {
-    ($check:literal) => {
-        concat!(
-            "\n# Examples\n\n```\n",
-            "# use gc::{Gc, Root, inspect::*};\n",
-            "let list = Root::named(Gc::new(vec![Gc::new(5)]), \"list\");\n",
-            "let snapshot = snapshot();\n",
-            "let object = snapshot.object(Gc::id(Root::as_gc(&list))).unwrap();\n",
-            $check,
-            "\n```"
-        )
-    };
 }
 
 impl<'a> ObjectInfo<'a> {
