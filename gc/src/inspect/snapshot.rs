@@ -5,7 +5,7 @@ use super::names::{Label, Labels, TypeNames, WordMap};
 use super::reach::ReachedBy;
 use crate::ObjectId;
 use crate::collector::Serial;
-use crate::heap::{Hiding, RootSite};
+use crate::heap::Hiding;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
@@ -36,6 +36,7 @@ pub fn snapshot() -> Snapshot {
 /// The heap as a graph, at one moment. Made by [`snapshot`]. It holds no handle.
 ///
 /// `Display` gives a table of types, the largest first.
+#[doc = example!("assert_eq!(snapshot.objects().len(), 2);")]
 #[derive(Clone)]
 pub struct Snapshot {
     pub(super) nodes: Vec<Node>,
@@ -74,16 +75,18 @@ pub(super) struct Link {
 }
 
 /// Which collections look at an object.
+#[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Generation {
     /// All of them.
     Young,
-    /// Only full ones. It has survived one of those, or two young ones.
+    /// Only full ones.
     Old,
 }
 
 /// A [`Root`](crate::Root) that holds an object.
+#[doc = example!("assert_eq!(object.roots()[0].location.file(), file!());")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct RootInfo {
@@ -93,22 +96,8 @@ pub struct RootInfo {
     pub location: &'static Location<'static>,
 }
 
-impl RootInfo {
-    pub(super) fn new(site: &RootSite) -> RootInfo {
-        RootInfo {
-            name: site.name.clone(),
-            location: site.location,
-        }
-    }
-
-    pub(super) fn title(&self) -> String {
-        self.name
-            .as_ref()
-            .map_or("root".into(), |name| format!("root \"{name}\""))
-    }
-}
-
 /// A handle inside an object.
+#[doc = example!("assert_eq!(object.edges().next().unwrap().name, None);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Edge<'a> {
@@ -119,6 +108,7 @@ pub struct Edge<'a> {
 }
 
 /// One object of a [`Snapshot`].
+#[doc = example!("assert!(object.is_reachable() && object.edges().len() == 1);")]
 #[derive(Clone, Copy)]
 pub struct ObjectInfo<'a> {
     snapshot: &'a Snapshot,
@@ -179,21 +169,6 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-/// The example of a method of `ObjectInfo`.
-macro_rules! example {
-    ($check:literal) => {
-        concat!(
-            "\n# Examples\n\n```\n",
-            "# use gc::{Gc, Root, inspect::*};\n",
-            "let list = Root::named(Gc::new(vec![Gc::new(5)]), \"list\");\n",
-            "let snapshot = snapshot();\n",
-            "let object = snapshot.object(Gc::id(Root::as_gc(&list))).unwrap();\n",
-            $check,
-            "\n```"
-        )
-    };
-}
-
 impl<'a> ObjectInfo<'a> {
     fn node(&self) -> &'a Node {
         self.snapshot.node(self.index)
@@ -201,6 +176,10 @@ impl<'a> ObjectInfo<'a> {
 
     pub(super) fn links(&self) -> &'a [Link] {
         &self.snapshot.links[self.node().links.clone()]
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.own_bytes().saturating_add(self.owned_bytes())
     }
 
     pub(super) fn is_root(&self) -> bool {
