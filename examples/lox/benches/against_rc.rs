@@ -12,7 +12,7 @@ const MIB: f64 = 1024.0 * 1024.0;
 /// The tests' cyclic scripts start by setting this, and run here for longer.
 const ROUNDS: (&str, &str) = ("var rounds = 20;", "var rounds = 1000000;");
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 enum Kind {
     Allocation,
     Calls,
@@ -44,8 +44,8 @@ fn main() -> io::Result<()> {
     }
     let on_gc = Path::new(env!("CARGO_BIN_EXE_lox"));
     let on_rc = build_on_rc()?;
-    println!("| Script | Kind | Gc, ms | Rc, ms | Gc / Rc | Gc, peak MiB | Rc, peak MiB |");
-    println!("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+    println!("| Script | Gc/Rc | Peak MiB, Gc/Rc |");
+    println!("|---|---:|---:|");
     for (name, kind) in SCRIPTS {
         let script = tempfile::NamedTempFile::new()?;
         std::fs::write(&script, source(name, kind)?)?;
@@ -60,9 +60,7 @@ fn main() -> io::Result<()> {
         let [gc_time, rc_time] = medians(|run| run.milliseconds);
         let [gc_peak, rc_peak] = medians(|run| run.peak_mebibytes);
         let ratio = gc_time / rc_time;
-        println!(
-            "| {name} | {kind:?} | {gc_time:.0} | {rc_time:.0} | {ratio:.2} | {gc_peak:.1} | {rc_peak:.1} |"
-        );
+        println!("| {name} | {ratio:.2} | {gc_peak:.1}/{rc_peak:.1} |");
     }
     Ok(())
 }

@@ -49,6 +49,7 @@ use std::ptr::NonNull;
 /// assert_eq!(gc::collect().objects_freed, 2);
 /// ```
 #[repr(transparent)]
+#[cfg_attr(gc_nightly, derive(std::marker::CoercePointee))]
 pub struct Gc<T: ?Sized> {
     value: NonNull<T>,
     /// The collector drops the value as the type that it was made with, so that must not vary.

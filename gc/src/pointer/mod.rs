@@ -7,6 +7,7 @@ mod cyclic;
 mod debug;
 mod delegate;
 mod enrol;
+mod equality;
 mod external;
 mod gc;
 mod identity;
@@ -15,6 +16,7 @@ mod placeholder;
 mod raw;
 #[cfg(feature = "serde")]
 mod reading;
+mod recursion;
 mod root;
 mod unique;
 mod unsize;

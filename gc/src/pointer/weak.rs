@@ -25,6 +25,7 @@ const DANGLING: usize = usize::MAX;
 /// assert!(weak.upgrade().is_none());
 /// ```
 #[repr(transparent)]
+#[cfg_attr(gc_nightly, derive(std::marker::CoercePointee))]
 pub struct Weak<T: ?Sized> {
     value: NonNull<T>,
     invariant: PhantomData<*mut T>,

@@ -1,5 +1,6 @@
 //! What dropping a handle calls, when it has more to do than count.
 
+use super::exit::Lifetime;
 use super::{Runtime, with_heap, with_runtime};
 use crate::collector::rc::Heap;
 use crate::heap::Object;
@@ -7,12 +8,26 @@ use std::mem::needs_drop;
 use std::panic::resume_unwind;
 use std::ptr::NonNull;
 
+/// An object does not record its thread, but a thread that has never made one can have no handle.
+#[inline(always)]
+fn check_thread() {
+    if cfg!(debug_assertions) && with_runtime(|runtime| runtime.lifetime.get() == Lifetime::Unused)
+    {
+        let message = "gc: a Gc was dropped on a thread that did not make it. `unsafe impl Send` around \
+            handles is undefined behaviour, even for a closed graph: use `gc::Isolate`\n";
+        // Not `eprintln!`, whose output a test harness would swallow.
+        _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
+        std::process::abort();
+    }
+}
+
 /// Drops the value and frees the object. It is generic so that the drop is a direct call.
 ///
 /// # Safety
 /// `value` must be an object's value, whose last handle has just been uncounted.
 #[inline(never)]
 pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
+    check_thread();
     // Whatever is rare is a tail call, so that this function needs few registers.
     // SAFETY: the caller's promise, and each step follows the one that it must.
     with_heap(|heap| unsafe {
@@ -67,6 +82,7 @@ pub(crate) fn handle_dropped(object: Object) {
         });
     }
 
+    check_thread();
     if !with_heap(|heap| heap.try_nominate_fast(object)) {
         nominate(object);
     }

@@ -110,6 +110,11 @@ impl Runtime {
         });
     }
 
+    /// Whether the program lets collections start without its asking.
+    pub fn is_automatic(&self) -> bool {
+        self.config().automatic && self.suspensions.get() == 0
+    }
+
     pub fn suspend(&self) {
         self.suspensions.set(self.suspensions.get() + 1);
     }
