@@ -215,10 +215,11 @@ fn a_reference_to_a_handle_is_captured_as_a_handle() {
 
 #[test]
 fn some_parameters_may_be_left_untyped() {
+    type Measure = Closure<dyn Fn(&str, usize) -> usize>;
+
     let later = closure!([], |text: &str, extra| text.len() + extra);
-    let later: Closure<dyn Fn(&str, usize) -> usize> = later;
-    let at_once: Closure<dyn Fn(&str, usize) -> usize> =
-        closure!([], |text, extra: usize| text.len() + extra);
+    let later: Measure = later;
+    let at_once: Measure = closure!([], |text, extra: usize| text.len() + extra);
     assert_eq!((later("ab", 1), at_once("ab", 2)), (3, 4));
 }
 
@@ -314,7 +315,7 @@ fn a_dead_closure_may_be_kept_cloned_and_dropped() {
         assert_eq!((live(), Arc::strong_count(&token)), (0, 1));
 
         let dead = kept.take().remove(0);
-        assert_mentions(&panic_message(|| dead()), &["dead Closure"]);
+        assert_mentions(&panic_message(|| dead() + 1), &["dead Closure"]);
         drop(dead.clone());
         drop(dead);
         assert_eq!(Arc::strong_count(&token), 1);

@@ -99,9 +99,10 @@ fn an_rc_of_a_skipped_type_needs_no_attribute() {
     #[trace(skip)]
     struct Source(Opaque);
     #[derive(Trace)]
+    #[allow(clippy::vec_box, reason = "each wrapper is under test")]
     struct Span(
         Rc<Source>,
-        RefCell<Vec<Option<Box<Rc<Source>>>>>,
+        RefCell<Vec<Box<Option<Rc<Source>>>>>,
         Option<Rc<RefCell<Source>>>,
         Link,
     );

@@ -54,7 +54,7 @@ const HONEST: &[fn(Value) -> Value] = &[
     },
     |value| {
         Box::new(Derived::Callbacks(
-            Some(closure!([_kept = value], || {})),
+            Some(closure!([kept = value], || {})),
             None,
             None,
         ))
@@ -110,7 +110,7 @@ proptest! {
         links in prop::collection::vec(prop::collection::vec(0..HONEST.len(), 0..8), 1..5),
         hiding in prop::option::weighted(0.2, 0..HIDING.len()),
     ) {
-        let nodes = Vec::from_iter(links.iter().map(|_| Gc::new(Node::default())));
+        let nodes = links.iter().map(|_| Gc::new(Node::default())).collect::<Vec<_>>();
         for (index, layers) in links.iter().enumerate() {
             let mut value: Value = Box::new(nodes[(index + 1) % nodes.len()].clone());
             if let (0, Some(hiding)) = (index, hiding) {
