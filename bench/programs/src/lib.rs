@@ -24,6 +24,7 @@ mod on_gc {
 }
 
 #[path = "."]
+#[allow(dead_code, reason = "some fields only keep an object alive")]
 mod on_rc {
     use crate::pointers::with_rc::*;
     pub mod programs;

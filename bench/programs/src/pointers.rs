@@ -1,7 +1,7 @@
 //! The same names for `Gc` and for `Rc`, so that each program is written once.
 
 pub mod with_gc {
-    pub use gc::{Gc as Ptr, Weak, WeakMap, closure as callback, suspend};
+    pub use gc::{Gc as Ptr, Trace, Weak, WeakMap, closure as callback, suspend};
 
     pub const COLLECTS: bool = true;
 
@@ -9,17 +9,19 @@ pub mod with_gc {
 }
 
 pub mod with_rc {
+    pub use no_trace::Trace;
     use std::cell::RefCell;
     use std::collections::HashMap;
     pub use std::rc::{Rc as Ptr, Weak};
 
     pub const COLLECTS: bool = false;
 
+    pub trait Trace {}
+
+    impl<T: ?Sized> Trace for T {}
+
     pub type Callback = Ptr<Function>;
 
-    /// Lets a type that holds a callback derive `Trace` on this side too.
-    #[derive(gc::Trace)]
-    #[trace(skip)]
     pub struct Function<F: ?Sized = dyn Fn(usize) -> usize>(pub F);
 
     impl std::ops::Deref for Function {

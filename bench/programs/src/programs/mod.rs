@@ -20,7 +20,6 @@ pub mod worlds;
 use super::*;
 use crate::Scale;
 use crate::random::Rng;
-use gc::Trace;
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::hint::black_box;
