@@ -132,13 +132,16 @@ impl Region {
         // SAFETY: the caller's promise.
         unsafe { mark(self, heap) }?;
         let members = self.members.len();
-        self.members.retain(|&member| {
-            let is_garbage = member.is(Trial::Member);
-            if !is_garbage {
-                survives(member);
-            }
-            is_garbage
-        });
+        self.members.retain(
+            #[inline(always)]
+            |&member| {
+                let is_garbage = member.is(Trial::Member);
+                if !is_garbage {
+                    survives(member);
+                }
+                is_garbage
+            },
+        );
         self.walker.effort.survivors += (members - self.members.len()) as u64;
         Ok(())
     }

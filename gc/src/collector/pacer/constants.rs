@@ -22,13 +22,13 @@ pub const UNSIZED_PER_CHECK: usize = 23;
 /// Once looks at young candidates have traced this many objects in a row for nothing, most are skipped.
 pub const WASTED_YOUNG_LOOKS: u64 = 1024;
 /// Each byte allocated pays for this much work on old candidates that turn out to be alive.
-pub const LOOK_WORK_PER_BYTE: f64 = 1.0 / 256.0;
+pub const LOOK_WORK_PER_BYTE: f64 = 1.0 / 512.0;
 /// Each object that a young collection frees pays for this much, since where some die, more do.
-pub const LOOK_WORK_PER_DEATH: f64 = 0.25;
+pub const LOOK_WORK_PER_DEATH: f64 = 0.125;
 /// An upgrade that may be about to revive garbage pays for this much.
 pub const LOOK_WORK_PER_UPGRADE: f64 = 8.0;
 /// Counting an ordinary object, with its edges, takes about this much work.
-pub const WORK_PER_COUNTED_OBJECT: f64 = 2.0;
+pub const WORK_PER_COUNTED_OBJECT: f64 = 2.5;
 /// A look may trace this many objects however little credit there is, which is enough for most cycles.
 pub const SHORTEST_LOOK: f64 = 256.0;
 
@@ -39,15 +39,17 @@ pub const SHORTEST_LOOK: f64 = 256.0;
 pub const PASS_WORK_PER_BYTE: f64 = 0.5;
 /// A heap that has grown by less needs no full collection.
 pub const LEAST_GROWTH: f64 = MIB;
-/// Up to this much memory is worth less than tracing the same live data again.
+/// Up to this much memory is worth less than tracing the same live data again…
 pub const CHEAP_GROWTH: f64 = 12.0 * MIB;
+/// …and so is this share of what is live.
+pub const CHEAP_SHARE: f64 = 0.25;
 /// Within that, the heap may grow by this much for each unit of work that the last pass spent on live
 /// data.
 pub const GROWTH_PER_WASTED_WORK: f64 = 64.0;
 /// The heap may grow during a pass by this share of its size and `CHEAP_GROWTH`…
 pub const MOST_LAG: f64 = 0.125;
-/// …and for each byte beyond that, the pass must have done this much work.
-pub const ARREARS_PER_BYTE: f64 = 2.0;
+/// …and beyond that, a slice does this much work for each byte allocated, however long that makes it.
+pub const ARREARS_PER_BYTE: f64 = 0.5;
 /// A pass spends about this much on an ordinary live object…
 pub const WORK_PER_LIVE_OBJECT: f64 = 4.0;
 /// …and up to this many times as much on a dead one.

@@ -37,6 +37,8 @@ struct FullAccount {
 pub(super) struct Pacer {
     /// What the gauges' clock and their count of objects said at the last tick.
     last_tick: (usize, usize),
+    /// The bytes allocated before each of the last two ticks.
+    strides: [f64; 2],
     /// The clock at the last young collection, and how long the next may wait.
     round_start: usize,
     round_bytes: f64,
@@ -68,6 +70,7 @@ impl Pacer {
     pub const fn new() -> Pacer {
         Pacer {
             last_tick: (0, 0),
+            strides: [0.0; 2],
             round_start: 0,
             round_bytes: f64::INFINITY,
             opaque: 0,
@@ -96,18 +99,21 @@ impl Pacer {
     /// The bytes that may be allocated before a young collection is due, if any candidate waits.
     #[inline]
     pub fn rest_of_round(&self, clock: usize, config: &Config) -> usize {
-        let length = (self.round_bytes as usize).min(config.young_bytes);
+        let length = match self.round_bytes < LEAST_GROWTH {
+            true => (self.round_bytes as usize).min(config.young_bytes),
+            false => config.young_bytes,
+        };
         let length = if self.has_more { 0 } else { length };
         length.saturating_sub(clock.wrapping_sub(self.round_start))
     }
 
     /// Takes in a young collection, or with an empty outcome that there was nothing for one to do.
     #[inline]
-    pub fn end_round(&mut self, clock: usize, done: Outcome, has_more: bool, config: &Config) {
+    pub fn end_round(&mut self, clock: usize, done: Outcome, has_more: bool) {
         let elapsed = clock
             .wrapping_sub(self.round_start)
             .saturating_sub(done.discovered);
-        self.round_bytes = (2.0 * self.round_bytes + 1.0).min(config.young_bytes as f64);
+        self.round_bytes = (2.0 * self.round_bytes + 1.0).min(LEAST_GROWTH);
         if done.discovered > 0 {
             let most = elapsed as f64 * DISCOVERIES_PER_ROUND / done.discovered as f64;
             self.round_bytes = self.round_bytes.min(most);
@@ -115,14 +121,17 @@ impl Pacer {
         (self.round_start, self.has_more) = (clock, has_more);
         self.opaque = done.opaque_left;
         self.looks.note_deaths(done.died_objects);
-        if done.discovered > 0 {
-            self.looks.note_useful();
-        }
         if done.survivors > 0 {
             let small =
                 done.small_buffers as f64 / (done.survivors as usize + done.died_objects) as f64;
             self.small_per_survivor += (small - self.small_per_survivor) / 8.0;
         }
+    }
+
+    /// Whether young collections are coming sooner, on account of buffers that had grown unseen.
+    #[inline]
+    pub fn has_found_buffers(&self) -> bool {
+        self.round_bytes < LONGEST_TICK
     }
 
     /// Takes in buffers that have been found outside a collection. Where there was one, there may soon be more.
@@ -173,6 +182,7 @@ impl Pacer {
             self.floor.0.least(gauges.level),
             self.floor.1.min(gauges.live_objects),
         );
+        self.strides = [bytes, self.strides[0]];
         self.turnover += objects + bytes / BYTES_PER_OBJECT;
         self.looks.note_allocation(bytes, config);
         self.credit += bytes * PASS_WORK_PER_BYTE;
@@ -182,14 +192,14 @@ impl Pacer {
         }
     }
 
-    /// The work that the pass must do at once, so that a few large allocations do not outrun it.
+    /// The work that a slice must do, so that a run of large allocations does not outrun the pass. One alone
+    /// is made up for by the slices that follow.
     fn arrears(&self, gauges: &Gauges) -> usize {
-        self.account
-            .map_or(0, |FullAccount { at_start, done, .. }| {
-                let grown = gauges.level.less(at_start.level).bytes();
-                let late = grown - MOST_LAG * (at_start.level.bytes() + CHEAP_GROWTH);
-                (late * ARREARS_PER_BYTE - done.work as f64) as usize
-            })
+        self.account.map_or(0, |account| {
+            let start = account.at_start.level;
+            let late = gauges.level.less(start).bytes() - MOST_LAG * (start.bytes() + CHEAP_GROWTH);
+            (late.min(self.strides[0]).min(self.strides[1]) * ARREARS_PER_BYTE) as usize
+        })
     }
 
     /// How far the heap has grown since the last full collection.
@@ -202,7 +212,8 @@ impl Pacer {
     fn most_growth(&self, config: &Config) -> f64 {
         let survived = self.floor.0.bytes() + self.small_live_buffers;
         let share = survived * (config.growth_factor - 1.0);
-        let cheap = (self.wasted_work * GROWTH_PER_WASTED_WORK).min(CHEAP_GROWTH);
+        let cheap =
+            (self.wasted_work * GROWTH_PER_WASTED_WORK).min(CHEAP_GROWTH + CHEAP_SHARE * survived);
         let growth = (share + cheap).max(LEAST_GROWTH);
         config.soft_limit.map_or(growth, |limit| {
             let half_the_room = (limit as f64 - survived) / 2.0;

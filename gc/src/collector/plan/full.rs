@@ -5,7 +5,7 @@ use super::{Cause, Collector};
 use crate::collector::cycle::{Region, Scope};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{Object, OutOfMemory, Queue, Role, Trial};
+use crate::heap::{End, Object, OutOfMemory, Queue, Role, Trial};
 
 impl Collector {
     pub fn collect_full(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
@@ -93,7 +93,13 @@ impl Collector {
         let region = &mut self.region;
         region.begin();
         let has_more = heap.tracing(|| {
-            let has_more = look_at_old(heap, region, &mut Looks::at_all(Region::SMALL_GROUP), 1)?;
+            let has_more = look_at_old(
+                heap,
+                region,
+                &mut Looks::at_all(Region::SMALL_GROUP),
+                1,
+                End::Oldest,
+            )?;
             // SAFETY: they have just been counted.
             unsafe { spare_survivors(heap, region, Cause::Program) }.map(|_| has_more)
         })?;

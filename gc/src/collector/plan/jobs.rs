@@ -78,7 +78,7 @@ impl Collector {
         let before = Readings::take(heap, &self.region);
         let has_more = self.collect_young(heap, config.young_work(), Cause::Pacer)?;
         let done = before.outcome(heap, &self.region);
-        (self.pacer).end_round(heap.accounts.clock(), done, has_more, config);
+        (self.pacer).end_round(heap.accounts.clock(), done, has_more);
         self.young_collections += 1;
         Ok(())
     }

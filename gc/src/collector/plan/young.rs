@@ -13,8 +13,9 @@ use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue};
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
 const MOST_SEEDS: usize = 2 * BATCH;
-/// While young candidates are not worth a look, this many of each span get a short one all the same.
-const SAMPLE: usize = 2;
+/// While young candidates are not worth a look, each size of object still gets one with this many seeds and
+/// this much reach.
+const SAMPLE: (usize, usize) = (2, 8);
 
 impl Collector {
     /// Looks at the candidates that wait, for about `budget` work in each generation. Says whether it left
@@ -26,8 +27,8 @@ impl Collector {
         budget: usize,
         cause: Cause,
     ) -> Result<bool, OutOfMemory> {
-        // While objects of unknown size are being made, no garbage is known to be able to wait for a pass.
-        let is_urgent = heap.accounts.any_opaque.take();
+        // While objects of unknown size are being made, or buffers are being discovered, a pass may come too late.
+        let is_urgent = heap.accounts.any_opaque.take() || self.pacer.has_found_buffers();
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
         if is_urgent && !looks.has_credit() {
             looks.note_opaque();
@@ -37,7 +38,9 @@ impl Collector {
             region.begin();
             // The old come first, since their groups may take in young objects, but not the other way round.
             if cause == Cause::Pacer && heap.space.candidates.spans(Queue::Old) > 0 {
-                has_more = look_at_old(heap, region, looks, budget)?;
+                // The newest are the likeliest to be in use. But a backlog of live ones must not hold them up.
+                let end = if is_urgent { End::Newest } else { End::Oldest };
+                has_more = look_at_old(heap, region, looks, budget, end)?;
             }
             let may_skip = cause == Cause::Pacer && !is_urgent && looks.are_wasted_on_the_young();
             has_more |= look_at_young(heap, region, looks, budget, may_skip)?;
@@ -94,12 +97,18 @@ fn look_at_young(
             heap.spare(seed);
         }
     };
-    let mut buffer = [Object::DANGLING; MOST_SEEDS];
+    let (mut buffer, mut sampled_size) = ([Object::DANGLING; MOST_SEEDS], None);
     // SAFETY: counting frees nothing, and each candidate that it passes is acquitted, parked or a member.
     while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, End::Oldest) } {
         while !scan.is_through() {
+            if may_skip && sampled_size == Some(scan.slot_bytes()) {
+                for &mut seed in scan.next_waiting(Generation::Young, &mut buffer) {
+                    heap.park_unseen(seed);
+                }
+                continue;
+            }
             let (most, reach) = if may_skip {
-                (SAMPLE, BATCH / 2)
+                SAMPLE
             } else {
                 (MOST_SEEDS, budget)
             };
@@ -114,12 +123,7 @@ fn look_at_young(
                 Verdict::Garbage => looks.note_useful(),
             }
             may_skip &= verdict == Verdict::Open;
-            while may_skip && !scan.is_through() {
-                for &mut seed in scan.next_waiting(Generation::Young, &mut buffer) {
-                    heap.promote(seed);
-                    heap.spare(seed);
-                }
-            }
+            sampled_size = Some(scan.slot_bytes());
             if region.walker.work() >= limit && !scan.is_through() {
                 scan.stop_before(last);
                 return Ok(true);
@@ -133,14 +137,14 @@ fn look_at_young(
     Ok(false)
 }
 
-/// Looks at old candidates for as long as there is credit. The newest come first, so that a backlog of live
-/// ones holds up no garbage. Says whether the budget ran out first.
+/// Looks at old candidates for as long as there is credit. Says whether the budget ran out first.
 #[inline(never)]
 pub(super) fn look_at_old(
     heap: &Heap,
     region: &mut Region,
     looks: &mut Looks,
     budget: usize,
+    end: End,
 ) -> Result<bool, OutOfMemory> {
     let limit = region.walker.work().saturating_add(budget as u64);
     let (mut buffer, mut most) = ([Object::DANGLING; MOST_SEEDS], 1);
@@ -149,10 +153,10 @@ pub(super) fn look_at_old(
     }
     while looks.may_go_on() {
         // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
-        let Some(mut scan) = (unsafe { heap.space.candidates.scan(Queue::Old, End::Newest) })
-        else {
+        let Some(mut scan) = (unsafe { heap.space.candidates.scan(Queue::Old, end) }) else {
             break;
         };
+        let condemned = region.sweep.unswept().len();
         while !scan.is_through() {
             // No group of this size could account for all the handles of an object that has more.
             let (reach, is_curious) = (looks.reach(), looks.has_credit_to_spare());
@@ -194,7 +198,9 @@ pub(super) fn look_at_old(
         }
         let before = region.walker.work();
         region.walker.step(scan.finish() + 1);
-        looks.pay(region.walker.work() - before);
+        if region.sweep.unswept().len() == condemned {
+            looks.pay(region.walker.work() - before);
+        }
         if region.walker.work() >= limit {
             return Ok(true);
         }

@@ -48,6 +48,15 @@ impl Heap {
         }
     }
 
+    /// Parks a young candidate without a look. It becomes old, so a fall in its count will bring one.
+    #[inline(always)]
+    pub(in crate::collector) fn park_unseen(&self, candidate: Object) {
+        self.promote(candidate);
+        candidate.dismiss();
+        candidate.park();
+        self.space.candidates.insert(candidate, Queue::Parked);
+    }
+
     #[inline(always)]
     fn age(&self, object: Object) {
         match object.is(Age::New) {

@@ -6,6 +6,7 @@ use crate::collector::Config;
 use crate::collector::pacer::{Job, Outcome, UNSIZED_PER_CHECK};
 use crate::collector::plan::{Cause, SliceBudgets};
 use crate::heap::Object;
+use std::cell::Ref;
 
 /// While nothing may be collected, allocation looks this often at whether that has changed.
 const BLOCKED_TICK: usize = 16 * 1024;
@@ -35,50 +36,58 @@ impl Runtime {
     #[inline(always)]
     pub(super) fn pace(&self, requested: usize) -> usize {
         let (heap, config) = (&self.heap, &self.config());
-        if !self.may_collect_unasked() || self.is_collecting() {
+        let (accounts, candidates) = (&heap.accounts, &heap.space.candidates);
+        accounts.awaits_candidate.set(false);
+        if self.is_collecting() {
             return BLOCKED_TICK;
-        }
-        if config.stress {
+        } else if !self.may_collect_unasked() || !config.automatic && !config.stress {
+            accounts.unsized_left.set(usize::MAX);
+            return if config.automatic {
+                BLOCKED_TICK
+            } else {
+                usize::MAX / 2
+            };
+        } else if config.stress {
             self.collect_all().resume();
             return 0;
         }
-        if !config.automatic {
-            return usize::MAX / 2;
-        }
-        let (accounts, candidates) = (&heap.accounts, &heap.space.candidates);
-        let rest_of_round = || {
-            self.collector
-                .borrow()
-                .pacer
-                .rest_of_round(accounts.clock(), config)
-        };
+        let pacer = || Ref::map(self.collector.borrow(), |collector| &collector.pacer);
+        let rest_of_round = || pacer().rest_of_round(accounts.clock(), config);
         let rest_of_tick = || {
             let (last_tick, wait) = self.next_tick.get();
             wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
         };
-        accounts.awaits_candidate.set(false);
-        if candidates.any_waiting() && accounts.unsized_left.get() > UNSIZED_PER_CHECK {
-            accounts.unsized_left.set(UNSIZED_PER_CHECK - 1);
-        }
-        if accounts.unsized_left.get() == 0 && candidates.any_waiting() {
-            self.collector.borrow_mut().sample(heap);
-            if !accounts.any_opaque.get() {
-                accounts.unsized_left.set(UNSIZED_PER_CHECK);
-            }
+        if candidates.any_waiting() {
+            self.take_stock();
         }
         if accounts.unsized_left.get() == 0 || rest_of_round() == 0 {
             self.end_round(config);
         }
-        if rest_of_tick() == 0 || self.collector.borrow().pacer.has_piled_up() {
+        if rest_of_tick() == 0 || pacer().has_piled_up() {
             self.tick(requested, config);
         }
-        match rest_of_round() {
-            // Where the last round found nothing to look at, the next can wait for a candidate.
-            _ if accounts.unsized_left.get() > UNSIZED_PER_CHECK && !candidates.any_waiting() => {
-                accounts.awaits_candidate.set(true);
-                rest_of_tick()
+        // If the last round found nothing to look at, the next can wait for a candidate.
+        let is_idle = accounts.unsized_left.get() > UNSIZED_PER_CHECK && !candidates.any_waiting();
+        accounts.awaits_candidate.set(is_idle);
+        match is_idle {
+            true => rest_of_tick(),
+            false => rest_of_tick().min(rest_of_round()),
+        }
+    }
+
+    /// Keeps count of the objects of unknown size while a candidate waits. When the count runs out, it weighs
+    /// a few candidates. If that cannot tell enough, the count stays out, which makes a young collection due.
+    #[inline(always)]
+    fn take_stock(&self) {
+        let accounts = &self.heap.accounts;
+        match accounts.unsized_left.get() {
+            0 => {
+                self.collector.borrow_mut().sample(&self.heap);
+                if !accounts.any_opaque.get() {
+                    accounts.unsized_left.set(UNSIZED_PER_CHECK);
+                }
             }
-            rest => rest.min(rest_of_tick()),
+            left => accounts.unsized_left.set(left.min(UNSIZED_PER_CHECK)),
         }
     }
 
@@ -101,7 +110,7 @@ impl Runtime {
                 ..Outcome::default()
             };
             let pacer = &mut self.collector.borrow_mut().pacer;
-            pacer.end_round(heap.accounts.clock(), done, false, config);
+            pacer.end_round(heap.accounts.clock(), done, false);
         }
     }
 
@@ -149,7 +158,7 @@ impl Runtime {
             drop(collector);
             let config = self.config();
             let is_allowed = config.automatic && self.may_collect_unasked() && !self.is_exiting();
-            if self.heap.note_unsized(false) && is_allowed {
+            if is_allowed && self.heap.note_unsized(false) {
                 self.end_round(&config);
             }
         }

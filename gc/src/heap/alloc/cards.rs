@@ -261,6 +261,10 @@ impl Scan<'_> {
         &mut into[..length]
     }
 
+    pub fn slot_bytes(&self) -> usize {
+        self.span.slot_bytes()
+    }
+
     /// Whether it has given every slot.
     #[inline(always)]
     pub fn is_through(&self) -> bool {
