@@ -39,7 +39,7 @@ pub use walk::Walk;
 ///   rule too.
 /// - A collection whose clones share nodes, as a persistent map's do, does not own its elements
 ///   exclusively. Do not report them.
-/// - Any allocation may call `trace`. Do not look at, or report, contents that are mutably borrowed
+/// - Any allocation, and `Weak::upgrade`, may call `trace`. Do not look at, or report, contents that are mutably borrowed
 ///   at that moment, as those of an `UnsafeCell` can be.
 /// - A deeply nested part that you trace may be read after your `trace` has returned, though before
 ///   the program goes on. So do not trace a temporary, or what another thread could change by then.
