@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 /// The objects and elements that the collector may walk for each of the program's acts.
-const WALKS_PER_ACT: usize = 48;
+const WALKS_PER_ACT: usize = 32;
 
 #[derive(Trace, Default)]
 struct Object {

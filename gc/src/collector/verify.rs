@@ -118,7 +118,7 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
         accounts.zombies.get(),
         accounts.old.get(),
         accounts.recorded.get(),
-        accounts.opaque.get(),
+        accounts.opaque(),
     );
     Invariant::Accounts.check(found == booked, (found, booked));
 }

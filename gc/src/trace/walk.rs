@@ -298,7 +298,7 @@ impl Walk<'_> {
 
         /// A `T` that a user's code traces, and which has these facts.
         pub(super) fn by_hand<T: ?Sized>(&mut self, facts: Facts, trace: impl FnOnce(&mut Tracer)) {
-            self.opaque_if(true);
+            self.opaque_if(needs_drop::<T>());
             match self {
                 // It may take a lock that the visitor cannot hold on to. But then it has no handle.
                 Walk::Trace(visitor) | Walk::Name(visitor) if is_send::<T>() => {

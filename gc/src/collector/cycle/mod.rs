@@ -22,4 +22,4 @@ pub(super) use judge::Verdict;
 pub(super) use region::{Colours, Region};
 pub(super) use scales::Scales;
 pub(crate) use serials::{Serial, Serials};
-pub(super) use walker::{BATCH, Effort, Entries, Walker};
+pub(super) use walker::{BATCH, Entries, Walker};

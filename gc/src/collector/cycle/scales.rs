@@ -25,15 +25,16 @@ impl Scales {
     }
 
     /// Weighs a few candidates, which stand for their kind, and what the newest owns alone. One that has come
-    /// to own something of unknown size is counted as opaque.
-    pub fn weigh_samples(&mut self, heap: &Heap) {
+    /// to own something of unknown size is counted as opaque. Says whether any has grown.
+    pub fn weigh_samples(&mut self, heap: &Heap) -> bool {
+        let mut has_grown = false;
         let [newest, previous, first] = heap.space.candidates.samples();
         for (mut next, objects) in [(newest, NEIGHBOURS), (previous, 1), (first, 1)] {
             for _ in 0..objects {
                 let Some(object) = next.filter(|object| object.is_traceable()) else {
                     break;
                 };
-                self.weigh(heap, object);
+                has_grown |= self.weigh(heap, object);
                 if self.visitor.saw_user_drop {
                     heap.count_as_opaque(object);
                 }
@@ -42,6 +43,7 @@ impl Scales {
                 next = self.visitor.edges.iter().copied().find(is_owned);
             }
         }
+        has_grown
     }
 
     /// Records the object's buffers, if it is traceable and they are large. Says whether they have grown.

@@ -62,6 +62,7 @@ impl Walker {
 
     /// Forgets the edges, and whatever a `trace` that panicked left behind.
     pub fn reset(&mut self) {
+        self.step(self.granted.saturating_sub(self.visitor.fuel));
         let small_buffers = self.visitor.owned_bytes;
         self.visitor.reset();
         (self.visitor.owned_bytes, self.granted) = (small_buffers, self.visitor.fuel);
@@ -223,7 +224,8 @@ impl Walker {
         cursor: Cursor,
         work: usize,
     ) -> Result<Option<Cursor>, OutOfMemory> {
-        self.refuel(usize::MAX);
+        // A window takes no fuel, and counts what it walks.
+        self.refuel(0);
         let small_buffers = self.visitor.owned_bytes;
         // SAFETY: the caller's promise.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };

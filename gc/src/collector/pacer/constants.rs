@@ -9,6 +9,8 @@ const MIB: f64 = 1024.0 * KIB;
 pub const LONGEST_TICK: f64 = 16.0 * KIB;
 /// With no candidate waiting and no pass under way, there is little to consult it about.
 pub const IDLE_TICK: f64 = 64.0 * KIB;
+/// Such a tick also lasts for this many objects of the size at hand.
+pub const IDLE_OBJECTS: f64 = 256.0;
 /// A tick is at most this share of a limit, since its objects may own a hundred times their size.
 pub const LIMITED_TICK: f64 = 1.0 / 1024.0;
 
@@ -48,8 +50,8 @@ pub const CHEAP_SHARE: f64 = 0.25;
 pub const GROWTH_PER_WASTED_WORK: f64 = 64.0;
 /// The heap may grow during a pass by this share of its size and `CHEAP_GROWTH`…
 pub const MOST_LAG: f64 = 0.125;
-/// …and beyond that, a slice does this much work for each byte allocated, however long that makes it.
-pub const ARREARS_PER_BYTE: f64 = 0.5;
+/// …and for each byte beyond that, the pass must have done this much work, however long a pause it takes.
+pub const ARREARS_PER_BYTE: f64 = 2.0;
 /// A pass spends about this much on an ordinary live object…
 pub const WORK_PER_LIVE_OBJECT: f64 = 4.0;
 /// …and up to this many times as much on a dead one.

@@ -1,20 +1,22 @@
 //! When to collect, and how much at a time. Counters go in and a decision comes out: the pacer has no
 //! clock but the bytes allocated, and does not touch the heap.
 //!
-//! Allocation earns credit, each job is paid for out of it, and no job starts while its credit is spent.
-//! So whatever starts collections, their work is bounded by a constant times what is allocated.
+//! Allocation earns credit, each pass is paid for out of it, and no slice starts while it is spent. So
+//! whatever starts passes, their work is bounded by a constant times what is allocated.
 
 mod config;
 mod constants;
 mod looks;
 mod readings;
+mod rounds;
 
 pub use config::Config;
-pub(super) use looks::Looks;
-pub(super) use readings::{Gauges, Level, Outcome};
-
 pub(super) use constants::UNSIZED_PER_CHECK;
+pub(super) use looks::Looks;
+pub(super) use readings::{Gauges, Tally};
+
 use constants::*;
+use rounds::Rounds;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Job {
@@ -28,40 +30,40 @@ pub(super) enum Job {
 
 /// The account of the full collection that is under way.
 #[derive(Clone, Copy)]
-struct FullAccount {
-    at_start: Gauges,
+struct Account {
+    start: Gauges,
     is_for_turnover: bool,
-    done: Outcome,
+    done: Tally,
+    /// The most that has been allocated between two ticks.
+    longest_stride: f64,
+}
+
+/// What the heap has had since the last full collection: at the least, and as that found it.
+struct Floor {
+    bytes: usize,
+    objects: usize,
+    opaque: usize,
+    /// The work that it spent on live data.
+    wasted_work: f64,
 }
 
 pub(super) struct Pacer {
+    pub rounds: Rounds,
+    pub looks: Looks,
     /// What the gauges' clock and their count of objects said at the last tick.
     last_tick: (usize, usize),
-    /// The bytes allocated before each of the last two ticks.
-    strides: [f64; 2],
-    /// The clock at the last young collection, and how long the next may wait.
-    round_start: usize,
-    round_bytes: f64,
-    /// The opaque objects that it left, and the least rise in those that is worth a pass.
-    opaque: usize,
-    least_pile: usize,
-    /// Whether that collection ran out of budget, so that the next is due at once.
-    has_more: bool,
-    pub looks: Looks,
     /// The work on passes that allocation has paid for, and no job has done yet.
     credit: f64,
     /// What was last taken from that.
     last_cost: f64,
-    account: Option<FullAccount>,
-    /// The lowest level since the last full collection, and the fewest objects.
-    floor: (Level, usize),
-    /// The buffers that are too small to record, for each object that young collections have lately spared.
-    small_per_survivor: f64,
-    /// What the last full collection found alive: small buffers, opaque objects, and its work on live data.
-    small_live_buffers: f64,
-    live_opaque: usize,
-    wasted_work: f64,
-    /// The objects made since then, and how many there may be for each that exists.
+    account: Option<Account>,
+    floor: Floor,
+    /// The buffers that are too small to record, for each object that young collections have lately traced.
+    small_per_object: f64,
+    /// The opaque objects that the last young collection left, and the least rise that is worth a pass.
+    opaque: usize,
+    least_pile: usize,
+    /// The objects made since the last full collection, and how many there may be for each that exists.
     turnover: f64,
     most_turnover: f64,
 }
@@ -69,22 +71,21 @@ pub(super) struct Pacer {
 impl Pacer {
     pub const fn new() -> Pacer {
         Pacer {
-            last_tick: (0, 0),
-            strides: [0.0; 2],
-            round_start: 0,
-            round_bytes: f64::INFINITY,
-            opaque: 0,
-            least_pile: FEW_OPAQUE,
-            has_more: false,
+            rounds: Rounds::FIRST,
             looks: Looks::at_all(0),
+            last_tick: (0, 0),
             credit: 0.0,
             last_cost: 0.0,
             account: None,
-            floor: (Level::ZERO, 0),
-            small_per_survivor: 0.0,
-            small_live_buffers: 0.0,
-            live_opaque: 0,
-            wasted_work: 0.0,
+            floor: Floor {
+                bytes: 0,
+                objects: 0,
+                opaque: 0,
+                wasted_work: 0.0,
+            },
+            small_per_object: 0.0,
+            opaque: 0,
+            least_pile: FEW_OPAQUE,
             turnover: 0.0,
             most_turnover: LEAST_TURNOVER,
         }
@@ -96,48 +97,15 @@ impl Pacer {
         self.credit + self.last_cost >= 0.0
     }
 
-    /// The bytes that may be allocated before a young collection is due, if any candidate waits.
+    /// Takes in a young collection, or with an empty tally that there was nothing for one to do.
     #[inline]
-    pub fn rest_of_round(&self, clock: usize, config: &Config) -> usize {
-        let length = match self.round_bytes < LEAST_GROWTH {
-            true => (self.round_bytes as usize).min(config.young_bytes),
-            false => config.young_bytes,
-        };
-        let length = if self.has_more { 0 } else { length };
-        length.saturating_sub(clock.wrapping_sub(self.round_start))
-    }
-
-    /// Takes in a young collection, or with an empty outcome that there was nothing for one to do.
-    #[inline]
-    pub fn end_round(&mut self, clock: usize, done: Outcome, has_more: bool) {
-        let elapsed = clock
-            .wrapping_sub(self.round_start)
-            .saturating_sub(done.discovered);
-        self.round_bytes = (2.0 * self.round_bytes + 1.0).min(LEAST_GROWTH);
-        if done.discovered > 0 {
-            let most = elapsed as f64 * DISCOVERIES_PER_ROUND / done.discovered as f64;
-            self.round_bytes = self.round_bytes.min(most);
-        }
-        (self.round_start, self.has_more) = (clock, has_more);
-        self.opaque = done.opaque_left;
-        self.looks.note_deaths(done.died_objects);
+    pub fn end_round(&mut self, clock: usize, opaque: usize, done: Tally, has_more: bool) {
+        self.rounds.end(clock, done, has_more);
+        self.looks.note_deaths(done.dead_objects);
+        self.opaque = opaque;
         if done.survivors > 0 {
-            let small =
-                done.small_buffers as f64 / (done.survivors as usize + done.died_objects) as f64;
-            self.small_per_survivor += (small - self.small_per_survivor) / 8.0;
-        }
-    }
-
-    /// Whether young collections are coming sooner, on account of buffers that had grown unseen.
-    #[inline]
-    pub fn has_found_buffers(&self) -> bool {
-        self.round_bytes < LONGEST_TICK
-    }
-
-    /// Takes in buffers that have been found outside a collection. Where there was one, there may soon be more.
-    pub fn note_discovery(&mut self, bytes: usize) {
-        if bytes > 0 {
-            self.round_bytes = 0.0;
+            let small = done.small_buffers as f64 / (done.survivors + done.dead_objects) as f64;
+            self.small_per_object += (small - self.small_per_object) / 8.0;
         }
     }
 
@@ -155,34 +123,33 @@ impl Pacer {
         let most_growth = self.most_growth(config);
         self.least_pile = FEW_OPAQUE.max((most_growth / OPAQUE_BYTES) as usize);
         if self.has_piled_up() {
-            // The pile pays for the pass, and is counted from anew when that ends.
+            // The pile pays for the pass, and is counted anew when that ends.
             self.credit = self.credit.max(config.pause_work as f64);
         }
+        let (credit, least) = (self.credit as usize, config.slice_work());
         if gauges.is_busy {
-            let work = (self.credit as usize).min(config.pause_work.max(self.arrears(gauges)));
-            return (work >= config.slice_work()).then_some(Job::Slice(work));
+            let work = credit.min(config.pause_work.max(self.arrears(gauges)));
+            return (work >= least).then_some(Job::Slice(work));
         }
         if !gauges.any_left_to_a_pass {
-            self.live_opaque = self.live_opaque.max(self.opaque);
+            self.floor.opaque = self.floor.opaque.max(self.opaque);
             return None;
         }
-        let is_due = self.has_piled_up()
-            || self.growth(gauges) >= most_growth
-            || self.has_turned_over(gauges);
-        (is_due && self.credit >= config.slice_work() as f64)
-            .then_some(Job::StartPass(config.slice_work()))
+        let has_grown = self.growth(gauges) >= most_growth || self.has_piled_up();
+        let is_due = has_grown || self.has_turned_over(gauges);
+        (is_due && credit >= least).then_some(Job::StartPass(least))
     }
 
     fn observe(&mut self, gauges: &Gauges, config: &Config) {
         let (clock, objects) = (gauges.clock, gauges.allocated_objects);
         let before = std::mem::replace(&mut self.last_tick, (clock, objects));
         let objects = objects.wrapping_sub(before.1) as f64;
-        let bytes = clock.wrapping_sub(before.0) as f64 + objects * self.small_per_survivor;
-        self.floor = (
-            self.floor.0.least(gauges.level),
-            self.floor.1.min(gauges.live_objects),
-        );
-        self.strides = [bytes, self.strides[0]];
+        let bytes = clock.wrapping_sub(before.0) as f64 + objects * self.small_per_object;
+        self.floor.bytes = self.floor.bytes.min(gauges.bytes);
+        self.floor.objects = self.floor.objects.min(gauges.objects);
+        if let Some(account) = &mut self.account {
+            account.longest_stride = account.longest_stride.max(bytes);
+        }
         self.turnover += objects + bytes / BYTES_PER_OBJECT;
         self.looks.note_allocation(bytes, config);
         self.credit += bytes * PASS_WORK_PER_BYTE;
@@ -192,44 +159,42 @@ impl Pacer {
         }
     }
 
-    /// The work that a slice must do, so that a run of large allocations does not outrun the pass. One alone
-    /// is made up for by the slices that follow.
+    /// The work that a slice must do, so that large allocations do not outrun the pass. One alone is made up
+    /// for by the slices that follow it.
     fn arrears(&self, gauges: &Gauges) -> usize {
         self.account.map_or(0, |account| {
-            let start = account.at_start.level;
-            let late = gauges.level.less(start).bytes() - MOST_LAG * (start.bytes() + CHEAP_GROWTH);
-            (late.min(self.strides[0]).min(self.strides[1]) * ARREARS_PER_BYTE) as usize
+            let start = account.start.bytes as f64;
+            let allowed = start + MOST_LAG * (start + CHEAP_GROWTH) + account.longest_stride;
+            ((gauges.bytes as f64 - allowed) * ARREARS_PER_BYTE - account.done.work as f64) as usize
         })
     }
 
     /// How far the heap has grown since the last full collection.
     fn growth(&self, gauges: &Gauges) -> f64 {
-        let objects = gauges.live_objects.saturating_sub(self.floor.1);
-        gauges.level.less(self.floor.0).bytes() + objects as f64 * self.small_per_survivor
+        let objects = (gauges.objects - self.floor.objects) as f64;
+        (gauges.bytes - self.floor.bytes) as f64 + objects * self.small_per_object
     }
 
     /// How far it may grow before the next starts.
     fn most_growth(&self, config: &Config) -> f64 {
-        let survived = self.floor.0.bytes() + self.small_live_buffers;
-        let share = survived * (config.growth_factor - 1.0);
-        let cheap =
-            (self.wasted_work * GROWTH_PER_WASTED_WORK).min(CHEAP_GROWTH + CHEAP_SHARE * survived);
-        let growth = (share + cheap).max(LEAST_GROWTH);
-        config.soft_limit.map_or(growth, |limit| {
-            let half_the_room = (limit as f64 - survived) / 2.0;
-            growth.min(half_the_room.max(limit as f64 * SOFT_MARGIN))
-        })
+        let survived = self.floor.bytes as f64;
+        let cheap = self.floor.wasted_work * GROWTH_PER_WASTED_WORK;
+        let growth = survived * (config.growth_factor - 1.0)
+            + cheap.min(CHEAP_GROWTH + CHEAP_SHARE * survived);
+        let half_the_room = |limit: f64| ((limit - survived) / 2.0).max(limit * SOFT_MARGIN);
+        let room = (config.soft_limit).map_or(f64::MAX, |limit| half_the_room(limit as f64));
+        growth.max(LEAST_GROWTH).min(room)
     }
 
     /// Whether young collections leave so many more opaque objects that some may be garbage which they miss.
     #[inline]
     pub fn has_piled_up(&self) -> bool {
-        self.opaque >= self.live_opaque + (self.live_opaque / 2).max(self.least_pile)
+        self.opaque.saturating_sub(self.floor.opaque) >= self.least_pile.max(self.floor.opaque / 2)
     }
 
     /// A large structure can die in a heap that then never grows.
     fn has_turned_over(&self, gauges: &Gauges) -> bool {
-        let objects = (gauges.live_objects as f64).max(self.wasted_work / WORK_PER_LIVE_OBJECT);
+        let objects = (gauges.objects as f64).max(self.floor.wasted_work / WORK_PER_LIVE_OBJECT);
         self.turnover >= self.most_turnover * objects.max(FEWEST_OBJECTS)
     }
 
@@ -242,76 +207,66 @@ impl Pacer {
         // A tick costs the same whatever the objects' size, so with large ones an idle tick is longer.
         (match gauges.is_busy || gauges.any_waiting {
             true => LONGEST_TICK,
-            false => IDLE_TICK.max(object_bytes as f64 * 256.0).min(LEAST_GROWTH),
+            false => (object_bytes as f64 * IDLE_OBJECTS).clamp(IDLE_TICK, LEAST_GROWTH),
         }) as usize
     }
 
-    /// The bytes to allocate between two surveys of a heap that has a limit.
-    pub fn survey_wait(&self, limit: usize) -> usize {
-        (limit as f64 * LIMITED_TICK).min(self.round_bytes) as usize
-    }
-
     pub fn start_full(&mut self, gauges: &Gauges) {
-        self.account = Some(FullAccount {
-            at_start: *gauges,
+        self.account = Some(Account {
+            start: *gauges,
             is_for_turnover: self.has_turned_over(gauges),
-            done: Outcome::default(),
+            done: Tally::default(),
+            longest_stride: 0.0,
         });
     }
 
     /// Takes in a slice, or all of a full collection.
-    pub fn note_full_work(&mut self, done: Outcome, is_automatic: bool) {
+    pub fn note_full_work(&mut self, done: Tally, is_automatic: bool) {
         if is_automatic {
             self.last_cost = done.work as f64;
             self.credit -= done.work as f64;
         }
         if let Some(account) = &mut self.account {
-            account.done.add(done);
+            account.done = account.done.combine(done, usize::saturating_add);
         }
     }
 
-    pub fn end_full(&mut self, gauges: &Gauges) {
-        let Some(FullAccount {
-            at_start,
-            is_for_turnover,
-            done,
-        }) = self.account.take()
-        else {
+    pub fn end_full(&mut self, now: &Gauges) {
+        let Some(account) = self.account.take() else {
             return;
         };
+        let (start, done) = (account.start, account.done);
+        let (alive, dead) = (done.survivors as f64, done.dead_objects as f64);
+        self.opaque = self.opaque.saturating_sub(done.dead_opaque).min(now.opaque);
         // What was allocated during the pass has not survived anything yet.
-        let mut survived = at_start.level;
-        survived.buffers = survived.buffers.saturating_add(done.discovered);
-        self.floor = (
-            survived.less(done.fall).least(gauges.level),
-            (at_start.live_objects.saturating_sub(done.died_objects)).min(gauges.live_objects),
-        );
-        let (alive, dead) = (done.survivors as f64, done.died_objects as f64);
-        self.wasted_work = done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0);
-        self.small_live_buffers = done.small_buffers as f64 / done.traced.max(1) as f64 * alive;
-        // Their number may rise and fall all the time, so a low one is believed only by degrees.
-        self.opaque = self
+        let bytes = start.bytes.saturating_add(done.discovered);
+        let opaque = start
             .opaque
-            .saturating_sub(done.opaque_fall)
-            .min(gauges.opaque_objects);
-        self.live_opaque = (at_start.opaque_objects.saturating_sub(done.opaque_fall))
-            .min(self.opaque)
-            .max(self.live_opaque / 2);
-        let gained_little = done.fall.bytes() < at_start.level.bytes() * LITTLE_GAIN;
+            .saturating_sub(done.dead_opaque)
+            .min(self.opaque);
+        self.floor = Floor {
+            bytes: bytes.saturating_sub(done.dead_bytes).min(now.bytes),
+            objects: start
+                .objects
+                .saturating_sub(done.dead_objects)
+                .min(now.objects),
+            // Their number may rise and fall all the time, so a low one is believed only by degrees.
+            opaque: opaque.max(self.floor.opaque / 2),
+            wasted_work: done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0),
+        };
         self.looks.cancel_debt();
         self.turnover = 0.0;
-        self.most_turnover = match (gained_little, is_for_turnover) {
-            (false, _) => LEAST_TURNOVER,
-            (true, true) => (self.most_turnover * 4.0).min(MOST_TURNOVER),
-            (true, false) => self.most_turnover,
-        };
+        if done.dead_bytes as f64 >= start.bytes as f64 * LITTLE_GAIN {
+            self.most_turnover = LEAST_TURNOVER;
+        } else if account.is_for_turnover {
+            self.most_turnover = (self.most_turnover * 4.0).min(MOST_TURNOVER);
+        }
     }
 
     /// After a collection that failed, waits for the heap to grow before the next.
-    pub fn give_up(&mut self, gauges: &Gauges) {
-        (self.floor, self.live_opaque) =
-            ((gauges.level, gauges.live_objects), gauges.opaque_objects);
-        (self.round_start, self.has_more) = (gauges.clock, false);
-        (self.account, self.turnover) = (None, 0.0);
+    pub fn give_up(&mut self, now: &Gauges) {
+        self.start_full(now);
+        self.end_round(now.clock, now.opaque, Tally::default(), false);
+        self.end_full(now);
     }
 }

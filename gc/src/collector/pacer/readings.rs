@@ -1,49 +1,13 @@
 //! What the pacer is told.
 
-/// The size of the heap, or a change in it.
-#[derive(Clone, Copy, Default)]
-pub(in crate::collector) struct Level {
-    /// Objects' own bytes.
-    pub objects: usize,
-    /// Recorded buffers and external bytes.
-    pub buffers: usize,
-}
-
-impl Level {
-    pub const ZERO: Level = Level {
-        objects: 0,
-        buffers: 0,
-    };
-
-    #[inline(always)]
-    fn combine(self, other: Level, each: impl Fn(usize, usize) -> usize) -> Level {
-        Level {
-            objects: each(self.objects, other.objects),
-            buffers: each(self.buffers, other.buffers),
-        }
-    }
-
-    #[inline(always)]
-    pub fn less(self, other: Level) -> Level {
-        self.combine(other, usize::saturating_sub)
-    }
-
-    pub(super) fn least(self, other: Level) -> Level {
-        self.combine(other, usize::min)
-    }
-
-    pub(super) fn bytes(self) -> f64 {
-        self.objects as f64 + self.buffers as f64
-    }
-}
-
 /// The state of the heap.
 #[derive(Clone, Copy)]
 pub(in crate::collector) struct Gauges {
-    pub level: Level,
-    pub live_objects: usize,
-    /// Those that may own memory that cannot be seen.
-    pub opaque_objects: usize,
+    /// The bytes in objects, recorded buffers and external charges.
+    pub bytes: usize,
+    pub objects: usize,
+    /// The objects that may own memory that cannot be seen.
+    pub opaque: usize,
     /// Running totals, which wrap: of bytes, buffers included, and of objects.
     pub clock: usize,
     pub allocated_objects: usize,
@@ -57,32 +21,31 @@ pub(in crate::collector) struct Gauges {
     pub is_busy: bool,
 }
 
-/// What a job did.
+/// Running totals, which wrap. What a job has done is the difference between two of them.
 #[derive(Clone, Copy, Default)]
-pub(in crate::collector) struct Outcome {
-    pub work: u64,
-    pub traced: u64,
-    pub survivors: u64,
-    pub died_objects: usize,
-    /// How far the heap's level fell.
-    pub fall: Level,
-    pub opaque_fall: usize,
-    pub opaque_left: usize,
-    /// The buffers that it saw and that are too small to record.
+pub(in crate::collector) struct Tally {
+    pub work: usize,
+    pub survivors: usize,
+    /// The buffers that tracing saw, and that are too small to record.
     pub small_buffers: usize,
     /// The growth that it found in large ones.
     pub discovered: usize,
+    pub dead_objects: usize,
+    pub dead_bytes: usize,
+    pub dead_opaque: usize,
 }
 
-impl Outcome {
-    pub(super) fn add(&mut self, more: Outcome) {
-        self.work += more.work;
-        self.traced += more.traced;
-        self.survivors += more.survivors;
-        self.died_objects = self.died_objects.saturating_add(more.died_objects);
-        self.fall = self.fall.combine(more.fall, usize::saturating_add);
-        self.opaque_fall += more.opaque_fall;
-        self.small_buffers = self.small_buffers.saturating_add(more.small_buffers);
-        self.discovered = self.discovered.saturating_add(more.discovered);
+impl Tally {
+    #[inline(always)]
+    pub fn combine(self, other: Tally, each: impl Fn(usize, usize) -> usize) -> Tally {
+        Tally {
+            work: each(self.work, other.work),
+            survivors: each(self.survivors, other.survivors),
+            small_buffers: each(self.small_buffers, other.small_buffers),
+            discovered: each(self.discovered, other.discovered),
+            dead_objects: each(self.dead_objects, other.dead_objects),
+            dead_bytes: each(self.dead_bytes, other.dead_bytes),
+            dead_opaque: each(self.dead_opaque, other.dead_opaque),
+        }
     }
 }

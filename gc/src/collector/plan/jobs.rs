@@ -1,9 +1,9 @@
 //! The pieces of work that a pause runs, each with what the pacer learns from it.
 
-use super::{Collector, SliceBudgets, level};
+use super::{Collector, SliceBudgets};
 use crate::collector::Config;
-use crate::collector::cycle::{Effort, Region};
-use crate::collector::pacer::{Level, Outcome};
+use crate::collector::cycle::Region;
+use crate::collector::pacer::Tally;
 use crate::collector::rc::Heap;
 use crate::heap::OutOfMemory;
 
@@ -14,50 +14,29 @@ pub(in crate::collector) enum Cause {
     Program,
 }
 
-/// Running totals, from whose changes an `Outcome` is made.
-struct Readings {
-    effort: Effort,
-    work: u64,
-    level: Level,
-    charged: usize,
-    opaque: usize,
-    died_objects: usize,
-    small_buffers: usize,
-}
-
-impl Readings {
-    #[inline(always)]
-    fn take(heap: &Heap, region: &Region) -> Readings {
-        let walker = &region.walker;
-        Readings {
-            effort: walker.effort,
-            work: walker.work() + heap.finalizers.runs.get(),
-            level: level(heap),
-            charged: heap.accounts.charged.get(),
-            opaque: heap.accounts.opaque.get(),
-            died_objects: heap.died().objects,
+/// Runs `job`, which uses the region that `region` chooses, and returns what it did.
+#[inline(always)]
+fn tallied<R>(
+    collector: &mut Collector,
+    heap: &Heap,
+    region: impl Fn(&Collector) -> &Region,
+    job: impl FnOnce(&mut Collector) -> Result<R, OutOfMemory>,
+) -> Result<(R, Tally), OutOfMemory> {
+    let read = |collector: &Collector| {
+        let (walker, accounts) = (&region(collector).walker, &heap.accounts);
+        Tally {
+            work: (walker.work() + heap.finalizers.runs.get()) as usize,
+            survivors: walker.effort.survivors as usize,
             small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
+            discovered: accounts.charged.get(),
+            dead_objects: heap.died().objects,
+            dead_bytes: accounts.clock().wrapping_sub(heap.counted_bytes()),
+            dead_opaque: accounts.dead_opaque.get(),
         }
-    }
-
-    #[inline(always)]
-    fn outcome(self, heap: &Heap, region: &Region) -> Outcome {
-        let now = Readings::take(heap, region);
-        let discovered = now.charged.wrapping_sub(self.charged);
-        let mut highest = self.level;
-        highest.buffers = highest.buffers.saturating_add(discovered);
-        Outcome {
-            work: now.work.saturating_sub(self.work),
-            traced: now.effort.traced - self.effort.traced,
-            survivors: now.effort.survivors - self.effort.survivors,
-            died_objects: now.died_objects.wrapping_sub(self.died_objects),
-            fall: highest.less(now.level),
-            small_buffers: now.small_buffers.wrapping_sub(self.small_buffers),
-            opaque_fall: self.opaque.saturating_sub(now.opaque),
-            opaque_left: now.opaque,
-            discovered,
-        }
-    }
+    };
+    let before = read(collector);
+    let result = job(collector)?;
+    Ok((result, read(collector).combine(before, usize::wrapping_sub)))
 }
 
 impl Collector {
@@ -75,10 +54,10 @@ impl Collector {
 
     /// One automatic young collection.
     pub fn run_young(&mut self, heap: &Heap, config: &Config) -> Result<(), OutOfMemory> {
-        let before = Readings::take(heap, &self.region);
-        let has_more = self.collect_young(heap, config.young_work(), Cause::Pacer)?;
-        let done = before.outcome(heap, &self.region);
-        (self.pacer).end_round(heap.accounts.clock(), done, has_more);
+        let job =
+            |this: &mut Collector| this.collect_young(heap, config.young_work(), Cause::Pacer);
+        let (has_more, done) = tallied(self, heap, |this| &this.region, job)?;
+        self.end_round(heap, done, has_more);
         self.young_collections += 1;
         Ok(())
     }
@@ -98,9 +77,11 @@ impl Collector {
         budgets: SliceBudgets,
         cause: Cause,
     ) -> Result<(), OutOfMemory> {
-        let before = Readings::take(heap, &self.sliced);
-        let has_ended = self.finish_leftovers(heap, budgets.sweep) && self.slice(heap, budgets)?;
-        (self.pacer).note_full_work(before.outcome(heap, &self.sliced), cause == Cause::Pacer);
+        let job = |this: &mut Collector| {
+            Ok(this.finish_leftovers(heap, budgets.sweep) && this.slice(heap, budgets)?)
+        };
+        let (has_ended, done) = tallied(self, heap, |this| &this.sliced, job)?;
+        self.pacer.note_full_work(done, cause == Cause::Pacer);
         if has_ended {
             self.end_full(heap);
         }
@@ -113,15 +94,23 @@ impl Collector {
     /// A complete, exact collection.
     pub fn run_full(&mut self, heap: &Heap, cause: Cause) -> Result<(), OutOfMemory> {
         self.pacer.start_full(&self.gauges(heap));
-        let before = Readings::take(heap, &self.region);
-        self.finish_leftovers(heap, usize::MAX);
-        self.collect_full(heap)?;
-        (self.pacer).note_full_work(before.outcome(heap, &self.region), cause == Cause::Pacer);
+        let job = |this: &mut Collector| {
+            this.finish_leftovers(heap, usize::MAX);
+            this.collect_full(heap)
+        };
+        let ((), done) = tallied(self, heap, |this| &this.region, job)?;
+        self.pacer.note_full_work(done, cause == Cause::Pacer);
         self.end_full(heap);
         // The lists go first, so that the system gets their memory back too.
         self.region.trim();
         heap.space.shrink();
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn end_round(&mut self, heap: &Heap, done: Tally, has_more: bool) {
+        let accounts = &heap.accounts;
+        (self.pacer).end_round(accounts.clock(), accounts.opaque(), done, has_more);
     }
 
     fn end_full(&mut self, heap: &Heap) {

@@ -10,7 +10,7 @@ mod survey;
 mod young;
 
 use super::cycle::{Components, Region};
-use super::pacer::{Gauges, Level, Pacer};
+use super::pacer::{Gauges, Pacer};
 use super::rc::Heap;
 use crate::heap::{Hold, Queue};
 use incremental::Pass;
@@ -30,14 +30,6 @@ pub(super) struct Collector {
     /// The collections of each kind that have ended.
     pub young_collections: u64,
     pub full_collections: u64,
-}
-
-#[inline(always)]
-fn level(heap: &Heap) -> Level {
-    Level {
-        objects: heap.live().bytes,
-        buffers: heap.buffer_bytes(),
-    }
 }
 
 impl Collector {
@@ -67,9 +59,9 @@ impl Collector {
     pub fn gauges(&self, heap: &Heap) -> Gauges {
         let candidates = &heap.space.candidates;
         Gauges {
-            level: level(heap),
-            live_objects: heap.live().objects,
-            opaque_objects: heap.accounts.opaque.get(),
+            bytes: heap.counted_bytes(),
+            objects: heap.live().objects,
+            opaque: heap.accounts.opaque(),
             clock: heap.accounts.clock(),
             allocated_objects: heap.accounts.allocated().objects,
             limited_bytes: heap.limited_bytes(),
@@ -87,16 +79,16 @@ impl Collector {
 
     /// Measures the buffers of this many more objects of the heap.
     pub fn survey(&mut self, heap: &Heap, objects: usize) {
-        let before = heap.accounts.charged.get();
-        (self.survey).advance(heap, &mut self.region.walker.scales, objects);
-        (self.pacer).note_discovery(heap.accounts.charged.get().wrapping_sub(before));
+        if (self.survey).advance(heap, &mut self.region.walker.scales, objects) {
+            self.pacer.rounds.note_discovery();
+        }
     }
 
     /// Measures the buffers of a few recent candidates.
     pub fn sample(&mut self, heap: &Heap) {
-        let before = heap.accounts.charged.get();
-        self.region.walker.scales.weigh_samples(heap);
-        (self.pacer).note_discovery(heap.accounts.charged.get().wrapping_sub(before));
+        if self.region.walker.scales.weigh_samples(heap) {
+            self.pacer.rounds.note_discovery();
+        }
     }
 
     /// Abandons a collection that has failed, and waits for the heap to grow before the next.

@@ -21,9 +21,11 @@ impl Survey {
         }
     }
 
-    /// Weighs the next few objects on a round of the whole heap, and the one that last grew.
-    pub fn advance(&mut self, heap: &Heap, scales: &mut Scales, objects: usize) {
+    /// Weighs the next few objects on a round of the whole heap, and the one that last grew. Says whether
+    /// any has grown.
+    pub fn advance(&mut self, heap: &Heap, scales: &mut Scales, objects: usize) -> bool {
         let accounts = &heap.accounts;
+        let charged = accounts.charged.get();
         if let Some(growing) = accounts.growing.get() {
             scales.weigh(heap, growing);
         }
@@ -46,5 +48,6 @@ impl Survey {
                 (self.objects, self.small_buffers) = (most / 2, mean.saturating_mul(most / 2));
             }
         }
+        accounts.charged.get() != charged
     }
 }

@@ -28,7 +28,7 @@ impl Collector {
         cause: Cause,
     ) -> Result<bool, OutOfMemory> {
         // While objects of unknown size are being made, or buffers are being discovered, a pass may come too late.
-        let is_urgent = heap.accounts.any_opaque.take() || self.pacer.has_found_buffers();
+        let is_urgent = heap.accounts.any_opaque.take() || self.pacer.rounds.are_shortened();
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
         if is_urgent && !looks.has_credit() {
             looks.note_opaque();

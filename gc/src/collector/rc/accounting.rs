@@ -21,8 +21,9 @@ pub(in crate::collector) struct Accounts {
     pub any_opaque: Cell<bool>,
     pub zombies: Cell<Amount>,
     pub old: Cell<Amount>,
-    /// The objects that are `Heft::Opaque`.
-    pub opaque: Cell<usize>,
+    /// Running totals of the objects that have become `Heft::Opaque`, and of those of them that have died.
+    made_opaque: Cell<usize>,
+    pub dead_opaque: Cell<usize>,
     /// The sum of every record's `owned_bytes`.
     pub recorded: Cell<usize>,
     pub external: Cell<usize>,
@@ -47,7 +48,8 @@ impl Accounts {
             any_opaque: Cell::new(false),
             zombies: Cell::new(Amount::ZERO),
             old: Cell::new(Amount::ZERO),
-            opaque: Cell::new(0),
+            made_opaque: Cell::new(0),
+            dead_opaque: Cell::new(0),
             recorded: Cell::new(0),
             external: Cell::new(0),
             charged: Cell::new(0),
@@ -112,6 +114,11 @@ impl Accounts {
         self.old.set(self.old.get() - amount);
     }
 
+    #[inline]
+    pub fn opaque(&self) -> usize {
+        self.made_opaque.get().wrapping_sub(self.dead_opaque.get())
+    }
+
     pub fn is_naming_deaths(&self) -> bool {
         self.deaths.borrow().is_some()
     }
@@ -166,18 +173,17 @@ impl Heap {
         self.accounts.allocated() - self.died()
     }
 
-    /// Recorded buffers and external bytes.
-    pub(in crate::collector) fn buffer_bytes(&self) -> usize {
-        (self.accounts.recorded.get()).saturating_add(self.accounts.external.get())
+    /// The bytes in live objects, recorded buffers and external charges.
+    #[inline]
+    pub(in crate::collector) fn counted_bytes(&self) -> usize {
+        let buffers = (self.accounts.recorded.get()).saturating_add(self.accounts.external.get());
+        self.live().bytes.saturating_add(buffers)
     }
 
-    /// What both limits are compared with.
+    /// What both limits are compared with: that, and an estimate of the small buffers.
     pub(in crate::collector) fn limited_bytes(&self) -> usize {
-        let live = self.live();
-        let small = live
-            .objects
-            .saturating_mul(self.accounts.small_per_object.get());
-        (live.bytes.saturating_add(self.buffer_bytes())).saturating_add(small)
+        let small = (self.live().objects).saturating_mul(self.accounts.small_per_object.get());
+        self.counted_bytes().saturating_add(small)
     }
 
     /// Replaces one `ExternalBytes`' charge.
@@ -223,7 +229,8 @@ impl Heap {
     pub fn count_as_opaque(&self, object: Object) {
         if object.is(Heft::Known) {
             object.become_opaque();
-            self.accounts.opaque.set(self.accounts.opaque.get() + 1);
+            let made = &self.accounts.made_opaque;
+            made.set(made.get().wrapping_add(1));
             self.note_unsized(true);
         }
     }
@@ -241,7 +248,7 @@ impl Heap {
             accounts.forget_old(Amount::one(object.bytes()));
         }
         if object.is(Heft::Opaque) {
-            accounts.opaque.set(accounts.opaque.get() - 1);
+            (accounts.dead_opaque).set(accounts.dead_opaque.get().wrapping_add(1));
         }
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);

@@ -117,9 +117,9 @@ impl Runtime {
     fn survey(&self, limit: usize) -> usize {
         match self.collector.try_borrow_mut() {
             Ok(mut collector) if !std::thread::panicking() => {
-                let objects = collector.pacer.survey_wait(limit) / BYTES_PER_SURVEYED_OBJECT;
+                let objects = collector.pacer.rounds.survey_wait(limit) / BYTES_PER_SURVEYED_OBJECT;
                 collector.survey(&self.heap, objects.clamp(SURVEY.0, SURVEY.1));
-                collector.pacer.survey_wait(limit)
+                collector.pacer.rounds.survey_wait(limit)
             }
             _ => usize::MAX,
         }

@@ -3,7 +3,7 @@
 use super::pause::Releases;
 use super::{CollectionKind, Runtime};
 use crate::collector::Config;
-use crate::collector::pacer::{Job, Outcome, UNSIZED_PER_CHECK};
+use crate::collector::pacer::{Job, Tally, UNSIZED_PER_CHECK};
 use crate::collector::plan::{Cause, SliceBudgets};
 use crate::heap::Object;
 use std::cell::Ref;
@@ -52,7 +52,7 @@ impl Runtime {
             return 0;
         }
         let pacer = || Ref::map(self.collector.borrow(), |collector| &collector.pacer);
-        let rest_of_round = || pacer().rest_of_round(accounts.clock(), config);
+        let rest_of_round = || pacer().rounds.rest(accounts.clock(), config);
         let rest_of_tick = || {
             let (last_tick, wait) = self.next_tick.get();
             wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
@@ -105,12 +105,7 @@ impl Runtime {
         } else {
             heap.accounts.unsized_left.set(usize::MAX);
             heap.accounts.any_opaque.set(false);
-            let done = Outcome {
-                opaque_left: heap.accounts.opaque.get(),
-                ..Outcome::default()
-            };
-            let pacer = &mut self.collector.borrow_mut().pacer;
-            pacer.end_round(heap.accounts.clock(), done, false);
+            (self.collector.borrow_mut()).end_round(heap, Tally::default(), false);
         }
     }
 
