@@ -1,7 +1,7 @@
 //! Reads any bytes as a graph. What is accepted must round-trip, an error must be short, and nothing
 //! may leak. The targets `graph_reader` and `graph_reader_cbor` give it a format.
 
-use gc::serde::{Graph, TaggedGraph};
+use gc::serde::Graph;
 use gc::{ById, Gc, Trace, Weak};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -214,17 +214,17 @@ impl Comparison {
 }
 
 fn round_trip<F: Format>(value: &Value) {
-    // A cycle that only a `Weak` reaches must not die between the writing and the comparison.
+    // A cycle that only a `Weak` reaches is not written, so the original must lose it too.
     gc::collect();
-    let saved = F::write(&TaggedGraph(value));
+    let saved = F::write(&Graph(value));
     let copy = match F::read(&saved) {
         Ok(Graph(copy)) => copy,
-        // A tagged handle is a level deeper than a bare one.
+        // A handle of version 2 is a level deeper than one of version 1.
         Err(error) if error.to_lowercase().contains("recursion") => return,
         Err(error) => panic!("what was written cannot be read: {error}"),
     };
     Comparison::default().run(value, &copy);
-    assert_eq!(F::write(&Graph(&copy)), F::write(&Graph(value)));
+    assert_eq!(F::write(&Graph(&copy)), saved);
 }
 
 pub fn check<F: Format>(document: &[u8]) {

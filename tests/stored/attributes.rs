@@ -1,21 +1,14 @@
 //! Handles under serde's attributes.
 
-use crate::formats::{
-    ALL, Format, SELF_DESCRIBING, Store, Wrapper, assert_heap_is_empty, json, picture, stores,
-};
+use crate::formats::{ALL, BUFFERABLE, Format, assert_heap_is_empty, each, json, picture, size};
 use crate::models::{Node, chain};
 use crate::support::assert_mentions;
-use gc::serde::TaggedGraph;
 use gc::{Gc, Trace};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-
-fn tagged_stores() -> impl Iterator<Item = Store> {
-    // Serde's buffer takes a struct's name in RON for a variant's.
-    stores(SELF_DESCRIBING)
-        .filter(|store| store.1 == Wrapper::Tagged && store.0 != Format::NamedRon)
-}
+use std::fmt::Debug;
 
 #[derive(Trace, Serialize, Deserialize, Debug, PartialEq)]
 #[serde(untagged)]
@@ -54,8 +47,8 @@ fn an_untagged_enum_reads_the_variant_that_was_written() {
             fields: [(name, Value::Number(2))].into(),
         },
     ];
-    for store in tagged_stores() {
-        let copy = store.copy(&values);
+    for format in each(BUFFERABLE) {
+        let copy = format.copy(&values);
         assert_eq!(copy, values);
         assert_eq!(picture(&copy), picture(&values));
     }
@@ -66,12 +59,12 @@ fn an_untagged_enum_reads_the_variant_that_was_written() {
 #[test]
 fn an_untagged_enum_keeps_a_long_cycle() {
     let last = Gc::new(RefCell::new(vec![]));
-    let first = (0..5000).fold(last.clone(), |next, _| {
+    let first = (0..size(5000)).fold(last.clone(), |next, _| {
         Gc::new(RefCell::new(vec![Value::List(next)]))
     });
     last.borrow_mut().push(Value::List(first.clone()));
-    let copy = Store(Format::Json, Wrapper::Tagged).copy(&first);
-    assert_eq!(json(&TaggedGraph(copy)), json(&TaggedGraph(first)));
+    let copy = Format::Json.copy(&first);
+    assert_eq!(picture(&copy), picture(&first));
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,25 +87,22 @@ enum Internal {
 }
 
 #[test]
-fn a_flattened_handle_works_when_tagged() {
-    for store in tagged_stores() {
+fn a_flattened_handle_works() {
+    for format in each(BUFFERABLE) {
         let node = chain(2, true);
-        let flat = store.copy(&Flat {
+        let flat = format.copy(&Flat {
             before: 1,
             node: node.clone(),
             after: node.clone(),
         });
         assert!(flat.before == 1 && flat.node.0 == 1 && Gc::ptr_eq(&flat.node, &flat.after));
         let newtype = Internal::Newtype(node);
-        assert_eq!(
-            json(&TaggedGraph(store.copy(&newtype))),
-            json(&TaggedGraph(newtype))
-        );
+        assert_eq!(picture(&format.copy(&newtype)), picture(&newtype));
     }
 }
 
 #[test]
-fn a_flattened_handle_that_cannot_work_says_why() {
+fn two_flattened_handles_are_refused() {
     #[derive(Serialize)]
     struct Both {
         #[serde(flatten)]
@@ -121,27 +111,117 @@ fn a_flattened_handle_that_cannot_work_says_why() {
         second: Gc<Node>,
     }
 
-    let node = || chain(1, false);
-    let bare = Store(Format::Json, Wrapper::Bare);
-    for error in [
-        bare.try_write(&Flat {
-            before: 1,
-            node: node(),
-            after: node(),
-        })
-        .err(),
-        bare.try_write(&Internal::Newtype(node())).err(),
-        bare.convert::<Flat>(&BTreeMap::from([("before", 0), ("after", 0)]))
-            .err(),
-    ] {
-        assert_mentions(&error.unwrap(), &["stores a Gc as an id", "TaggedGraph"]);
-    }
-    let both = Both {
-        first: node(),
-        second: node(),
-    };
-    let outcome = Store(Format::Json, Wrapper::Tagged).try_write(&both);
+    let (first, second) = (chain(1, false), chain(1, false));
+    let outcome = Format::Json.try_write(&Both { first, second });
     Format::Json.assert_refused(outcome, "cannot flatten two Gcs");
+}
+
+#[test]
+fn a_flattened_map_does_not_get_the_flattened_handle_before_it() {
+    #[derive(Serialize, Deserialize)]
+    struct Open {
+        #[serde(flatten)]
+        node: Gc<Node>,
+        #[serde(flatten)]
+        rest: BTreeMap<String, u64>,
+    }
+
+    for format in each(BUFFERABLE) {
+        let (node, rest) = (chain(2, true), BTreeMap::from([("a".into(), 1)]));
+        let copy = format.copy(&Open {
+            node,
+            rest: rest.clone(),
+        });
+        assert_eq!((copy.node.0, copy.rest), (1, rest));
+    }
+}
+
+#[test]
+fn a_list_is_not_read_as_the_number_that_comes_before_it() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Item {
+        Num(u64),
+        List(Gc<Vec<u64>>),
+    }
+
+    let items = [Item::List(Gc::new(vec![7])), Item::Num(0)];
+    each(BUFFERABLE).for_each(|format| assert_eq!(format.copy(&items), items));
+}
+
+/// An enum that tries `First` before a handle.
+#[derive(Trace, Serialize, Deserialize, Debug, PartialEq)]
+#[serde(untagged)]
+enum After<First> {
+    Data(First),
+    List(Gc<Vec<u64>>),
+    Keyed(BTreeMap<Gc<u8>, u64>),
+}
+
+#[test]
+fn no_variant_takes_a_handle_for_data() {
+    #[derive(Trace, Serialize, Deserialize, Debug, PartialEq, Default)]
+    struct Options {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        width: Option<u8>,
+        #[serde(flatten)]
+        others: BTreeMap<String, u64>,
+    }
+
+    #[derive(Trace, Serialize, Deserialize, Debug, PartialEq)]
+    struct Wrapped(BTreeMap<String, u64>);
+
+    fn check<T: Trace + Serialize + DeserializeOwned + Debug + PartialEq + 'static>(data: T) {
+        let (list, keyed) = (Gc::new(vec![7]), [(Gc::new(1), 2)].into());
+        let items = Gc::new(vec![
+            After::Data(data),
+            After::List(list),
+            After::Keyed(keyed),
+        ]);
+        for format in each(&[Format::Json, Format::Cbor, Format::NamedMessagePack]) {
+            assert_eq!(format.copy(&items), items);
+            assert_eq!(format.copy(&*items), *items);
+        }
+    }
+
+    let map = || BTreeMap::from([("a".to_owned(), 1_u64)]);
+    check(map());
+    check(Wrapped(map()));
+    check(Options::default());
+    check(gc::Untraced(serde_json::json!({"a": [1]})));
+}
+
+#[test]
+fn a_handle_with_no_entry_is_not_read_as_a_map() {
+    let text = br#"{"format_version":2,"root":{"$gc":0},"table":[]}"#;
+    let outcome = Format::Json.read::<After<BTreeMap<String, u64>>>(text);
+    Format::Json.assert_refused(outcome, "did not match any variant");
+}
+
+#[test]
+fn a_key_that_would_pass_for_a_handle_is_refused_when_it_is_written() {
+    for format in each(ALL) {
+        for key in ["$gc", "$gc_slice", "$gc:0", "$gc_str:0:a"] {
+            let value = (Gc::new(1), BTreeMap::from([(key, 0)]));
+            format.assert_refused(format.try_write(&value), "is reserved for handles");
+        }
+        let others = BTreeMap::from([("$gcd".to_owned(), "$gc".to_owned())]);
+        assert_eq!(format.copy(&others), others);
+    }
+}
+
+#[test]
+fn an_untagged_enum_looks_through_handles_to_choose_its_variant() {
+    #[derive(Serialize, Deserialize, Debug, PartialEq)]
+    #[serde(untagged)]
+    enum Column {
+        Numbers(Gc<Vec<Gc<u8>>>),
+        Words(Gc<Vec<Gc<String>>>),
+    }
+
+    let words = Column::Words(Gc::new(vec![Gc::new("a".into())]));
+    let columns = [words, Column::Numbers(Gc::new(vec![Gc::new(1)]))];
+    each(BUFFERABLE).for_each(|format| assert_eq!(format.copy(&columns), columns));
 }
 
 #[test]
@@ -153,7 +233,7 @@ fn handles_work_in_the_fields_of_a_tagged_variant_and_in_a_flattened_map() {
         others: BTreeMap<Gc<str>, Gc<Node>>,
     }
 
-    for store in stores(&[
+    for format in each(&[
         Format::Json,
         Format::Cbor,
         Format::NamedMessagePack,
@@ -168,7 +248,7 @@ fn handles_work_in_the_fields_of_a_tagged_variant_and_in_a_flattened_map() {
                 slice: [1].into(),
             },
         };
-        assert_eq!(picture(&store.copy(&extras)), picture(&extras));
+        assert_eq!(picture(&format.copy(&extras)), picture(&extras));
     }
 }
 
@@ -193,8 +273,8 @@ fn cells_keep_their_handles() {
         &serde_json::to_string(&first).unwrap_err().to_string(),
         &["cycle"],
     );
-    for store in stores(ALL) {
-        let first = store.copy(&first);
+    for format in each(ALL) {
+        let first = format.copy(&first);
         let second = first.once.get().unwrap();
         assert!(first.cell.take().is_none() && second.once.get().is_none());
         assert!(Gc::ptr_eq(&second.cell.take().unwrap(), &first));

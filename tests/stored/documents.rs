@@ -1,6 +1,6 @@
 //! Single JSON documents, good and bad.
 
-use crate::formats::json;
+use crate::formats::{Format, json, size};
 use crate::models::{Node, chain};
 use crate::support::{assert_mentions, live, on_small_stack, panic_message};
 use gc::serde::Graph;
@@ -26,7 +26,7 @@ const STORED: &str = concat!(
 );
 
 #[test]
-fn version_1_is_read_with_its_sharing_and_written_back_the_same() {
+fn version_1_is_read_with_its_sharing() {
     gc::configure(|config| config.stress = true);
     let sorted: serde_json::Value = serde_json::from_str(STORED).unwrap();
     let graphs: [Graph<Gc<Folder>>; 2] = [
@@ -43,7 +43,6 @@ fn version_1_is_read_with_its_sharing_and_written_back_the_same() {
                 && Gc::ptr_eq(&child.sizes["c"], &root.sizes[&root.name])
         );
         assert!(Gc::ptr_eq(&child.parent.borrow().upgrade().unwrap(), &root));
-        assert_eq!(json(&Graph(&root)), STORED);
     }
     gc::collect();
     assert_eq!(live(), 0);
@@ -52,10 +51,11 @@ fn version_1_is_read_with_its_sharing_and_written_back_the_same() {
 #[test]
 fn a_ring_of_a_million_round_trips_on_a_small_stack() {
     on_small_stack(|| {
-        let text = json(&Graph(chain(1_000_000, true)));
+        let length = size(1_000_000) as u32;
+        let text = json(&Graph(chain(length, true)));
         let Graph(head): Graph<Gc<Node>> = serde_json::from_str(&text).unwrap();
         let mut node = head.clone();
-        for value in (0..1_000_000).rev() {
+        for value in (0..length).rev() {
             assert_eq!(node.0, value);
             let next = node.1.borrow().clone();
             node = next.unwrap();
@@ -81,7 +81,7 @@ fn a_bad_document_names_the_cause_and_leaks_nothing() {
         ("[2,7],", "[2,7],[2,8],", "repeated id 2"),
         ("[2,7],", "[9,7],", "dangling id 2"),
         ("[2,7],", "[2,7],[9,7],[9,7],", "repeated id 9"),
-        ("[2,7]", "[2]", "an id and a value"),
+        ("[2,7]", "[2]", "a tuple of size 2"),
         ("[2,7]", "[2,\"7\"]", "invalid type"),
         ("version\":1", "version\":3", "format version 3"),
         ("version\":1", "version\":2", "a map with the key \"$gc\""),
@@ -115,7 +115,9 @@ fn a_bad_document_names_the_cause_and_leaks_nothing() {
         assert!(STORED.contains(from));
         assert_refused(&STORED.replace(from, to), cause);
     }
-    (0..STORED.len()).for_each(|end| assert_refused(&STORED[..end], "EOF"));
+    (0..STORED.len())
+        .step_by(STORED.len() / size(STORED.len()))
+        .for_each(|end| assert_refused(&STORED[..end], "EOF"));
 }
 
 #[test]
@@ -157,6 +159,7 @@ fn a_graph_inside_a_graph_has_ids_of_its_own() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn reading_stops_at_the_heap_limit() {
     let text = json(&Graph(Vec::from_iter((0..5000_u64).map(Gc::new))));
     let read = || serde_json::from_str::<Graph<Vec<Gc<u64>>>>(&text);
@@ -193,7 +196,7 @@ fn a_value_that_looks_through_a_handle_is_an_error_and_any_other_panic_goes_on()
 
     let text = json(&Graph(Gc::new(1)));
     let error = serde_json::from_str::<Graph<Peeker>>(&text).unwrap_err();
-    assert_mentions(&error.to_string(), &["looked through a Gc<u8>"]);
+    assert_mentions(&error.to_string(), &["looked through a Gc", "(u8)"]);
     let message = panic_message(|| serde_json::from_str::<Graph<Panicker>>(&text));
     assert_mentions(&message, &["my own"]);
     assert_eq!(live(), 0);
@@ -210,5 +213,74 @@ fn the_root_may_borrow_from_the_input_even_when_it_is_read_again() {
         let Graph((lent, set)): Graph<Root<'_>> = serde_json::from_str(text).unwrap();
         assert_eq!((lent, set), ("lent", BTreeSet::from([Gc::new(7)])));
         assert!(text.as_bytes().as_ptr_range().contains(&lent.as_ptr()));
+    }
+}
+
+/// It is stored as a string, which holds a JSON document of its own.
+#[derive(Deserialize, Debug)]
+#[serde(try_from = "String")]
+struct Embedded(#[allow(dead_code)] Gc<u8>);
+
+impl TryFrom<String> for Embedded {
+    type Error = serde_json::Error;
+
+    fn try_from(text: String) -> serde_json::Result<Embedded> {
+        serde_json::from_str(&text).map(Embedded)
+    }
+}
+
+#[test]
+fn a_string_of_a_values_own_cannot_name_the_graphs_objects() {
+    for format in [Format::Json, Format::Bincode] {
+        let old = format.version_1((0_u64, "0"), vec![(0_u64, 7_u8)]);
+        format.assert_refused(
+            format.read::<(Gc<u8>, Embedded)>(&old),
+            "another deserializer",
+        );
+        for (text, cause) in [
+            ("0", "expected a Gc"),
+            (r#"{"$gc":0}"#, "another deserializer"),
+        ] {
+            let outcome = format.convert::<(Gc<u8>, Embedded)>(&(Gc::new(7_u8), text));
+            format.assert_refused(outcome, cause);
+        }
+    }
+}
+
+#[test]
+fn a_handle_that_is_written_into_a_string_is_refused_unless_it_has_a_graph_of_its_own() {
+    struct InString<T>(T);
+
+    impl<T: Serialize> Serialize for InString<T> {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            json(&self.0).serialize(serializer)
+        }
+    }
+
+    let outcome = Format::Json.try_write(&InString(Gc::new(7)));
+    Format::Json.assert_refused(outcome, "another serializer");
+    let text: String = Format::Json.convert(&InString(Graph(Gc::new(7)))).unwrap();
+    assert_eq!(Format::Json.read(text.as_bytes()), Ok(Gc::new(7)));
+}
+
+#[test]
+fn a_handle_may_pass_through_a_json_value() {
+    #[derive(Deserialize)]
+    #[serde(try_from = "serde_json::Value")]
+    struct ByValue(Gc<u8>);
+
+    impl TryFrom<serde_json::Value> for ByValue {
+        type Error = serde_json::Error;
+
+        fn try_from(value: serde_json::Value) -> serde_json::Result<ByValue> {
+            serde_json::from_value(value).map(ByValue)
+        }
+    }
+
+    let seven = Gc::new(7);
+    let old = Format::Json.version_1((0, 0), [(0, 7)]);
+    for document in [old, Format::Json.write(&(&seven, &seven))] {
+        let (ByValue(first), second): (_, Gc<u8>) = Format::Json.read(&document).unwrap();
+        assert!(*first == 7 && Gc::ptr_eq(&first, &second));
     }
 }

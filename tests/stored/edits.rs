@@ -1,12 +1,12 @@
 //! Documents that a tool has reordered, and types that have changed since a document was saved.
 
-use crate::formats::{Format, SELF_DESCRIBING, Store, assert_heap_is_empty, picture, stores};
+use crate::formats::{Format, SELF_DESCRIBING, assert_heap_is_empty, each, picture};
 use crate::models::{Library, assert_is_library, library};
 use ciborium::Value;
 use gc::{Gc, Trace};
 use serde::{Deserialize, Serialize};
 
-const ORDERS: [[usize; 3]; 6] = [
+pub const ORDERS: [[usize; 3]; 6] = [
     [0, 1, 2],
     [0, 2, 1],
     [1, 0, 2],
@@ -16,7 +16,7 @@ const ORDERS: [[usize; 3]; 6] = [
 ];
 
 /// The document with its three fields in the given order.
-fn reordered(format: Format, document: &[u8], order: [usize; 3]) -> Vec<u8> {
+pub fn reordered(format: Format, document: &[u8], order: [usize; 3]) -> Vec<u8> {
     let find = |name: &str| {
         let mut windows = document.windows(name.len());
         windows
@@ -52,8 +52,8 @@ fn reordered(format: Format, document: &[u8], order: [usize; 3]) -> Vec<u8> {
 
 #[test]
 fn the_three_fields_are_read_in_any_order() {
-    for store @ Store(format, _) in stores(SELF_DESCRIBING) {
-        let document = store.write(&library());
+    for format in each(SELF_DESCRIBING) {
+        let document = format.write(&library());
         for order in ORDERS {
             let copy = format.read(&reordered(format, &document, order)).unwrap();
             assert_is_library(&copy);
@@ -78,14 +78,14 @@ fn canonical(value: &mut Value) {
 
 #[test]
 fn canonical_cbor_with_tags_and_a_reversed_table_is_read() {
-    for store in stores(&[Format::Cbor]) {
-        let mut value: Value = ciborium::from_reader(&*store.write(&library())).unwrap();
+    for format in each(&[Format::Cbor]) {
+        let mut value: Value = ciborium::from_reader(&*format.write(&library())).unwrap();
         canonical(&mut value);
         let (name, table) = &mut value.as_map_mut().unwrap()[1];
         assert_eq!(name.as_text(), Some("table"));
         table.as_array_mut().unwrap().reverse();
         let copy = Format::Cbor
-            .read(&Format::Cbor.write(&value).unwrap())
+            .read(&Format::Cbor.encode(&value).unwrap())
             .unwrap();
         assert_is_library(&copy);
     }
@@ -109,13 +109,13 @@ struct Page {
 
 #[test]
 fn entries_that_only_a_removed_field_led_to_are_skipped() {
-    for store in stores(SELF_DESCRIBING) {
+    for format in each(SELF_DESCRIBING) {
         let old = Gc::new(OldPage {
             removed: library(),
             next: vec![],
             kept: vec![],
         });
-        let page: Gc<Page> = store.convert(&old).unwrap();
+        let page: Gc<Page> = format.convert(&old).unwrap();
         assert!(page.next.is_empty() && page.added.is_none());
         drop(old);
         gc::collect();
@@ -125,7 +125,7 @@ fn entries_that_only_a_removed_field_led_to_are_skipped() {
 
 #[test]
 fn an_entry_that_comes_before_its_only_remaining_handle_is_read() {
-    for store in stores(SELF_DESCRIBING) {
+    for format in each(SELF_DESCRIBING) {
         let shared = library();
         let page = |next, kept| {
             Gc::new(OldPage {
@@ -137,7 +137,7 @@ fn an_entry_that_comes_before_its_only_remaining_handle_is_read() {
         let last = page(vec![], vec![shared.clone(), shared.clone()]);
         let first = (0..5).fold(last, |next, _| page(vec![next], vec![]));
 
-        let first: Gc<Page> = store.convert(&first).unwrap();
+        let first: Gc<Page> = format.convert(&first).unwrap();
         let last = (0..5).fold(&first, |page, _| &page.next[0]);
         assert!(Gc::ptr_eq(&last.kept[0], &last.kept[1]));
         assert_eq!(picture(&last.kept[0]), picture(&shared));

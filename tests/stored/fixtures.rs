@@ -1,25 +1,41 @@
 //! Documents as users have stored them. They must always open, so never write them again.
 //!
-//! Those of version 1 come from the first release, whose CBOR has a table of unknown length.
+//! A file's name has its model and the version of the stored format. The first release, 630f697, wrote
+//! the libraries of version 1, whose tables have no length, but for bincode and postcard, which it could
+//! not write. The second, 01aba33, wrote the rest.
 
-use crate::formats::{Format, Store, Wrapper, picture};
-use crate::models::{assert_is_library, library};
-use gc::serde::TaggedGraph;
+use crate::atlas::{Atlas, assert_is_atlas};
+use crate::edits::{ORDERS, reordered};
+use crate::formats::Format::{self, *};
+use crate::formats::{BUFFERABLE, SELF_DESCRIBING, picture};
+use crate::models::{Boxes, assert_is_library, library};
+use crate::support::on_stack_of;
+use gc::Gc;
 
-const JSON_1: &[u8] = include_bytes!("fixtures/library-1.json");
-const JSON_2: &[u8] = include_bytes!("fixtures/library-2.json");
-const CBOR_1: &[u8] = include_bytes!("fixtures/library-1.cbor");
-const CBOR_2: &[u8] = include_bytes!("fixtures/library-2.cbor");
+macro_rules! documents {
+    ($name:literal) => {
+        documents!($name: Json "json", Cbor "cbor", MessagePack "msgpack", Ron "ron", Toml "toml",
+            NamedMessagePack "named.msgpack", NamedRon "named.ron", Bincode "bincode", Postcard "postcard")
+    };
+    ($name:literal: $($format:ident $ending:literal),+) => {
+        [$(($format, include_bytes!(concat!("fixtures/", $name, ".", $ending)).as_slice())),+]
+    };
+}
+
+/// The document as it is, and then with its fields in each order, if the format names them.
+fn orders(format: Format, document: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    println!("{format:?}");
+    let is_reordered = SELF_DESCRIBING.contains(&format) && !cfg!(miri);
+    let others = ORDERS.into_iter().filter(move |_| is_reordered);
+    std::iter::once(document.to_vec())
+        .chain(others.map(move |order| reordered(format, document, order)))
+}
 
 #[test]
-fn both_wrappers_open_both_versions() {
-    for (json, cbor) in [(JSON_1, CBOR_1), (JSON_2, CBOR_2)] {
-        for copy in [
-            Format::Json.read(json).unwrap(),
-            Format::Cbor.read(cbor).unwrap(),
-            serde_json::from_slice::<TaggedGraph<_>>(json).unwrap().0,
-            ciborium::from_reader::<TaggedGraph<_>, _>(cbor).unwrap().0,
-        ] {
+fn the_libraries_of_both_versions_open() {
+    for (format, document) in [documents!("library-1"), documents!("library-2")].concat() {
+        for document in orders(format, document) {
+            let copy = format.read(&document).unwrap();
             assert_is_library(&copy);
             assert_eq!(picture(&copy), picture(&library()));
         }
@@ -27,14 +43,51 @@ fn both_wrappers_open_both_versions() {
 }
 
 #[test]
+fn the_atlases_of_both_versions_open() {
+    for (format, document) in [documents!("atlas-1"), documents!("atlas-2")].concat() {
+        for document in orders(format, document) {
+            let copy: Gc<Atlas> = format.read(&document).unwrap();
+            assert_is_atlas(&copy, BUFFERABLE.contains(&format));
+        }
+    }
+}
+
+#[test]
 fn the_same_bytes_are_still_written() {
-    assert_eq!(Store(Format::Json, Wrapper::Bare).write(&library()), JSON_1);
-    assert_eq!(
-        Store(Format::Json, Wrapper::Tagged).write(&library()),
-        JSON_2
+    for (format, document) in documents!("library-2") {
+        assert_eq!(format.write(&library()), document, "{format:?}");
+    }
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
+fn message_pack_with_a_thousand_boxes_opens() {
+    // Dropping the boxes takes some stack.
+    on_stack_of(1 << 20, || {
+        let boxes: Gc<Boxes> = MessagePack
+            .read(include_bytes!("fixtures/boxes-1.msgpack"))
+            .unwrap();
+        let levels = std::iter::successors(Some(&*boxes), |boxes| boxes.inner.0.as_deref());
+        assert_eq!(levels.count(), 1 + 1000);
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
+fn a_list_of_more_than_a_million_units_opens() {
+    // What the first release wrote, with the one long run of a byte spelt out here.
+    let cbor: (&[u8], u8, &[u8]) = (
+        b"\xa3nformat_version\x01droot\x00etable\x9f\x82\x00\x9a\x00\x12\x4f\x80",
+        0xf6,
+        b"\xff",
     );
-    assert_eq!(
-        Store(Format::Cbor, Wrapper::Tagged).write(&library()),
-        CBOR_2
-    );
+    let message_pack: (&[u8], u8, &[u8]) =
+        (b"\x93\x01\x00\x91\x92\x00\xdd\x00\x12\x4f\x80", 0xc0, b"");
+    for (format, (start, unit, end)) in [(Cbor, cbor), (MessagePack, message_pack)] {
+        let document = [start, &vec![unit; 1_200_000], end].concat();
+        assert_eq!(
+            format.read::<Gc<Vec<()>>>(&document).unwrap().len(),
+            1_200_000
+        );
+    }
 }

@@ -1,6 +1,6 @@
-//! The table of data formats and wrappers that the tests run over.
+//! The table of data formats that the tests run over.
 
-use gc::serde::{Graph, TaggedGraph};
+use gc::serde::Graph;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -32,13 +32,16 @@ pub const ALL: &[Format] = &[
 ];
 /// Those that store the names of fields.
 pub const SELF_DESCRIBING: &[Format] = ALL.split_at(6).0;
+/// Those in which `untagged`, `tag` and `flatten` work. Serde takes a struct's name in RON for a variant's.
+pub const BUFFERABLE: &[Format] = &[Json, Cbor, NamedMessagePack, Ron, Toml];
 
 fn text(error: impl ToString) -> String {
     error.to_string()
 }
 
 impl Format {
-    pub fn write(self, value: &impl Serialize) -> Result<Vec<u8>, String> {
+    /// Writes a value as it is, with no `Graph` around it.
+    pub fn encode(self, value: &impl Serialize) -> Result<Vec<u8>, String> {
         match self {
             Json => serde_json::to_vec(value).map_err(text),
             Cbor => {
@@ -87,33 +90,26 @@ impl Format {
             "{self:?}: {error}"
         );
     }
-}
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Wrapper {
-    Bare,
-    Tagged,
-}
-
-/// One way to store a graph.
-#[derive(Clone, Copy, Debug)]
-pub struct Store(pub Format, pub Wrapper);
-
-/// Each format with each wrapper. A failure's output ends with the one that failed.
-pub fn stores(formats: &[Format]) -> impl Iterator<Item = Store> {
-    let both = |&format| [Store(format, Wrapper::Bare), Store(format, Wrapper::Tagged)];
-    formats
-        .iter()
-        .flat_map(both)
-        .inspect(|store| println!("{store:?}"))
-}
-
-impl Store {
     pub fn try_write(self, value: &impl Serialize) -> Result<Vec<u8>, String> {
-        match self.1 {
-            Wrapper::Bare => self.0.write(&Graph(value)),
-            Wrapper::Tagged => self.0.write(&TaggedGraph(value)),
+        self.encode(&Graph(value))
+    }
+
+    /// A document of version 1, whose handles the caller spells as numbers, pairs and strings.
+    pub fn version_1(self, root: impl Serialize, table: impl Serialize) -> Vec<u8> {
+        #[derive(Serialize)]
+        struct Graph<R, T> {
+            format_version: u32,
+            root: R,
+            table: T,
         }
+
+        self.encode(&Graph {
+            format_version: 1,
+            root,
+            table,
+        })
+        .unwrap()
     }
 
     #[track_caller]
@@ -124,12 +120,29 @@ impl Store {
     /// Writes a value, and reads it as a type that may be another.
     #[track_caller]
     pub fn convert<T: DeserializeOwned>(self, value: &impl Serialize) -> Result<T, String> {
-        self.0.read(&self.write(value))
+        self.read(&self.write(value))
     }
 
     #[track_caller]
     pub fn copy<T: Serialize + DeserializeOwned>(self, value: &T) -> T {
         self.convert(value).unwrap()
+    }
+}
+
+/// A failure's output ends with the format that failed.
+pub fn each(formats: &[Format]) -> impl Iterator<Item = Format> {
+    formats
+        .iter()
+        .copied()
+        .inspect(|format| println!("{format:?}"))
+}
+
+/// The size, or a far smaller one under Miri.
+pub const fn size(native: usize) -> usize {
+    if cfg!(miri) && native > 20 {
+        20
+    } else {
+        native
     }
 }
 

@@ -1,11 +1,11 @@
 //! Handles as the keys of sets and maps.
 
-use crate::formats::{ALL, Format, Store, assert_heap_is_empty, stores};
+use crate::formats::{ALL, Format, assert_heap_is_empty, each, size};
+use crate::models::keyed_by;
 use crate::support::on_small_stack;
 use gc::{ById, Gc, Trace, Weak};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
 
 #[derive(Trace, Serialize, Deserialize, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +34,7 @@ struct Index {
 #[test]
 fn keys_that_are_not_on_a_cycle_are_read_however_deep_they_look() {
     gc::configure(|config| config.stress = true);
-    for store in stores(ALL) {
+    for format in each(ALL) {
         let (a, b) = (term(1, []), term(2, []));
         let (ab, ba) = (term(0, [&a, &b]), term(0, [&term(2, [&a]), &b]));
         let index = Gc::new(Index {
@@ -44,11 +44,11 @@ fn keys_that_are_not_on_a_cycle_are_read_however_deep_they_look() {
             pairs: [(1, ab.clone()), (1, ba.clone())].into(),
             slices: [[a.clone(), b].into(), [ab.clone()].into()].into(),
         });
-        let copy = store.copy(&index);
+        let copy = format.copy(&index);
         assert_eq!(copy, index);
         assert!(Gc::ptr_eq(copy.set.get(&a).unwrap(), &copy.map[&ba]));
 
-        let heap = store.copy(&BinaryHeap::from([ab.clone(), a.clone(), ba]));
+        let heap = format.copy(&BinaryHeap::from([ab.clone(), a.clone(), ba]));
         assert_eq!((heap.len(), heap.peek()), (3, Some(&a)));
     }
     assert_heap_is_empty();
@@ -62,25 +62,7 @@ struct Peer {
     parent: RefCell<Weak<Peer>>,
 }
 
-impl PartialEq for Peer {
-    fn eq(&self, other: &Peer) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Peer {}
-
-impl PartialOrd for Peer {
-    fn partial_cmp(&self, other: &Peer) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Peer {
-    fn cmp(&self, other: &Peer) -> Ordering {
-        self.number.cmp(&other.number)
-    }
-}
+keyed_by!(Peer, |peer| peer.number);
 
 fn peer(number: u32) -> Gc<Peer> {
     Gc::new(Peer {
@@ -101,7 +83,7 @@ fn clique(size: u32) -> Gc<Peer> {
 fn a_deep_tree_of_sets_with_weak_parents_is_read_from_any_node_on_a_small_stack() {
     on_small_stack(|| {
         let mut spine = vec![peer(0)];
-        for level in 0..10_000 {
+        for level in 0..size(10_000) as u32 {
             let children = [peer(2 * level + 1), peer(2 * level + 2)];
             for child in &children {
                 child.parent.replace(Gc::downgrade(&spine[level as usize]));
@@ -109,43 +91,26 @@ fn a_deep_tree_of_sets_with_weak_parents_is_read_from_any_node_on_a_small_stack(
             spine[level as usize].peers.replace(children.clone().into());
             spine.push(children[1].clone());
         }
-        for store in stores(&[Format::Json, Format::Bincode]) {
-            let [leaf, root] = store.copy(&[spine[10_000].clone(), spine[0].clone()]);
+        for format in each(&[Format::Json, Format::Bincode]) {
+            let [leaf, root] = format.copy(&[spine[size(10_000)].clone(), spine[0].clone()]);
             let below = |node: &Gc<Peer>| node.peers.borrow().last().cloned();
             let path = Vec::from_iter(std::iter::successors(Some(root), below));
-            assert!(path.len() == 10_001 && Gc::ptr_eq(&path[10_000], &leaf));
+            assert!(path.len() == spine.len() && Gc::ptr_eq(&path[size(10_000)], &leaf));
         }
     });
 }
 
 #[test]
-fn a_key_on_a_cycle_is_an_error_that_says_so() {
-    for store in stores(ALL) {
-        store
-            .0
-            .assert_refused(store.convert::<Gc<Peer>>(&clique(2)), "is on a cycle");
-        assert_heap_is_empty();
+fn every_member_of_a_clique_has_all_the_others() {
+    for (format, members) in each(ALL).flat_map(|format| [(format, 1), (format, 4)]) {
+        let copy = format.copy(&clique(members));
+        for peer in &*copy.peers.borrow() {
+            let peers = peer.peers.borrow();
+            assert!(peers.iter().map(|peer| peer.number).eq(0..members));
+            assert!(Gc::ptr_eq(peers.first().unwrap(), &copy));
+        }
     }
-}
-
-#[test]
-fn a_key_whose_hash_would_never_end_is_an_error() {
-    #[derive(Trace, Deserialize, PartialEq, Eq, Hash)]
-    struct List(Option<Gc<List>>);
-
-    let text = br#"{"format_version":1,"root":[0],"table":[[0,0]]}"#;
-    Format::Json.assert_refused(
-        Format::Json.read::<HashSet<Gc<List>>>(text),
-        "is on a cycle",
-    );
-}
-
-#[test]
-fn a_sorted_set_does_not_look_at_its_only_key() {
-    for store in stores(&[Format::Json]) {
-        let copy = store.copy(&clique(1));
-        assert!(Gc::ptr_eq(copy.peers.borrow().first().unwrap(), &copy));
-    }
+    assert_heap_is_empty();
 }
 
 #[derive(Trace, Deserialize)]
@@ -158,9 +123,9 @@ struct PeerById {
 }
 
 #[test]
-fn a_document_with_keys_on_a_cycle_opens_once_they_are_by_id() {
-    for store in stores(ALL).filter(|store| store.0 != Format::NamedRon) {
-        let copy: Gc<PeerById> = store.convert(&clique(3)).unwrap();
+fn a_document_still_opens_once_its_keys_are_by_id() {
+    for format in each(ALL).filter(|format| *format != Format::NamedRon) {
+        let copy: Gc<PeerById> = format.convert(&clique(3)).unwrap();
         assert_eq!(copy.peers.len(), 3);
         assert!(
             copy.peers
@@ -180,7 +145,7 @@ struct Maps {
 
 #[test]
 fn by_id_keys_of_every_kind_work_on_a_cycle() {
-    for store @ Store(format, _) in stores(ALL) {
+    for format in each(ALL) {
         let maps = Gc::new(RefCell::new(Maps::default()));
         let dead = || ById(Gc::downgrade(&Gc::new(RefCell::default())));
         maps.replace(Maps {
@@ -189,7 +154,7 @@ fn by_id_keys_of_every_kind_work_on_a_cycle() {
             texts: [(ById("same".into()), 3), (ById("same".into()), 3)].into(),
             weaks: [(ById(Gc::downgrade(&maps)), 4), (dead(), 5), (dead(), 5)].into(),
         });
-        let copy = store.copy(&maps);
+        let copy = format.copy(&maps);
         let read = copy.borrow();
         assert_eq!(read.objects[&ById(copy.clone())], 1);
         assert_eq!(
@@ -201,7 +166,7 @@ fn by_id_keys_of_every_kind_work_on_a_cycle() {
             ["same"; 2]
         );
         assert_eq!(read.weaks[&ById(Gc::downgrade(&copy))], 4);
-        assert_eq!(read.weaks.len(), 3, "{format:?}");
+        assert_eq!(read.weaks.len(), 3);
     }
     assert_heap_is_empty();
 }
@@ -214,10 +179,10 @@ fn by_id_keys_work_inside_a_tagged_variant() {
         Scores { of: BTreeMap<ById<Gc<u8>>, Gc<u8>> },
     }
 
-    for store in stores(&[Format::Json, Format::Cbor, Format::Toml]) {
+    for format in each(&[Format::Json, Format::Cbor, Format::Toml]) {
         let seven = Gc::new(7);
         let of = [(ById(seven.clone()), seven)].into();
-        let Tagged::Scores { of } = store.copy(&Tagged::Scores { of });
+        let Tagged::Scores { of } = format.copy(&Tagged::Scores { of });
         let (ById(key), value) = of.first_key_value().unwrap();
         assert!(**key == 7 && Gc::ptr_eq(key, value));
     }

@@ -1,6 +1,7 @@
 //! Input that is made to cost much: reading takes time and memory in proportion to it.
 
-use crate::formats::{ALL, Format, Store, Wrapper, assert_heap_is_empty, stores};
+use crate::formats::{ALL, Format, assert_heap_is_empty, each, size};
+use crate::support::{on_small_stack, on_stack_of};
 use gc::serde::Graph;
 use gc::{Gc, Trace};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -24,8 +25,8 @@ fn peak_bytes(action: impl FnOnce()) -> u64 {
 #[test]
 fn an_error_does_not_grow_with_the_depth_at_which_it_happens() {
     // From shallow to deep, so that an error that doubles is caught while it is still small.
-    for depth in 0..40 {
-        let whole = Store(Format::Cbor, Wrapper::Bare).write(&Gc::new(nest(depth)));
+    for depth in 0..size(40) {
+        let whole = Format::Cbor.write(&Gc::new(nest(depth)));
         let mut wrong = whole.clone();
         let text = whole.windows(4).position(|bytes| bytes == b"\x63end");
         wrong[text.unwrap()] = 0;
@@ -44,29 +45,32 @@ fn an_error_does_not_grow_with_the_depth_at_which_it_happens() {
 
 #[test]
 fn an_error_quotes_little_of_a_long_string() {
-    let long = "é".repeat(1 << 19);
+    let long = "é".repeat(size(1 << 19) + 1000);
     let (named, other) = (format!("0:{long}"), format!("0:{long}!"));
-    for store @ Store(format, _) in stores(&[Format::Json, Format::Cbor, Format::MessagePack]) {
+    for format in each(&[Format::Json, Format::Cbor, Format::MessagePack]) {
         for error in [
-            store.convert::<Gc<u8>>(&long).err(),
-            store.convert::<Gc<str>>(&long).err(),
-            store.convert::<Gc<[u8]>>(&long).err(),
-            store.convert::<Gc<Gc<str>>>(&Gc::new(long.clone())).err(),
-            store.convert::<Gc<Nest>>(&Gc::new(long.clone())).err(),
-            store.convert::<[Gc<str>; 2]>(&[&named, &other]).err(),
+            format.convert::<Gc<u8>>(&long).err(),
+            format.convert::<Gc<str>>(&long).err(),
+            format.convert::<Gc<[u8]>>(&long).err(),
+            format.convert::<Gc<Gc<str>>>(&Gc::new(long.clone())).err(),
+            format.convert::<Gc<Nest>>(&Gc::new(long.clone())).err(),
+            format
+                .read::<[Gc<str>; 2]>(&format.version_1([&named, &other], [(); 0]))
+                .err(),
         ] {
             let length = error.expect("it is refused").len();
-            assert!(length < 1000, "{format:?}: {length} bytes");
+            assert!(length < 1000, "{length} bytes");
         }
     }
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn a_slice_is_not_allocated_on_the_word_of_its_handle() {
     for (handles, length) in [(1, 1_u64 << 27), (1, 1 << 60), (1000, 100_000)] {
         let claims = Vec::from_iter((0..handles).map(|id: u64| (id, length)));
         for format in ALL {
-            let document = Store(*format, Wrapper::Bare).write(&claims);
+            let document = format.version_1(&claims, Vec::<()>::new());
             let peak = peak_bytes(|| {
                 format.assert_refused(format.read::<Vec<Gc<[u64]>>>(&document), "dangling id 0");
             });
@@ -80,6 +84,7 @@ fn a_slice_is_not_allocated_on_the_word_of_its_handle() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn a_long_slice_is_read_once_its_items_have_come() {
     #[derive(Trace, Serialize, Deserialize)]
     struct Holder(Gc<[u64]>);
@@ -91,8 +96,8 @@ fn a_long_slice_is_read_once_its_items_have_come() {
     }
 
     let slice = Gc::from_iter(0..200_000);
-    for store in stores(&[Format::Json, Format::Postcard]) {
-        let (copy, holder) = store.copy(&(slice.clone(), Gc::new(Holder(slice.clone()))));
+    for format in each(&[Format::Json, Format::Postcard]) {
+        let (copy, holder) = format.copy(&(slice.clone(), Gc::new(Holder(slice.clone()))));
         assert!(copy == slice && Gc::ptr_eq(&copy, &holder.0));
     }
 }
@@ -106,12 +111,13 @@ fn bincode_graph(entry: &[u8]) -> Vec<u8> {
 #[test]
 fn nested_lists_are_not_allocated_at_the_lengths_that_they_claim() {
     let level = bincode::serialize(&(1_u32, u64::MAX)).unwrap();
-    let document = bincode_graph(&level.repeat(100));
+    let document = bincode_graph(&level.repeat(size(100)));
     let peak = peak_bytes(|| assert!(Format::Bincode.read::<Gc<Nest>>(&document).is_err()));
     assert!(peak < 1 << 20, "{peak} bytes");
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn a_claim_of_endless_units_is_refused() {
     #[derive(Trace, Deserialize)]
     struct Empty {}
@@ -126,17 +132,63 @@ fn a_claim_of_endless_units_is_refused() {
         format.read::<Gc<Vec<Empty>>>(&document),
         "values that hold no data",
     );
-    let units = Store(format, Wrapper::Bare).copy(&Gc::new(vec![(); 100_000]));
-    assert_eq!(units.len(), 100_000);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
+fn many_units_are_read_back_or_else_refused_when_they_are_written() {
+    let (most, more) = (Gc::new(vec![(); 1 << 20]), Gc::new(vec![(); 2_200_000]));
+    for format in each(&[Format::Bincode, Format::Postcard]) {
+        assert_eq!(format.copy(&most).len(), most.len());
+        format.assert_refused(format.try_write(&more), "values that hold no data");
+    }
+    for format in each(&[Format::Cbor, Format::MessagePack]) {
+        assert_eq!(format.copy(&more).len(), more.len());
+    }
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
+fn the_deepest_value_that_can_be_written_is_read_on_a_small_stack() {
+    #[derive(Trace, Serialize, Deserialize)]
+    enum Boxes {
+        End,
+        Handle(Gc<[u8]>),
+        More(Box<Boxes>),
+    }
+
+    // Dropping the boxes takes some stack, but far less than reading them.
+    on_stack_of(1 << 20, || {
+        let nest =
+            |depth, end: Boxes| Gc::new((0..depth).fold(end, |inner, _| Boxes::More(inner.into())));
+        let ends: [(fn() -> Boxes, _); 2] =
+            [(|| Boxes::End, 8191), (|| Boxes::Handle([1].into()), 8188)];
+        for format in each(&[Format::Bincode, Format::Postcard]) {
+            for (end, most) in ends {
+                for depth in [300, most] {
+                    let document = format.write(&nest(depth, end()));
+                    assert_eq!(
+                        format.write(&format.read::<Gc<Boxes>>(&document).unwrap()),
+                        document
+                    );
+                }
+                format.assert_refused(
+                    format.try_write(&nest(most + 1, end())),
+                    "more than 8192 deep",
+                );
+            }
+        }
+    });
+}
+
+#[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn deep_input_is_refused_before_the_stack_overflows() {
     #[derive(Trace, Deserialize)]
     struct Link(#[allow(dead_code)] Option<Box<Link>>);
 
     fn test() {
-        let too_deep = "nested more than 512 deep";
+        let too_deep = "nested more than 8192 deep";
         let level = bincode::serialize(&(1_u32, 1_u64)).unwrap();
         let (lists, links) = (level.repeat(100_000), [1].repeat(100_000));
         let format = Format::Bincode;
@@ -154,16 +206,17 @@ fn deep_input_is_refused_before_the_stack_overflows() {
 
         // An entry that nothing asks for.
         let unasked = [&b"\x93\x01\x00\x91\x92\x00"[..], &[0x91].repeat(100_000)].concat();
-        Format::MessagePack.assert_refused(Format::MessagePack.read::<u8>(&unasked), too_deep);
-        Store(Format::Bincode, Wrapper::Bare).copy(&Gc::new(nest(255)));
+        let mut unlimited = rmp_serde::Deserializer::new(&*unasked);
+        unlimited.set_max_depth(60_000);
+        let outcome = Graph::<u8>::deserialize(&mut unlimited).map_err(|error| error.to_string());
+        Format::MessagePack.assert_refused(outcome, too_deep);
     }
 
-    // The default for a thread. AddressSanitizer's frames are several times as large.
-    let bytes = if cfg!(gc_no_pages) { 16 << 20 } else { 2 << 20 };
-    crate::support::on_stack_of(bytes, test);
+    on_small_stack(test);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn whatever_depth_cbor_allows_is_read() {
     #[derive(Trace, Serialize, Deserialize)]
     struct Next(Option<Box<Link>>);
@@ -173,15 +226,10 @@ fn whatever_depth_cbor_allows_is_read() {
         next: Next,
     }
 
-    fn test() {
-        let link = |next, _| Next(Some(Box::new(Link { next })));
-        let chain = Gc::new((0..240).fold(Next(None), link));
-        let copy = Store(Format::Cbor, Wrapper::Bare).copy(&chain);
-        let links = std::iter::successors(copy.0.as_ref(), |link| link.next.0.as_ref());
-        assert_eq!(links.count(), 240);
-    }
-
-    crate::support::on_stack_of(32 << 20, test);
+    let link = |next, _| Next(Some(Box::new(Link { next })));
+    let copy = Format::Cbor.copy(&Gc::new((0..240).fold(Next(None), link)));
+    let links = std::iter::successors(copy.0.as_ref(), |link| link.next.0.as_ref());
+    assert_eq!(links.count(), 240);
 }
 
 thread_local! {
@@ -201,6 +249,7 @@ impl<'de> Deserialize<'de> for Counted {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is only about size")]
 fn a_value_is_read_once_and_one_that_waits_at_most_three_times() {
     #[derive(Trace, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
     struct Tree(Counted, BTreeSet<Gc<Tree>>, Vec<Choice>);
@@ -226,6 +275,6 @@ fn a_value_is_read_once_and_one_that_waits_at_most_three_times() {
         ))
     };
     let tower = |number| (0..30).fold(tree(number, [].into()), |key, _| tree(number, [key].into()));
-    Store(Format::Json, Wrapper::Tagged).copy(&tree(0, (0..100).map(tower).collect()));
+    Format::Json.copy(&tree(0, (0..100).map(tower).collect()));
     assert!(READS.get() <= 3 * (3101 + 1), "{} reads", READS.get());
 }

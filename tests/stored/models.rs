@@ -113,3 +113,47 @@ pub fn assert_is_library(library: &Gc<Library>) {
     assert!(Gc::ptr_eq(&second.library.upgrade().unwrap(), library));
     assert!(library.demolished.upgrade().is_none());
 }
+
+/// A level of nesting in MessagePack, with a `Some` and a newtype around it.
+#[derive(Trace, Serialize, Deserialize)]
+pub struct Boxes {
+    pub inner: Inner,
+}
+
+#[derive(Trace, Serialize, Deserialize)]
+pub struct Inner(pub Option<Box<Boxes>>);
+
+/// Has a type compared and hashed by one thing that it holds or reaches.
+macro_rules! keyed_by {
+    ($type:ty, |$this:ident| $key:expr) => {
+        impl Ord for $type {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                let key = |$this: &Self| $key;
+                key(self).cmp(&key(other))
+            }
+        }
+
+        impl PartialOrd for $type {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl PartialEq for $type {
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl std::hash::Hash for $type {
+            fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+                let $this = self;
+                $key.hash(hasher);
+            }
+        }
+    };
+}
+
+pub(crate) use keyed_by;

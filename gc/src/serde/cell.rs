@@ -18,18 +18,6 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::cell::Cell;
 
-/// Puts the contents back, even if cloning them panics.
-struct Taken<'a, T> {
-    cell: &'a Cell<T>,
-    contents: T,
-}
-
-impl<T> Drop for Taken<'_, T> {
-    fn drop(&mut self) {
-        self.cell.swap(Cell::from_mut(&mut self.contents));
-    }
-}
-
 /// Writes a clone of the contents. The cell is full meanwhile, so a cycle through it is seen.
 ///
 /// # Errors
@@ -40,8 +28,10 @@ where
     T: Serialize + Clone + Default,
     S: Serializer,
 {
-    let contents = cell.take();
-    let copy = Taken { cell, contents }.contents.clone();
+    // The guard puts the contents back, even if cloning them panics.
+    let copy = T::clone(&scopeguard::guard(cell.take(), |contents| {
+        cell.set(contents)
+    }));
     copy.serialize(serializer)
 }
 

@@ -1,58 +1,47 @@
 //! `Serialize` and `Deserialize` for handles: as an id inside a graph, and as the value elsewhere.
 
-use super::contents::alive;
-use super::format::Handle;
-use super::{plain, read, write};
+use super::format::Tag;
+use super::limits::with_stack;
+use super::plain::{self, alive};
+use super::{read, write};
 use crate::{ById, Gc, Trace, Weak};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-impl<T: Serialize + 'static> Serialize for Gc<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match write::id_of(self) {
-            Some(id) => write::handle(&Handle::Object(id), serializer),
-            None => plain::serialize(self, serializer),
+/// The impls for a `Gc` whose value has an entry in a graph's table.
+macro_rules! in_table {
+    ($target:ty, $tag:expr, $length:expr) => {
+        impl<T: Serialize + 'static> Serialize for Gc<$target> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match write::is_writing() {
+                    true => write::object(self, $tag, $length(Gc::as_ptr(self)), serializer),
+                    false => plain::serialize(self, serializer),
+                }
+            }
         }
-    }
+
+        impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<$target> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                if read::is_reading() {
+                    return read::object($tag, deserializer);
+                }
+                let value = with_stack(|| Deserialize::deserialize(deserializer))?;
+                read::new_object(value).map_err(Error::custom)
+            }
+        }
+    };
 }
 
-impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if read::is_reading() {
-            read::object(deserializer)
-        } else {
-            Gc::try_new(T::deserialize(deserializer)?).map_err(Error::custom)
-        }
-    }
-}
-
-impl<T: Serialize + 'static> Serialize for Gc<[T]> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match write::id_of(self) {
-            Some(id) => write::handle(&Handle::Slice(id, Gc::as_ptr(self).len()), serializer),
-            None => plain::serialize(self, serializer),
-        }
-    }
-}
-
-impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Gc<[T]> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if read::is_reading() {
-            read::slice(deserializer)
-        } else {
-            read::slice_of(Vec::deserialize(deserializer)?).map_err(Error::custom)
-        }
-    }
-}
+in_table!(T, Tag::Object, |_| 0);
+in_table!([T], Tag::Slice, <*const [T]>::len);
 
 impl Serialize for Gc<str> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let text = alive(self)?;
-        match write::id_of_text(self) {
-            Some(id) => write::handle(&Handle::Text(id, text.into()), serializer),
-            None => text.serialize(serializer),
+        match write::is_writing() {
+            true => write::text(self, serializer),
+            false => alive(self)?.serialize(serializer),
         }
     }
 }
@@ -88,31 +77,35 @@ macro_rules! in_place {
 
 in_place!(Path: PathBuf, CStr: CString, #[cfg(any(unix, windows))] OsStr: OsString);
 
-/// It is written as an `Option<Gc<T>>`.
-impl<T: ?Sized> Serialize for Weak<T>
+/// It is written as an `Option<Gc<T>>`, which is `None` unless a `Gc` in the graph holds the object.
+/// Outside a graph it could only come back dead, so there a live one is an error.
+impl<T: ?Sized + 'static> Serialize for Weak<T>
 where
     Gc<T>: Serialize,
 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::weak(self.upgrade(), serializer)
+        match write::is_writing() {
+            true => write::weak(self, serializer),
+            false => plain::weak(self, serializer),
+        }
     }
 }
 
 /// Outside a graph nothing else holds the value, so the handle cannot be upgraded.
-impl<'de, T> Deserialize<'de> for Weak<T>
-where
-    Gc<T>: Deserialize<'de>,
-{
+impl<'de, T: DeserializeOwned + Trace + 'static> Deserialize<'de> for Weak<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let target = read::weak::<Gc<T>, D>(deserializer)?;
+        let target = match read::is_reading() {
+            true => read::weak(deserializer)?,
+            false => Option::deserialize(deserializer)?,
+        };
         Ok(target.as_ref().map_or_else(Weak::new, Gc::downgrade))
     }
 }
 
-/// It is written as the handle inside it. In a graph, it can be a key even on a cycle.
+/// It is written as the handle inside it.
 impl<P: Serialize> Serialize for ById<P> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        write::by_id(|| self.0.serialize(serializer))
+        write::BY_ID.set(&(), || self.0.serialize(serializer))
     }
 }
 

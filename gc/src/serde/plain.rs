@@ -1,94 +1,51 @@
-//! Writing a handle as its value, without following a cycle for ever.
+//! Writing a handle outside a graph, as its value.
 
-use super::contents::{Contents, Identity, alive, contents, identity};
-use super::dry_run::DryRun;
-use super::scope::{self, Scope, Slot};
-use crate::Gc;
+use super::limits::{MAX_DEPTH, Side, deeper, with_stack};
+use crate::{Gc, ObjectId, Weak};
 use serde::ser::{Error, Serialize, Serializer};
 use std::any::type_name;
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::HashSet;
 
-/// A long cycle would overflow the stack before it closed. So at this depth, a dry run looks ahead.
-const LOOK_AHEAD_DEPTH: usize = 128;
+const ADVICE: &str = "wrap the value in `gc::serde::Graph`";
 
-thread_local! {
-    /// The objects that are being written, one inside another.
-    static PATH: Slot<HashSet<Identity>> = const { scope::empty() };
-    /// During a dry run of one value, the handles that it has written.
-    static MET: Slot<Vec<(Identity, Contents)>> = const { scope::empty() };
+// The objects that are being written, one inside another.
+scoped_tls::scoped_thread_local!(static PATH: RefCell<HashSet<ObjectId>>);
+
+pub(super) fn alive<T: ?Sized, E: Error>(handle: &Gc<T>) -> Result<&T, E> {
+    Gc::try_deref(handle).ok_or_else(|| {
+        let name = type_name::<T>();
+        E::custom(format!(
+            "cannot serialize a dead Gc<{name}>: its cycle has been collected"
+        ))
+    })
 }
 
-struct Leave(Identity);
-
-impl Drop for Leave {
-    fn drop(&mut self) {
-        scope::with(&PATH, |path| path.remove(&self.0));
-    }
-}
-
-pub(super) fn serialize<T: Serialize + ?Sized + 'static, S: Serializer>(
+pub(super) fn serialize<T: Serialize + ?Sized, S: Serializer>(
     handle: &Gc<T>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    let value = alive(handle)?;
-    let id = identity(handle);
-    if scope::with(&MET, |met| met.push((id, contents(handle)))).is_some() {
-        return serializer.serialize_unit();
+    if !PATH.is_set() {
+        return PATH.set(&RefCell::default(), || serialize(handle, serializer));
     }
-    let _outermost = scope::with(&PATH, |_| ())
-        .is_none()
-        .then(|| Scope::enter(&PATH, HashSet::new()));
-    if is_on_path(id) {
-        return Err(cycle::<T, _>("contains itself"));
+    let (value, id, name) = (alive(handle)?, Gc::id(handle), type_name::<T>());
+    let refusal = |finding| Error::custom(format!("cannot serialize a cycle{finding}: {ADVICE}"));
+    if !PATH.with(|path| path.borrow_mut().insert(id)) {
+        return Err(refusal(format!(", and a Gc<{name}> contains itself")));
     }
-    let depth = scope::with(&PATH, |path| path.len() + 1);
-    if depth == Some(LOOK_AHEAD_DEPTH) && leads_to_cycle(id, contents(handle), &serializer) {
-        return Err(cycle::<T, _>("is deeply nested and leads to one"));
-    }
-    scope::with(&PATH, |path| path.insert(id));
-    let _leave = Leave(id);
-    value.serialize(serializer)
+    scopeguard::defer!(PATH.with(|path| _ = path.borrow_mut().remove(&id)));
+    let too_long = |_| format!(" or a long chain, and a Gc<{name}> is {MAX_DEPTH} handles deep");
+    let _level = deeper(Side::Writer).map_err(too_long).map_err(refusal)?;
+    with_stack(|| value.serialize(serializer))
 }
 
-fn is_on_path(id: Identity) -> bool {
-    scope::with(&PATH, |path| path.contains(&id)) == Some(true)
-}
-
-/// Follows exactly the handles that writing would, each object once, so it costs no more than that.
-#[cold]
-fn leads_to_cycle(id: Identity, start: Contents, serializer: &impl Serializer) -> bool {
-    enum Step {
-        Enter(Identity, Contents),
-        Finish(Identity),
+pub(super) fn weak<T: ?Sized, S: Serializer>(weak: &Weak<T>, to: S) -> Result<S::Ok, S::Error> {
+    match weak.strong_count() {
+        0 => to.serialize_none(),
+        _ => Err(Error::custom(format!(
+            "cannot serialize a live Weak<{}>, which could only come back dead: {ADVICE}, or give \
+             the field `#[serde(skip)]`",
+            type_name::<T>()
+        ))),
     }
-
-    let mut entered = HashMap::new();
-    let mut unfinished = HashSet::new();
-    let mut steps = vec![Step::Enter(id, start)];
-    while let Some(step) = steps.pop() {
-        match step {
-            Step::Finish(id) => _ = unfinished.remove(&id),
-            Step::Enter(id, _) if unfinished.contains(&id) || is_on_path(id) => return true,
-            Step::Enter(id, _) if entered.contains_key(&id) => {}
-            Step::Enter(id, value) => {
-                let _met = Scope::enter(&MET, Vec::new());
-                // The real run will meet the same error, before any handle that comes after it.
-                _ = value.serialize(DryRun::like(serializer));
-                let met = scope::with(&MET, std::mem::take).unwrap_or_default();
-                unfinished.insert(id);
-                entered.insert(id, value);
-                steps.push(Step::Finish(id));
-                steps.extend(met.into_iter().map(|(id, value)| Step::Enter(id, value)));
-            }
-        }
-    }
-    false
-}
-
-#[cold]
-fn cycle<T: ?Sized, E: Error>(finding: &str) -> E {
-    let name = type_name::<T>();
-    E::custom(format!(
-        "cannot serialize a cycle, and a Gc<{name}> {finding}: wrap the value in `gc::serde::Graph`"
-    ))
 }

@@ -1,14 +1,15 @@
 //! Reading what a document says in the place of a handle.
 
-use super::state::{self, Reading};
-use super::tap::{is_at_key, requests_so_far};
+use super::pass::{self, Buffered};
+use super::state;
+use super::tap::{AT_KEY, REQUESTS};
 use crate::serde::format::{Handle, Id, Tag, Version};
-use crate::serde::message::explain_merge;
-use serde::de::{
-    Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess,
-    Unexpected, Visitor,
-};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess};
+use serde::de::{Unexpected, Visitor};
+use std::any::type_name;
 use std::fmt;
+
+const FOREIGN: &str = "a Gc was read from another deserializer, where its id means nothing";
 
 /// Whether a handle's type is surely the one that its object was written as.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,96 +19,81 @@ pub(super) enum Typing {
     Guessed,
 }
 
-pub(super) fn read<'de, D: Deserializer<'de>>(
+/// Reads a handle of the kind that `tag` names, or a dead key in its place. `resolve` finds its object.
+pub(super) fn read<'de, D: Deserializer<'de>, R>(
     tag: Tag,
     deserializer: D,
-) -> Result<(Handle<'static>, Typing), D::Error> {
-    let (version, is_by_id, is_weak) =
-        state::with(|Reading { version, pass, .. }| (*version, pass.is_by_id, pass.is_weak));
-    let expected = Expected {
-        tag,
-        version,
-        is_by_id,
-        requests_before: requests_so_far(),
+    resolve: impl FnOnce(Handle<'_>, Typing) -> Result<R, String>,
+) -> Result<R, D::Error> {
+    let is_tagged = state::with(|reading| reading.version == Some(Version::Tagged));
+    let (buffered, is_by_id) = pass::with(|pass| (pass.buffered, pass.is_by_id));
+    let (expected, requests_before) = (Expected(tag), REQUESTS.get());
+    // Asked for a struct, `flatten` takes the tag away from the flattened maps that follow.
+    let handle = if is_tagged && type_name::<D>().contains("FlatMapDeserializer") {
+        deserializer.deserialize_struct("Gc", Tag::NAMES, expected)?
+    } else if is_tagged && deserializer.is_human_readable() {
+        deserializer.deserialize_any(expected)?
+    } else if AT_KEY.get() && (is_tagged || is_by_id && pass::with(|pass| pass.is_weak)) {
+        deserializer.deserialize_string(expected)?
+    } else if is_tagged {
+        deserializer.deserialize_map(expected)?
+    } else if is_by_id && deserializer.is_human_readable() {
+        expected.bare_by_id(Bare::deserialize(deserializer)?)?
+    } else {
+        expected.deserialize(deserializer)?
     };
-    let may_be_key_form = version == Version::Tagged || is_by_id;
-    let handle = match version {
-        _ if may_be_key_form && deserializer.is_human_readable() => {
-            deserializer.deserialize_any(expected)
-        }
-        _ if is_at_key() && (version == Version::Tagged || is_by_id && is_weak) => {
-            deserializer.deserialize_string(expected)
-        }
-        Version::Tagged => deserializer.deserialize_map(expected),
-        Version::Bare => expected.deserialize(deserializer),
+    // If no request reached a tap, the handle came from a buffer, or from outside the document.
+    let typing = match (REQUESTS.get() != requests_before, is_tagged, buffered) {
+        (true, ..) | (_, false, Buffered::Data | Buffered::Handles) => Typing::Sure,
+        (_, true, Buffered::Handles) => Typing::Guessed,
+        _ => return Err(Error::custom(FOREIGN)),
     };
-    let handle = handle.map_err(|error| match version {
-        Version::Bare if expected.is_buffered() => {
-            explain_merge(&error).map_or(error, Error::custom)
-        }
-        _ => error,
-    })?;
-    Ok(match version {
-        Version::Tagged if expected.is_buffered() => (handle, Typing::Guessed),
-        _ => (handle, Typing::Sure),
-    })
+    let found = resolve(handle, typing);
+    pass::with(|pass| (pass.buffered, pass.has_misfit) = (buffered, found.is_err()));
+    found.map_err(Error::custom)
 }
 
-/// Reads what a `Weak` upgrades to, inside a graph or outside.
-pub(in crate::serde) fn weak<'de, P: Deserialize<'de>, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<P>, D::Error> {
-    let is_key = state::is_reading() && is_at_key() && state::with(|reading| reading.pass.is_by_id);
-    state::weakly(|| match is_key {
-        true => P::deserialize(deserializer).map(Some),
-        false => Option::deserialize(deserializer),
-    })
+/// The handle of a `ById` in version 1. It is a string if it is a key.
+#[derive(serde::Deserialize)]
+#[serde(untagged, expecting = "expected the id of a Gc")]
+enum Bare {
+    Object(Id),
+    Slice(Id, usize),
+    Text(String),
 }
 
+/// As a visitor, it reads a handle of version 2. As a seed, it reads what follows the tag there, which
+/// is the whole handle in version 1.
 #[derive(Clone, Copy)]
-struct Expected {
-    tag: Tag,
-    version: Version,
-    is_by_id: bool,
-    requests_before: u64,
-}
+struct Expected(Tag);
 
 impl Expected {
-    /// Serde buffers the input for `untagged`, `tag` and `flatten`, and then no request reaches a tap.
-    fn is_buffered(self) -> bool {
-        requests_so_far() == self.requests_before
+    fn bare_text<E: Error>(self, text: &str) -> Result<Handle<'static>, E> {
+        let expected = &"a string with an id, as in \"0:text\"";
+        Handle::from_text(self.0, text)
+            .ok_or_else(|| E::invalid_value(Unexpected::Str(text), expected))
     }
 
-    /// Fails unless a bare handle of this kind is what is expected.
-    fn bare<E: Error>(self, tag: Tag, found: Unexpected<'_>) -> Result<(), E> {
-        match self.version == Version::Bare && self.tag == tag {
-            true => Ok(()),
-            false => Err(E::invalid_type(found, &self)),
+    fn bare_by_id<E: Error>(self, bare: Bare) -> Result<Handle<'static>, E> {
+        match (bare, self.0) {
+            (Bare::Object(id), Tag::Object) => Ok(Handle::new(self.0, id, 0)),
+            (Bare::Slice(id, length), Tag::Slice) => Ok(Handle::new(self.0, id, length)),
+            (Bare::Text(text), _) => self.visit_str(&text).or_else(|_: E| self.bare_text(&text)),
+            _ => Err(E::custom("expected the id of another kind of Gc")),
         }
-    }
-
-    fn key_form(self, text: &str) -> Option<Handle<'static>> {
-        let handle = Handle::from_key(text)?;
-        let is_key = state::with(|reading| reading.pass.tagged_keys.contains(text));
-        let is_dead_key = self.is_by_id && (self.tag, handle.tag()) == (Tag::Object, Tag::Dead);
-        (is_key && (handle.tag() == self.tag || is_dead_key)).then_some(handle)
     }
 }
 
-/// Reads the bare form, which is also what a tag is followed by.
 impl<'de> DeserializeSeed<'de> for Expected {
     type Value = Handle<'static>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        let bare = Expected {
-            version: Version::Bare,
-            ..self
+        let (id, length) = match self.0 {
+            Tag::Object | Tag::Dead => (Id::deserialize(deserializer)?, 0),
+            Tag::Slice => Deserialize::deserialize(deserializer)?,
+            Tag::Text => return self.bare_text(&String::deserialize(deserializer)?),
         };
-        match self.tag {
-            Tag::Object | Tag::Dead => deserializer.deserialize_u64(bare),
-            Tag::Slice => deserializer.deserialize_tuple(2, bare),
-            Tag::Text => deserializer.deserialize_string(bare),
-        }
+        Ok(Handle::new(self.0, id, length))
     }
 }
 
@@ -115,67 +101,33 @@ impl<'de> Visitor<'de> for Expected {
     type Value = Handle<'static>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.version, self.tag) {
-            (Version::Tagged, tag) => write!(f, "a Gc: a map with the key {:?}", tag.name()),
-            (Version::Bare, Tag::Text) => f.write_str("a string with an id, as in \"0:text\""),
-            (Version::Bare, Tag::Slice) => f.write_str("the id and the length of a Gc slice"),
-            (Version::Bare, _) => f.write_str("the id of a Gc"),
-        }
-    }
-
-    fn visit_u64<E: Error>(self, id: u64) -> Result<Self::Value, E> {
-        self.bare(Tag::Object, Unexpected::Unsigned(id))?;
-        Ok(Handle::Object(Id(id)))
-    }
-
-    fn visit_i64<E: Error>(self, id: i64) -> Result<Self::Value, E> {
-        let negative = |_| E::invalid_value(Unexpected::Signed(id), &self);
-        self.visit_u64(id.try_into().map_err(negative)?)
+        write!(f, "a Gc: a map with the key {:?}", self.0.name())
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        // A `ById` asks for anything, so the format leaves a number that is a key in its quotes.
-        let is_bare = self.version == Version::Bare && (self.tag == Tag::Text || self.is_by_id);
-        let bare = || is_bare.then(|| Handle::parse(self.tag, text))?;
-        self.key_form(text)
-            .or_else(bare)
-            .ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+        let is_key = pass::with(|pass| pass.reserved_keys.contains(text));
+        let may_be_dead = pass::with(|pass| pass.is_by_id && pass.is_weak);
+        let fits =
+            |it: &Handle<'_>| is_key && (it.tag == self.0 || it.tag == Tag::Dead && may_be_dead);
+        let handle = Handle::from_key(text).filter(fits);
+        handle.ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
     }
 
-    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        let invalid = |_| E::invalid_value(Unexpected::Bytes(bytes), &self);
-        self.visit_str(std::str::from_utf8(bytes).map_err(invalid)?)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<Self::Value, A::Error> {
-        self.bare(Tag::Slice, Unexpected::Seq)?;
-        let too_short = |length| Error::invalid_length(length, &self);
-        let id = pair.next_element()?.ok_or_else(|| too_short(0))?;
-        let length = pair.next_element()?.ok_or_else(|| too_short(1))?;
-        Ok(Handle::Slice(id, length))
+    /// Opens one layer of a seal.
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Self::Value, D::Error> {
+        inner.deserialize_any(self)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut handle = None;
-        if self.version == Version::Tagged {
-            // A flattened handle is shown its neighbours too.
-            while let Some(Key(tag)) = map.next_key()? {
-                if tag != Some(self.tag) {
-                    map.next_value::<IgnoredAny>()?;
-                } else if handle.replace(map.next_value_seed(self)?).is_some() {
-                    return Err(Error::duplicate_field(self.tag.name()));
-                }
+        // A handle that is the whole of a tagged variant is shown its neighbours too.
+        while let Some(key) = map.next_key::<String>()? {
+            if key != self.0.name() {
+                map.next_value::<IgnoredAny>()?;
+            } else if handle.replace(map.next_value_seed(self)?).is_some() {
+                return Err(Error::duplicate_field(self.0.name()));
             }
         }
         handle.ok_or_else(|| Error::invalid_type(Unexpected::Map, &self))
-    }
-}
-
-/// The key of a map, which may be a tag.
-struct Key(Option<Tag>);
-
-impl<'de> Deserialize<'de> for Key {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Key, D::Error> {
-        String::deserialize(deserializer).map(|name| Key(Tag::named(&name)))
     }
 }

@@ -2,140 +2,158 @@
 //! the id's entry fills.
 
 use super::handle::{self, Typing};
-use super::replay::Replay;
-use super::state::{self, Entry, Object, Pass, Stage};
-use super::tap::{Tap, requests_so_far};
+use super::keyed::Key;
+use super::pass::{self, Pass};
+use super::state::{self, Reading, Stage};
+use super::tap::{self, AT_KEY, Erased};
 use super::tape::Recorder;
-use crate::pointer::Placeholder;
+use crate::pointer::{Held, Placeholder};
 use crate::serde::format::{Handle, Id, Tag};
-use crate::serde::message::short;
+use crate::serde::limits::short;
 use crate::{Gc, Trace};
+use erased_serde::Result as Outcome;
+use petgraph::graph::NodeIndex;
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use std::any::{Any, TypeId, type_name};
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-/// Slices may take this much before their items have come, and this much more for each value read.
+/// Slices may take this much before their items have come, beside what the data pays for.
 const TRUSTED_BYTES: u64 = 1 << 20;
-const TRUSTED_BYTES_PER_REQUEST: u64 = 64;
+/// Through how many handles an untagged enum looks to choose its variant.
+const TRIAL_DEPTH: u8 = 4;
 
-/// Where an object will be.
-trait Place: Sized + 'static {
-    /// What the handles point at.
-    type Target: ?Sized;
+/// What a handle can point at: a sized value, whose length is 0, or a slice.
+pub(in crate::serde) trait Target: Trace + 'static {
     /// What the entry holds.
     type Value: DeserializeOwned + 'static;
+    const ITEM_BYTES: usize = 0;
 
-    /// A handle for a draft, which leads to no object of the graph.
-    fn stand_in() -> Result<Gc<Self::Target>, String>;
-
-    /// Sees each value that is read from the entry, drafts included.
-    fn check(&self, _: &Self::Value) -> Result<(), String> {
-        Ok(())
+    fn length(_: &Self::Value) -> usize {
+        0
     }
 
-    fn fill(&self, value: Self::Value);
+    /// A handle that belongs to no object of the graph. It is dead, unless it can be an empty slice.
+    fn stand_in() -> Result<Gc<Self>, String> {
+        Self::room(0).map(Placeholder::into_handle)
+    }
+
+    fn room(length: usize) -> Result<Placeholder<Self>, String>;
+    fn fill(room: &Placeholder<Self>, value: Self::Value);
 }
 
-impl<T: DeserializeOwned + Trace + 'static> Place for Placeholder<T> {
-    type Target = T;
+impl<T: DeserializeOwned + Trace + 'static> Target for T {
     type Value = T;
 
-    fn stand_in() -> Result<Gc<T>, String> {
-        Ok(Placeholder::<T>::new()?.into_handle())
+    fn room(_: usize) -> Result<Placeholder<T>, String> {
+        Placeholder::new()
     }
 
-    fn fill(&self, value: T) {
-        Placeholder::<T>::fill(self, value);
+    fn fill(room: &Placeholder<T>, value: T) {
+        room.fill(value);
     }
 }
 
-/// A handle gives the length of a slice before the input has shown that there are so many items.
-struct Slice<T> {
+impl<T: DeserializeOwned + Trace + 'static> Target for [T] {
+    type Value = Vec<T>;
+    const ITEM_BYTES: usize = size_of::<T>();
+
+    fn length(items: &Vec<T>) -> usize {
+        items.len()
+    }
+
+    fn stand_in() -> Result<Gc<[T]>, String> {
+        new_object::<[T]>(Vec::new())
+    }
+
+    fn room(length: usize) -> Result<Placeholder<[T]>, String> {
+        Placeholder::with_length(length)
+    }
+
+    fn fill(room: &Placeholder<[T]>, items: Vec<T>) {
+        room.fill_slice(items);
+    }
+}
+
+fn filled<T: Target + ?Sized>(value: T::Value) -> Result<Placeholder<T>, String> {
+    let room = T::room(T::length(&value))?;
+    T::fill(&room, value);
+    Ok(room)
+}
+
+pub(in crate::serde) fn new_object<T: Target + ?Sized>(value: T::Value) -> Result<Gc<T>, String> {
+    filled(value).map(Placeholder::into_handle)
+}
+
+/// Where an object will be. A handle gives the length before the input has shown so many items.
+struct Place<T: ?Sized> {
     length: usize,
-    room: OnceCell<Placeholder<[T]>>,
-    unproven_bytes: Cell<usize>,
+    room: OnceCell<Placeholder<T>>,
 }
 
-impl<T: Trace + 'static> Slice<T> {
-    fn room(&self) -> Result<&Placeholder<[T]>, String> {
+impl<T: Target + ?Sized> Place<T> {
+    fn room(&self) -> Result<&Placeholder<T>, String> {
         if let Some(room) = self.room.get() {
             return Ok(room);
         }
-        let room = Placeholder::with_length(self.length)?;
+        let room = T::room(self.length)?;
         Ok(self.room.get_or_init(|| room))
     }
 
     /// Whether there is room, or it may be made on the handle's word.
     fn is_trusted(&self) -> bool {
-        let bytes = self.length.saturating_mul(size_of::<T>());
-        self.room.get().is_some()
-            || state::with(|reading| {
-                let requests = requests_so_far() - reading.requests_at_start;
-                let total = reading.unproven_bytes.saturating_add(bytes);
-                let fits = total as u64 <= TRUSTED_BYTES + requests * TRUSTED_BYTES_PER_REQUEST;
-                if fits {
-                    reading.unproven_bytes = total;
-                    self.unproven_bytes.set(bytes);
-                }
-                fits
-            })
+        let bytes = self.length.saturating_mul(T::ITEM_BYTES) as u64;
+        let trust = |reading: &mut Reading| {
+            let fits = bytes <= TRUSTED_BYTES + reading.allowance.earned() - reading.trusted_bytes;
+            reading.trusted_bytes += if fits { bytes } else { 0 };
+            fits
+        };
+        self.room.get().is_some() || state::with(trust)
     }
 }
 
-impl<T: DeserializeOwned + Trace + 'static> Place for Slice<T> {
-    type Target = [T];
-    type Value = Vec<T>;
+/// A [`Place`], to those who do not know its type.
+pub(super) trait AnyPlace {
+    fn as_any(&self) -> &dyn Any;
+    fn type_name(&self) -> &'static str;
+    fn placeholder(&self) -> Option<&dyn Held>;
 
-    fn stand_in() -> Result<Gc<[T]>, String> {
-        slice_of(Vec::new())
+    /// Reads the entry. The value becomes a draft, the object's value, or a refill for it.
+    fn read<'de>(&self, entry: &mut Erased<'_, 'de>, to: &Recorder<'de>) -> Outcome<()>;
+}
+
+impl<T: Target + ?Sized> AnyPlace for Place<T> {
+    fn as_any(&self) -> &dyn Any {
+        self
     }
 
-    fn check(&self, items: &Vec<T>) -> Result<(), String> {
-        let (found, promised) = (items.len(), self.length);
+    fn type_name(&self) -> &'static str {
+        type_name::<T>()
+    }
+
+    fn placeholder(&self) -> Option<&dyn Held> {
+        self.room.get().map(|room| room as _)
+    }
+
+    fn read<'de>(&self, entry: &mut Erased<'_, 'de>, to: &Recorder<'de>) -> Outcome<()> {
+        let value: T::Value = tap::read(entry, to)?;
+        let (found, promised) = (T::length(&value), self.length);
         if found != promised {
-            return Err(format!(
-                "a slice has {found} items, but its handles give {promised}"
-            ));
+            let cause = format!("a slice has {found} items, but its handles give {promised}");
+            return Err(Error::custom(cause));
         }
-        state::with(|reading| reading.unproven_bytes -= self.unproven_bytes.take());
-        self.room().map(drop)
+        let room = self.room().map_err(erased_serde::Error::custom)?;
+        let is_draft = pass::with(|pass| pass.waits_for.is_some());
+        if is_draft && state::with(|reading| reading.stage != Stage::Last) {
+            state::with(|reading| reading.drafts.push(Box::new(value)));
+        } else if Gc::try_deref(room.handle()).is_none() {
+            T::fill(room, value);
+        } else {
+            let refill = room.refill_from(filled(value).map_err(erased_serde::Error::custom)?);
+            state::with(|reading| reading.refills.push(refill));
+        }
+        Ok(())
     }
-
-    fn fill(&self, items: Vec<T>) {
-        let room = self.room.get().expect("`check` has made room");
-        room.fill_slice(items);
-    }
-}
-
-pub(in crate::serde) fn slice_of<T: Trace + 'static>(items: Vec<T>) -> Result<Gc<[T]>, String> {
-    let slice = Placeholder::with_length(items.len())?;
-    slice.fill_slice(items);
-    Ok(slice.into_handle())
-}
-
-fn read_entry<'de, P: Place>(
-    place: &dyn Any,
-    entry: &mut dyn erased_serde::Deserializer<'de>,
-    recorder: Option<&Recorder<'de>>,
-) -> erased_serde::Result<()> {
-    let place: &P = place
-        .downcast_ref()
-        .expect("a place is kept with its own type's function");
-    let value = read_value::<P>(entry, recorder)?;
-    place.check(&value).map_err(Error::custom)?;
-    match state::with(|reading| reading.pass.waits_for) {
-        None => place.fill(value),
-        Some(_) => state::with(|reading| reading.drafts.push(Box::new(value))),
-    }
-    Ok(())
-}
-
-fn read_value<'de, P: Place>(
-    entry: &mut dyn erased_serde::Deserializer<'de>,
-    recorder: Option<&Recorder<'de>>,
-) -> erased_serde::Result<P::Value> {
-    P::Value::deserialize(Tap::new(entry, recorder))
 }
 
 pub(super) fn dangling(id: Id, type_name: &str) -> String {
@@ -143,173 +161,108 @@ pub(super) fn dangling(id: Id, type_name: &str) -> String {
 }
 
 /// Finds out whether the entry can be read as this type, as an untagged enum would of a plain value.
-fn try_as<P: Place>(id: Id) -> Result<(), String> {
-    let key = (id, TypeId::of::<P>());
-    let (tape, is_human_readable) = state::with(|reading| {
-        if let Some(failure) = reading.failed_trials.get(&key) {
-            return Err(failure.clone());
-        }
-        let tape = reading.unasked.get(&id).cloned();
-        let tape = tape.ok_or_else(|| dangling(id, type_name::<P::Target>()))?;
-        Ok((tape, reading.is_human_readable))
-    })?;
-    let trial = Pass {
-        is_trial: true,
-        ..Pass::default()
-    };
-    let replay = Replay::new(&tape, &[], is_human_readable);
-    let mut entry = <dyn erased_serde::Deserializer>::erase(replay);
-    let (outcome, _) = state::in_pass(trial, || read_value::<P>(&mut entry, None));
-    outcome.map(drop).map_err(|error| {
-        let failure = format!("in the entry for id {id}: {}", short(&error));
-        state::with(|reading| reading.failed_trials.insert(key, failure.clone()));
-        failure
-    })
+fn try_as<T: Target + ?Sized>(id: Id, trial_depth: u8) -> Result<(), String> {
+    let key = (id, TypeId::of::<T>());
+    if let Some(outcome) = state::with(|reading| reading.trials.get(&key).cloned()) {
+        return outcome;
+    }
+    let tape = state::with(|reading| reading.unasked.get(&id).cloned());
+    let tape = tape.ok_or_else(|| dangling(id, type_name::<T>()))?;
+    // If the entry leads back to itself, that is no reason for it not to fit.
+    state::with(|reading| reading.trials.insert(key, Ok(())));
+    let mut trial = Pass::default();
+    trial.trial_depth = trial_depth;
+    let read = trial.replay(&tape, &[], |it, to| tap::read::<T::Value, _>(it, to));
+    let failure = |error| format!("in the entry for id {id}: {}", short(&error));
+    let outcome = read.map(drop).map_err(failure);
+    state::with(|reading| reading.trials.insert(key, outcome.clone()));
+    outcome
 }
 
-/// The place of the object with this id. `None` if the handle must be a stand-in.
-fn place<P: Place>(
-    id: Id,
-    typing: Typing,
-    make: impl FnOnce() -> Result<P, String>,
-) -> Result<Option<Rc<P>>, String> {
-    let name = type_name::<P::Target>();
-    let (known, is_trial, stage) = state::with(|reading| {
-        reading.pass.followable_handles += u64::from(reading.pass.is_followable());
-        let known = reading.positions.get(&id).map(|&position| {
-            let object = &reading.objects[position];
-            (position, object.place.clone(), object.type_name)
-        });
-        (known, reading.pass.is_trial, reading.stage)
-    });
-    let (position, place) = match known {
-        Some((position, place, first_name)) => {
-            let mismatch = |_| format!("id {id} is used both for a {first_name} and for a {name}");
-            (position, place.downcast().map_err(mismatch)?)
-        }
-        None if is_trial => return Ok(None),
-        None if typing == Typing::Guessed && stage == Stage::Input => {
-            state::with(|reading| reading.wait_for(Stage::WholeTable));
-            return Ok(None);
-        }
-        None => {
-            if typing == Typing::Guessed {
-                try_as::<P>(id)?;
-            }
-            let place = Rc::new(make()?);
-            (ask_for(id, &place), place)
-        }
-    };
-    state::with(|reading| {
-        if reading.pass.is_followable() && !is_trial {
-            reading.edges.push(position);
-        }
-    });
-    Ok(Some(place))
+/// The object with this id, which is asked for if it is new. `None` if it cannot be asked for yet.
+fn index_of<T: Target + ?Sized>(id: Id, length: usize, typing: Typing) -> Found<NodeIndex> {
+    let (known, stage) = state::with(|it| (it.indices.get(&id).copied(), it.stage));
+    let trial_depth = pass::with(|pass| pass.trial_depth);
+    let is_guess = typing == Typing::Guessed || trial_depth > 0;
+    if known.is_some() || is_guess && stage == Stage::Input || trial_depth == TRIAL_DEPTH {
+        return Ok(known);
+    } else if is_guess {
+        try_as::<T>(id, trial_depth + 1)?;
+    }
+    let room = OnceCell::new();
+    let ask = |reading: &mut Reading| reading.ask_for(id, Rc::new(Place::<T> { length, room }));
+    Ok((trial_depth == 0).then(|| state::with(ask)))
 }
 
-fn ask_for<P: Place>(id: Id, place: &Rc<P>) -> usize {
-    state::with(|reading| {
-        let position = reading.objects.len();
-        let entry = reading.unasked.remove(&id).map_or(Entry::Unseen, |tape| {
-            reading.ready.push_back(position);
-            Entry::Waiting(tape, Stage::Input)
-        });
-        reading.positions.insert(id, position);
-        reading.objects.push(Object {
-            id,
-            place: place.clone(),
-            read: read_entry::<P>,
-            type_name: type_name::<P::Target>(),
-            entry,
-            edges: 0..0,
-        });
-        position
-    })
+/// Notes that the value being read has a handle to `target`.
+fn note_handle(reading: &mut Reading, pass: &mut Pass, target: Option<NodeIndex>) {
+    reading.has_weaks |= pass.is_weak;
+    let is_ready = target.is_some_and(|target| reading.objects[target].can_be_followed);
+    match (pass.key, is_ready && !pass.holds_back_keys) {
+        (Key::Outside | Key::Unfollowable, _) => {}
+        (_, true) => pass.key = Key::Followable,
+        (_, false) => pass.key = Key::Unfollowable,
+    }
+    let is_new_edge = !pass.is_weak && reading.stage != Stage::Last;
+    if let Some((source, target)) = pass.object.zip(target).filter(|_| is_new_edge) {
+        reading.objects.add_edge(source, target, ());
+    }
 }
 
-/// Reads a handle of the kind that `tag` names, and has `resolve` find its object.
-fn resolve<'de, D: Deserializer<'de>, T>(
+/// `Ok(None)` if it has to wait, so that the value around it is a draft.
+type Found<T> = Result<Option<T>, String>;
+
+fn find<T: Target + ?Sized>(id: Id, length: usize, typing: Typing) -> Found<Gc<T>> {
+    let index = index_of::<T>(id, length, typing)?;
+    pass::with(|pass| (!pass.is_by_id).then(|| state::with(|it| note_handle(it, pass, index))));
+    let Some(index) = index else { return Ok(None) };
+    let place = state::with(|reading| reading.objects[index].place.clone());
+    let (first, name) = (place.type_name(), type_name::<T>());
+    let mismatch = || format!("id {id} is used both for a {first} and for a {name}");
+    let place: &Place<T> = place.as_any().downcast_ref().ok_or_else(mismatch)?;
+    if place.length != length {
+        let lengths = [place.length, length];
+        return Err(format!("id {id} is given two lengths, {lengths:?}"));
+    } else if !place.is_trusted() {
+        pass::with(|pass| pass.wait_for(Stage::Last));
+        return Ok(None);
+    }
+    Ok(Some(place.room()?.handle().clone()))
+}
+
+pub(in crate::serde) fn object<'de, T: Target + ?Sized, D: Deserializer<'de>>(
     tag: Tag,
     deserializer: D,
-    resolve: impl FnOnce(Handle<'_>, Typing) -> Option<Result<T, String>>,
-) -> Result<T, D::Error> {
-    let (handle, typing) = handle::read(tag, deserializer)?;
-    let other_kind = || Err(format!("expected a handle of the kind {}", tag.name()));
-    let found = resolve(handle, typing).unwrap_or_else(other_kind);
-    found.map_err(Error::custom)
-}
-
-pub(in crate::serde) fn object<'de, T, D>(deserializer: D) -> Result<Gc<T>, D::Error>
-where
-    T: DeserializeOwned + Trace + 'static,
-    D: Deserializer<'de>,
-{
-    let stand_in = <Placeholder<T> as Place>::stand_in;
-    let find = |id, typing| match place(id, typing, Placeholder::<T>::new)? {
-        Some(place) => Ok(place.handle().clone()),
-        None => stand_in(),
-    };
-    resolve(Tag::Object, deserializer, |handle, typing| match handle {
-        Handle::Object(id) => Some(find(id, typing)),
-        Handle::Dead(_) if state::with(|reading| reading.pass.is_weak) => Some(stand_in()),
-        _ => None,
+) -> Result<Gc<T>, D::Error> {
+    handle::read(tag, deserializer, |handle, typing| match handle.tag {
+        Tag::Dead => T::stand_in(),
+        _ => find(handle.id, handle.length, typing)?.map_or_else(T::stand_in, Ok),
     })
 }
 
-pub(in crate::serde) fn slice<'de, T, D>(deserializer: D) -> Result<Gc<[T]>, D::Error>
-where
-    T: DeserializeOwned + Trace + 'static,
-    D: Deserializer<'de>,
-{
-    resolve(Tag::Slice, deserializer, |handle, typing| match handle {
-        Handle::Slice(id, length) => Some(find_slice(id, length, typing)),
-        _ => None,
-    })
-}
-
-fn find_slice<T: DeserializeOwned + Trace + 'static>(
-    id: Id,
-    length: usize,
-    typing: Typing,
-) -> Result<Gc<[T]>, String> {
-    let make = || {
-        Ok(Slice::<T> {
-            length,
-            room: OnceCell::new(),
-            unproven_bytes: Cell::new(0),
-        })
+/// Reads what a `Weak` upgrades to.
+pub(in crate::serde) fn weak<'de, T: DeserializeOwned + Trace + 'static, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Gc<T>>, D::Error> {
+    let (is_by_id, key) = pass::with(|pass| (pass.is_by_id, pass.key));
+    let read = || match is_by_id && AT_KEY.get() {
+        true => Gc::deserialize(deserializer).map(Some),
+        false => Option::deserialize(deserializer),
     };
-    match place(id, typing, make)? {
-        Some(slice) if slice.length != length => Err(format!(
-            "id {id} is given two lengths, {} and {length}",
-            slice.length
-        )),
-        Some(slice) if slice.is_trusted() => Ok(slice.room()?.handle().clone()),
-        _ => {
-            state::with(|reading| reading.wait_for(Stage::Last));
-            Slice::<T>::stand_in()
-        }
+    match pass::with_field(|pass| &mut pass.is_weak, true, read).0? {
+        // Dead keys that were apart stay apart, so that their set keeps its size.
+        None if is_by_id && key != Key::Outside => T::stand_in().map(Some).map_err(Error::custom),
+        target => Ok(target),
     }
 }
 
 pub(in crate::serde) fn text<'de, D: Deserializer<'de>>(input: D) -> Result<Gc<str>, D::Error> {
-    resolve(Tag::Text, input, |handle, _| match handle {
-        Handle::Text(id, text) => Some(find_text(id, &text)),
-        _ => None,
+    handle::read(Tag::Text, input, |Handle { id, text, .. }, _| {
+        let known = state::with(|reading| reading.texts.get(&id).cloned());
+        let known = known.map_or_else(|| Gc::try_copy(&*text), Ok)?;
+        state::with(|reading| _ = reading.texts.entry(id).or_insert_with(|| known.clone()));
+        let two_texts = || format!("repeated string id {id}: it is both {known:?} and {text:?}");
+        let is_same = *known == *text;
+        is_same.then(|| known.clone()).ok_or_else(two_texts)
     })
-}
-
-fn find_text(id: Id, text: &str) -> Result<Gc<str>, String> {
-    match state::with(|reading| reading.texts.get(&id).cloned()) {
-        Some(known) if *known == *text => Ok(known),
-        Some(known) => Err(format!(
-            "repeated string id {id}: it is both {known:?} and {text:?}"
-        )),
-        None => {
-            let new = Gc::try_copy(text)?;
-            state::with(|reading| reading.texts.insert(id, new.clone()));
-            Ok(new)
-        }
-    }
 }

@@ -1,57 +1,77 @@
 //! Reading the entries of the table: from the input if it can, and else from their tapes.
 
 use super::objects::dangling;
-use super::replay::Replay;
-use super::state::{self, Entry, Pass, Stage};
-use super::tape::{Origin, Recorder, Tape};
-use super::{order, relay, untyped};
+use super::pass::Pass;
+use super::state::{self, Entry, Stage};
+use super::tap;
+use super::tape::Tape;
 use crate::serde::format::Id;
-use serde::de::{DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
-use std::fmt;
+use petgraph::graph::NodeIndex;
+use serde::de::{Deserialize, Deserializer, Error};
+use std::mem::take;
 
-/// Reads the object at `position` once. `tape` is asked for if that gave only a draft.
-fn read_object<'de>(
-    position: usize,
-    entry: &mut dyn erased_serde::Deserializer<'de>,
-    recorder: Option<&Recorder<'de>>,
-    tape: impl FnOnce() -> Tape,
-) -> erased_serde::Result<()> {
-    let (place, read, first_edge) = state::with(|reading| {
-        let object = &reading.objects[position];
-        (object.place.clone(), object.read, reading.edges.len())
-    });
-    let (outcome, waits_for) = state::in_pass(Pass::default(), || read(&*place, entry, recorder));
-    outcome?;
-    state::with(|reading| {
-        let object = &mut reading.objects[position];
-        object.edges = first_edge..reading.edges.len();
-        object.entry = waits_for.map_or(Entry::Done, |stage| Entry::Waiting(tape(), stage));
-    });
-    Ok(())
+/// The first half of an entry. What it holds goes to the thread's state.
+pub(super) struct EntryId;
+
+impl<'de> Deserialize<'de> for EntryId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<EntryId, D::Error> {
+        let id = Id::deserialize(deserializer)?;
+        let is_repeated = state::with(|reading| {
+            reading.next_id = Some(id);
+            reading.allowance.earn();
+            match reading.indices.get(&id) {
+                Some(&index) => !matches!(reading.objects[index].entry, Entry::Unseen),
+                None => reading.unasked.contains_key(&id),
+            }
+        });
+        match is_repeated {
+            true => Err(Error::custom(format!("repeated id {id} in the table"))),
+            false => Ok(EntryId),
+        }
+    }
 }
 
-/// Reads the object at `position` from its tape, if it is waiting.
-fn replay_object(position: usize) -> Result<(), String> {
-    let waiting = state::with(|reading| {
-        let object = &reading.objects[position];
-        match &object.entry {
-            Entry::Waiting(tape, _) => Some((object.id, tape.clone(), reading.is_human_readable)),
-            Entry::Unseen | Entry::Done => None,
-        }
-    });
-    let Some((id, tape, is_human_readable)) = waiting else {
-        return Ok(());
-    };
-    let replay = Replay::new(&tape, &[], is_human_readable);
-    let mut entry = <dyn erased_serde::Deserializer>::erase(replay);
-    read_object(position, &mut entry, None, || tape.clone())
-        .map_err(|error| format!("in the entry for id {id}: {error}"))
+/// The second half of an entry. What it holds goes to its object, or onto a tape.
+pub(super) struct EntryValue;
+
+impl<'de> Deserialize<'de> for EntryValue {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<EntryValue, D::Error> {
+        let id = state::with(|reading| reading.next_id).expect("the id comes first");
+        let mut recorder = state::recorder();
+        let Some(index) = state::with(|reading| reading.indices.get(&id).copied()) else {
+            tap::record_untyped(deserializer, &mut recorder)?;
+            state::with(|reading| reading.unasked.insert(id, recorder.tape()));
+            return Ok(EntryValue);
+        };
+        let place = state::with(|reading| reading.objects[index].place.clone());
+        let read = || tap::erased(deserializer, |entry| place.read(entry, &recorder));
+        let (outcome, pass) = Pass::of(index).run(read);
+        outcome?;
+        set_entry(index, pass.waits_for, || recorder.tape());
+        read_ready().map(|()| EntryValue).map_err(Error::custom)
+    }
+}
+
+fn set_entry(index: NodeIndex, waits_for: Option<Stage>, tape: impl FnOnce() -> Tape) {
+    let entry = waits_for.map_or(Entry::Done, |stage| Entry::Waiting(tape(), stage));
+    state::with(|reading| reading.objects[index].entry = entry);
+}
+
+/// Reads the object of `pass` from its tape, and says what stage it now waits for.
+pub(super) fn replay_object(tape: &Tape, pass: Pass) -> Result<Option<Stage>, String> {
+    let index = pass.object.expect("the pass is an object's");
+    let (id, place) = state::with(|it| (it.objects[index].id, it.objects[index].place.clone()));
+    let outcome = pass.replay(tape, &[], |entry, recorder| place.read(entry, recorder));
+    let ((), waits_for) = outcome.map_err(|error| format!("in the entry for id {id}: {error}"))?;
+    Ok(waits_for)
 }
 
 /// Reads the stored entries that handles have since asked for, and those that these ask for.
 pub(super) fn read_ready() -> Result<(), String> {
-    while let Some(position) = state::with(|reading| reading.ready.pop_front()) {
-        replay_object(position)?;
+    while let Some(index) = state::with(|reading| reading.ready.pop_front()) {
+        if let Entry::Waiting(tape, _) = state::with(|it| take(&mut it.objects[index].entry)) {
+            set_entry(index, replay_object(&tape, Pass::of(index))?, || tape);
+        }
     }
     Ok(())
 }
@@ -60,140 +80,23 @@ pub(super) fn read_ready() -> Result<(), String> {
 pub(super) fn close() {
     state::with(|reading| {
         reading.stage = Stage::WholeTable;
-        for (position, object) in reading.objects.iter().enumerate() {
-            if matches!(object.entry, Entry::Waiting(_, Stage::WholeTable)) {
-                reading.ready.push_back(position);
+        for index in reading.objects.node_indices() {
+            if let Entry::Waiting(_, Stage::WholeTable) = reading.objects[index].entry {
+                reading.ready.push_back(index);
             }
         }
     });
 }
 
-/// Reads every entry that still waits, each after all that it reaches.
-pub(super) fn finish(root_waits: bool) -> Result<(), String> {
-    check_seen()?;
-    let order = state::with(|reading| {
-        reading.stage = Stage::Last;
-        let objects = &reading.objects;
-        if !root_waits
-            && objects
-                .iter()
-                .all(|object| matches!(object.entry, Entry::Done))
-        {
-            return Vec::new();
-        }
-        let targets = |position: usize| &reading.edges[objects[position].edges.clone()];
-        let order = order::of(objects.len(), targets);
-        reading.is_on_cycle = order.is_on_cycle;
-        order.targets_first
-    });
-    order.into_iter().try_for_each(replay_object)
-}
-
-fn check_seen() -> Result<(), String> {
+/// Fails if a handle has no entry, or if an entry was asked for too late to be read.
+pub(super) fn check_whole() -> Result<(), String> {
     state::with(|reading| {
-        let objects = reading.objects.iter();
+        let objects = reading.objects.node_weights();
         let unseen = objects.filter(|object| matches!(object.entry, Entry::Unseen));
-        match unseen.min_by_key(|object| object.id) {
-            Some(object) => Err(dangling(object.id, object.type_name)),
-            None => Ok(()),
+        if let Some(object) = unseen.min_by_key(|object| object.id) {
+            return Err(dangling(object.id, object.place.type_name()));
         }
+        let late = "an entry was asked for only when a value was read a second time";
+        reading.ready.front().map_or(Ok(()), |_| Err(late.into()))
     })
-}
-
-/// Only a `Deserialize` that reads the same input in two ways can leave an object without a value.
-pub(super) fn check_done() -> Result<(), String> {
-    state::with(|reading| {
-        let mut objects = reading.objects.iter();
-        match objects.find(|object| !matches!(object.entry, Entry::Done)) {
-            Some(object) => Err(format!(
-                "id {} was asked for only when a value was read a second time",
-                object.id
-            )),
-            None => Ok(()),
-        }
-    })
-}
-
-/// The seed and visitor of the table.
-pub(super) struct Table;
-
-impl<'de> DeserializeSeed<'de> for Table {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_seq(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Table {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a graph's table: a sequence of entries")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let recorder = Recorder::owning();
-        while entries.next_element_seed(Pair(&recorder))?.is_some() {
-            recorder.clear();
-            read_ready().map_err(Error::custom)?;
-        }
-        Ok(())
-    }
-}
-
-struct Pair<'a, 'de>(&'a Recorder<'de>);
-
-impl<'de> DeserializeSeed<'de> for Pair<'_, 'de> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_tuple(2, self)
-    }
-}
-
-impl<'de> Visitor<'de> for Pair<'_, 'de> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a table entry: an id and a value")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut pair: A) -> Result<(), A::Error> {
-        let id = pair
-            .next_element()?
-            .ok_or_else(|| Error::invalid_length(0, &self))?;
-        pair.next_element_seed(Value(id, self.0))?
-            .ok_or_else(|| Error::invalid_length(1, &self))
-    }
-}
-
-/// Reads the value of the entry with this id.
-struct Value<'a, 'de>(Id, &'a Recorder<'de>);
-
-impl<'de> DeserializeSeed<'de> for Value<'_, 'de> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        let Value(id, recorder) = self;
-        let (position, is_repeated) = state::with(|reading| match reading.positions.get(&id) {
-            Some(&at) => (
-                Some(at),
-                !matches!(reading.objects[at].entry, Entry::Unseen),
-            ),
-            None => (None, reading.unasked.contains_key(&id)),
-        });
-        if is_repeated {
-            return Err(Error::custom(format!("repeated id {id} in the table")));
-        }
-        let Some(position) = position else {
-            let tape = untyped::record(deserializer, recorder)?;
-            state::with(|reading| reading.unasked.insert(id, tape));
-            return Ok(());
-        };
-        let tape = || recorder.tape(Origin::Typed);
-        relay::erased(deserializer, |entry| {
-            read_object(position, entry, Some(recorder), tape)
-        })
-    }
 }

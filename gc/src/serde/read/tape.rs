@@ -3,25 +3,48 @@
 //! Each value is a [`Kind`] and then its body. Where the kind does not fix the size of the body, the
 //! size comes first. The body of a sequence, a map, an enum or a wrapper is the values inside it.
 
-use crate::serde::methods::numbers;
-use std::cell::{Cell, RefCell};
+use crate::serde::limits::Allowance;
+use serde::de::{Error, Visitor};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 const SIZE_BYTES: usize = size_of::<usize>();
+
+/// Calls the macro with the methods of `Visitor` that take a number, and a name for each type.
+macro_rules! numbers {
+    ($each:ident) => {
+        $each! {
+            visit_i8(i8): I8 visit_i16(i16): I16 visit_i32(i32): I32 visit_i64(i64): I64
+            visit_u8(u8): U8 visit_u16(u16): U16 visit_u32(u32): U32 visit_u64(u64): U64
+            visit_i128(i128): I128 visit_u128(u128): U128 visit_f32(f32): F32 visit_f64(f64): F64
+        }
+    };
+}
 
 macro_rules! kinds {
     ($($method:ident($type:ty): $number:ident)+) => {
         kinds!(@all $($number = Some(size_of::<$type>()),)+
             Bool = Some(1), Char = Some(4), None = Some(0), Unit = Some(0), Loan = Some(SIZE_BYTES),
-            Str = None, Bytes = None, Some = None, Newtype = None, Seq = None, Map = None,
-            Enum = None,
+            Str = None, Bytes = None, Some = None, Newtype = None, Seq = None, Map = None, Enum = None,
         );
+
+        /// Shows a number, a `bool` or a `char`.
+        pub(super) fn visit_number<'de, V, E>(kind: Kind, body: &[u8], to: V) -> Result<V::Value, E>
+        where
+            V: Visitor<'de>,
+            E: Error,
+        {
+            let word = || u32::from_ne_bytes(array(body));
+            match kind {
+                $(Kind::$number => to.$method(<$type>::from_ne_bytes(array(body))),)+
+                Kind::Bool => to.visit_bool(body == [1]),
+                _ => to.visit_char(char::from_u32(word()).expect("a `char` was recorded")),
+            }
+        }
     };
     (@all $($kind:ident = $size:expr,)+) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
-        pub(super) enum Kind {
-            $($kind,)+
-        }
+        pub(super) enum Kind { $($kind,)+ }
 
         /// Each kind, at its own number, with the size of its body if that is fixed.
         const KINDS: &[(Kind, Option<usize>)] = &[$((Kind::$kind, $size),)+];
@@ -29,6 +52,11 @@ macro_rules! kinds {
 }
 
 numbers!(kinds);
+pub(super) use numbers;
+
+fn array<const N: usize>(body: &[u8]) -> [u8; N] {
+    body.try_into().expect("the kind fixes the size")
+}
 
 /// A part of the input itself, which the root may borrow.
 #[derive(Clone, Copy)]
@@ -59,46 +87,31 @@ pub(super) struct Tape {
 pub(super) fn split_first(bytes: &[u8]) -> Option<(Kind, &[u8], &[u8])> {
     let (&number, rest) = bytes.split_first()?;
     let (kind, fixed_size) = *KINDS.get(usize::from(number))?;
-    let (size, rest) = match fixed_size {
-        Some(size) => (size, rest),
-        None => {
-            let (size, rest) = rest.split_first_chunk()?;
-            (usize::from_ne_bytes(*size), rest)
-        }
+    let stated = || {
+        rest.split_first_chunk()
+            .map(|(size, rest)| (usize::from_ne_bytes(*size), rest))
     };
+    let (size, rest) = fixed_size.map(|size| (size, rest)).or_else(stated)?;
     let (body, rest) = rest.split_at_checked(size)?;
     Some((kind, body, rest))
 }
 
-/// How many values that take no input a document may hold, beside those that its data pays for.
-pub(super) const FREE_VALUES: u64 = 1 << 20;
-/// How many such values each piece of data pays for.
-const VALUES_PER_DATUM: u64 = 64;
-
+/// Records one value.
 pub(super) struct Recorder<'de> {
-    bytes: RefCell<Vec<u8>>,
+    pub origin: Origin,
+    pub allowance: Rc<Allowance>,
     /// `None` if what is read must own its data.
-    loans: Option<RefCell<Vec<Loan<'de>>>>,
-    /// In a binary format, eight bytes can claim 2^64 units, and no input runs out.
-    allowance: Cell<u64>,
+    pub loans: Option<RefCell<Vec<Loan<'de>>>>,
+    bytes: RefCell<Vec<u8>>,
 }
 
-/// Where the body of an unfinished value starts.
-pub(super) struct Opened(usize);
-
 impl<'de> Recorder<'de> {
-    pub fn owning() -> Self {
+    pub fn new(allowance: Rc<Allowance>) -> Self {
         Recorder {
-            bytes: RefCell::default(),
+            origin: Origin::Typed,
+            allowance,
             loans: None,
-            allowance: Cell::new(FREE_VALUES),
-        }
-    }
-
-    pub fn borrowing() -> Self {
-        Recorder {
-            loans: Some(RefCell::default()),
-            ..Recorder::owning()
+            bytes: Vec::with_capacity(256).into(),
         }
     }
 
@@ -122,43 +135,22 @@ impl<'de> Recorder<'de> {
         }
     }
 
-    pub fn open(&self, kind: Kind) -> Opened {
+    /// Records a value whose body is all that `read` records.
+    pub fn compound<R>(&self, kind: Kind, read: impl FnOnce() -> R) -> R {
         self.leaf(kind, &[]);
-        Opened(self.len())
-    }
-
-    pub fn close(&self, Opened(start): Opened) {
+        let start = self.len();
+        let result = read();
         let size = self.len() - start;
         self.bytes.borrow_mut()[start - SIZE_BYTES..start].copy_from_slice(&size.to_ne_bytes());
+        result
     }
 
     pub fn len(&self) -> usize {
         self.bytes.borrow().len()
     }
 
-    /// Notes that some input has been used.
-    pub fn earn(&self) {
-        let allowance = self.allowance.get().saturating_add(VALUES_PER_DATUM);
-        self.allowance.set(allowance);
-    }
-
-    /// Says whether there may be one more value.
-    pub fn spend(&self) -> bool {
-        self.allowance
-            .replace(self.allowance.get().saturating_sub(1))
-            > 0
-    }
-
-    pub fn clear(&self) {
-        self.bytes.borrow_mut().clear();
-    }
-
-    pub fn tape(&self, origin: Origin) -> Tape {
-        let bytes = self.bytes.borrow().as_slice().into();
+    pub fn tape(&self) -> Tape {
+        let (bytes, origin) = (self.bytes.borrow()[..].into(), self.origin);
         Tape { bytes, origin }
-    }
-
-    pub fn into_loans(self) -> Vec<Loan<'de>> {
-        self.loans.unwrap_or_default().into_inner()
     }
 }
