@@ -170,8 +170,10 @@ fn try_as<T: Target + ?Sized>(id: Id, trial_depth: u8) -> Result<(), String> {
     let tape = tape.ok_or_else(|| dangling(id, type_name::<T>()))?;
     // If the entry leads back to itself, that is no reason for it not to fit.
     state::with(|reading| reading.trials.insert(key, Ok(())));
-    let mut trial = Pass::default();
-    trial.trial_depth = trial_depth;
+    let trial = Pass {
+        trial_depth,
+        ..Pass::default()
+    };
     let read = trial.replay(&tape, &[], |it, to| tap::read::<T::Value, _>(it, to));
     let failure = |error| format!("in the entry for id {id}: {}", short(&error));
     let outcome = read.map(drop).map_err(failure);
