@@ -7,7 +7,7 @@ use super::{read, write};
 use crate::{ById, Gc, Trace, Weak};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
-use std::ffi::{CStr, CString, OsStr, OsString};
+use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
 
 /// The impls for a `Gc` whose value has an entry in a graph's table.
@@ -75,7 +75,7 @@ macro_rules! in_place {
     )+};
 }
 
-in_place!(Path: PathBuf, CStr: CString, #[cfg(any(unix, windows))] OsStr: OsString);
+in_place!(Path: PathBuf, CStr: CString, #[cfg(any(unix, windows))] std::ffi::OsStr: std::ffi::OsString);
 
 /// It is written as an `Option<Gc<T>>`, which is `None` unless a `Gc` in the graph holds the object.
 /// Outside a graph it could only come back dead, so there a live one is an error.
