@@ -300,8 +300,10 @@ impl<T: ?Sized> Deref for Gc<T> {
 #[inline(never)]
 #[track_caller]
 fn used_dead<T: ?Sized>() -> ! {
+    #[cfg(feature = "serde")]
+    crate::serde::note_dead_handle(type_name::<T>());
     let other_cause = match cfg!(feature = "serde") {
-        true => ". Or a `Graph` is being read and has not reached it, so it cannot be a key",
+        true => ". Or a `Graph` is being read and has not reached it",
         false => "",
     };
     panic!(

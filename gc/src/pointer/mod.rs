@@ -17,6 +17,8 @@ mod raw;
 #[cfg(feature = "serde")]
 mod reading;
 mod recursion;
+#[cfg(feature = "serde")]
+mod refill;
 mod root;
 mod unique;
 mod unsize;
@@ -32,6 +34,8 @@ pub use gc::Gc;
 pub use identity::ById;
 #[cfg(feature = "serde")]
 pub(crate) use placeholder::Placeholder;
+#[cfg(feature = "serde")]
+pub(crate) use refill::{Held, Refill, handles_to, refill_all};
 pub use root::Root;
 pub use unsize::Unsizing;
 pub use weak::Weak;

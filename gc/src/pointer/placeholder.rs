@@ -4,6 +4,7 @@ use super::construct::Unborn;
 use super::enrol::enrol;
 use super::vtables::write_trailer;
 use crate::collector::with_heap;
+use crate::heap::Role;
 use crate::{ExternalBytes, Gc, Trace};
 use std::ptr::NonNull;
 
@@ -51,6 +52,10 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         // SAFETY: the value has just been written.
         with_heap(|heap| unsafe { heap.fill_placeholder(object) });
         enrol::<T>(object, &self.handle);
+        // Reading a graph may give it another value. No frozen object points at it, since it was dead.
+        if object.is(Role::Frozen) {
+            object.watch();
+        }
     }
 }
 

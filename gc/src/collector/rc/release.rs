@@ -96,7 +96,7 @@ impl Heap {
     /// Runs `work`, which calls `trace`, so deep that every release is queued. Only a panic hook can
     /// cause one, and it must not free what is being traced.
     #[inline(always)]
-    pub(in crate::collector) fn tracing<R>(&self, work: impl FnOnce() -> R) -> R {
+    pub(crate) fn tracing<R>(&self, work: impl FnOnce() -> R) -> R {
         struct Restore<'a>(&'a Cell<u32>, u32);
 
         impl Drop for Restore<'_> {
