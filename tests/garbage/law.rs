@@ -183,4 +183,5 @@ tests! {
     11 in_a_capture: Capture,
     12 in_a_variable_of_a_future: Variable,
     13 in_a_weak_map: Entry,
+    14 in_a_cycle_that_it_owns: Inner,
 }

@@ -34,6 +34,9 @@ impl Part for String {}
 #[derive(Trace)]
 struct Chunk(Option<Gc<Chunk>>, Vec<u8>);
 
+#[derive(Trace, Default)]
+struct Knot(RefCell<Option<Gc<Knot>>>, Field);
+
 fn buffer(bytes: usize) -> Vec<u8> {
     Vec::with_capacity(bytes)
 }
@@ -66,6 +69,7 @@ places! {
     Chunks(RefCell<Option<Gc<Chunk>>>) |this, bytes| {
         this.replace((0..20).fold(None, |rest, _| Some(Gc::new(Chunk(rest, buffer(bytes / 20))))))
     };
+    Inner(Gc<Knot>) |this, bytes| (this.0.replace(Some(this.clone())), this.1.fill(bytes));
     Foreign(RefCell<Option<Image>>) |this, bytes| this.replace(Some(Image(buffer(bytes))));
     ForeignLeaf(RefCell<Option<Gc<Untraced<Image>>>>) |this, bytes| {
         this.replace(Some(Gc::new(Untraced(Image(buffer(bytes))))))

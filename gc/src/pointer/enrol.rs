@@ -33,7 +33,7 @@ pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
     if seen.may_hide_size || seen.shape == Shape::Store {
         with_heap(|heap| heap.count_as_opaque(object));
     } else if seen.may_own_more {
-        with_heap(|heap| heap.note_unsized(false));
+        with_heap(|heap| heap.note_unsized(object));
     }
     let is_leaf = matches!(role, Role::Leaf | Role::Frozen);
     if seen.owned_bytes

@@ -5,13 +5,13 @@ use crate::heap::{Extent, Object, Visitor};
 
 /// The elements and boxes that weighing one object may walk.
 const FUEL: usize = 32;
-/// The objects that stand for a candidate's cycle.
-const NEIGHBOURS: usize = 3;
 /// An impl by hand can report any number of edges, whatever the fuel. Room for this many is kept.
 const KEPT_EDGES: usize = 1024;
 
 pub(in crate::collector) struct Scales {
     visitor: Visitor,
+    /// Whether the last object may own more than was seen.
+    was_guess: bool,
     /// The running total of the buffers that were too small to record.
     pub small_buffers: usize,
 }
@@ -20,27 +20,18 @@ impl Scales {
     pub const fn new() -> Scales {
         Scales {
             visitor: Visitor::new(),
+            was_guess: false,
             small_buffers: 0,
         }
     }
 
-    /// Weighs a few candidates, which stand for their kind, and what the newest owns alone. One that has come
-    /// to own something of unknown size is counted as opaque. Says whether any has grown.
+    /// Weighs the heap's samples, and counts any whose size cannot be told as opaque. Says whether any has grown.
     pub fn weigh_samples(&mut self, heap: &Heap) -> bool {
         let mut has_grown = false;
-        let [newest, previous, first] = heap.space.candidates.samples();
-        for (mut next, objects) in [(newest, NEIGHBOURS), (previous, 1), (first, 1)] {
-            for _ in 0..objects {
-                let Some(object) = next.filter(|object| object.is_traceable()) else {
-                    break;
-                };
-                has_grown |= self.weigh(heap, object);
-                if self.visitor.saw_user_drop {
-                    heap.count_as_opaque(object);
-                }
-                let is_owned =
-                    |&target: &Object| target.count() == 1 && !target.is_leaf() && target != object;
-                next = self.visitor.edges.iter().copied().find(is_owned);
+        for object in (heap.space.candidates.samples.iter()).filter(|slot| slot.is_traceable()) {
+            has_grown |= self.weigh(heap, object);
+            if self.was_guess {
+                heap.count_as_opaque(object);
             }
         }
         has_grown
@@ -63,6 +54,7 @@ impl Scales {
         let Ok(extent) = heap.tracing(|| visitor.gather(trace)) else {
             return false;
         };
+        self.was_guess = extent == Extent::Cut || visitor.saw_user_drop;
         let mut bytes = visitor.owned_bytes;
         let is_recorded = bytes >= LARGE_BUFFER || object.record().is_some();
         if extent == Extent::Whole {

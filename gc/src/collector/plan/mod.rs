@@ -84,7 +84,7 @@ impl Collector {
         }
     }
 
-    /// Measures the buffers of a few recent candidates.
+    /// Measures the buffers of a few recent objects.
     pub fn sample(&mut self, heap: &Heap) {
         if self.region.walker.scales.weigh_samples(heap) {
             self.pacer.rounds.note_discovery();

@@ -146,20 +146,19 @@ impl Heap {
     /// Takes in an object that may own memory which the accounts do not know of. Says whether it is time to
     /// take stock.
     #[inline(always)]
-    pub fn note_unsized(&self, is_opaque: bool) -> bool {
+    pub fn note_unsized(&self, object: Object) -> bool {
         #[cold]
-        fn end_allowance(accounts: &Accounts) {
-            accounts.unsized_left.set(0);
-            accounts.set_allowance(0);
+        fn end_allowance(heap: &Heap, object: Object) {
+            if heap.accounts.unsized_left.replace(0) > 0 {
+                heap.space.candidates.samples.note_newborn(object);
+            }
+            heap.accounts.set_allowance(0);
         }
 
-        if is_opaque {
-            self.accounts.any_opaque.set(true);
-        }
         let left = self.accounts.unsized_left.get();
         match left > 1 {
             true => self.accounts.unsized_left.set(left - 1),
-            false => end_allowance(&self.accounts),
+            false => end_allowance(self, object),
         }
         left <= 1
     }
@@ -231,7 +230,8 @@ impl Heap {
             object.become_opaque();
             let made = &self.accounts.made_opaque;
             made.set(made.get().wrapping_add(1));
-            self.note_unsized(true);
+            self.accounts.any_opaque.set(true);
+            self.note_unsized(object);
         }
     }
 

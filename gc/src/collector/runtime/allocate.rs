@@ -92,7 +92,6 @@ impl Runtime {
             self.collector.try_borrow_mut(),
         ) {
             collector.sample(&self.heap);
-            self.heap.space.candidates.forget_samples();
         }
     }
 

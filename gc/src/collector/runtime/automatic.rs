@@ -76,7 +76,7 @@ impl Runtime {
     }
 
     /// Keeps count of the objects of unknown size while a candidate waits. When the count runs out, it weighs
-    /// a few candidates. If that cannot tell enough, the count stays out, which makes a young collection due.
+    /// a few objects. If that cannot tell enough, the count stays out, which makes a young collection due.
     #[inline(always)]
     fn take_stock(&self) {
         let accounts = &self.heap.accounts;
@@ -96,7 +96,7 @@ impl Runtime {
         let heap = &self.heap;
         if heap.space.candidates.any_waiting() {
             heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
-            heap.space.candidates.forget_samples();
+            heap.space.candidates.samples.restart();
             let releases = Releases::short(config.pause_work);
             (self.pause(CollectionKind::Young, releases, |collector| {
                 collector.run_young(heap, config)
@@ -153,7 +153,7 @@ impl Runtime {
             drop(collector);
             let config = self.config();
             let is_allowed = config.automatic && self.may_collect_unasked() && !self.is_exiting();
-            if is_allowed && self.heap.note_unsized(false) {
+            if is_allowed && self.heap.note_unsized(object) {
                 self.end_round(&config);
             }
         }

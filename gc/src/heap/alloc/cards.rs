@@ -5,6 +5,7 @@
 //! needs no unlisting: its card is only a hint, which a scan checks against the header.
 
 use super::chain::Chain;
+use super::samples::Samples;
 use super::span::{List, PAGE_BYTES, Slots, Span};
 use crate::heap::object::{Generation, Object};
 use std::cell::Cell;
@@ -42,9 +43,7 @@ pub(crate) struct Candidates {
     /// For each queue, the spans with a card set, in the order in which they got their first.
     spans: [Chain; Queue::ALL.len()],
     lengths: [Cell<usize>; Queue::ALL.len()],
-    /// Slots where candidates were, whose spans are allocated: the newest, the one that was at the last call
-    /// of `samples`, and the one that was at the first call since `forget_samples`.
-    samples: [Cell<Option<Object>>; 3],
+    pub samples: Samples,
 }
 
 #[inline(always)]
@@ -57,7 +56,7 @@ impl Candidates {
         Candidates {
             spans: [const { Chain::new() }; Queue::ALL.len()],
             lengths: [const { Cell::new(0) }; Queue::ALL.len()],
-            samples: [const { Cell::new(None) }; 3],
+            samples: Samples::new(),
         }
     }
 
@@ -77,21 +76,6 @@ impl Candidates {
         self.spans(Queue::Parked) == 0 && !self.any_waiting()
     }
 
-    /// The slots of a few candidates of different ages, newest first. Each may be free, or in other use.
-    pub fn samples(&self) -> [Option<Object>; 3] {
-        let [newest, previous, first] = &self.samples;
-        let newest = newest.take();
-        [
-            newest,
-            previous.replace(newest),
-            first.replace(first.get().or(newest)),
-        ]
-    }
-
-    pub fn forget_samples(&self) {
-        self.samples[2].set(None);
-    }
-
     /// Does what `enqueue` does, if the page has a card of that queue already. Says whether it did.
     ///
     /// # Safety
@@ -104,7 +88,7 @@ impl Candidates {
         let has_any = cards.get() != 0;
         if has_any {
             cards.set(cards.get() | card(span, object));
-            self.samples[0].set(Some(object));
+            self.samples.note_candidate(object);
         }
         has_any
     }
@@ -112,7 +96,7 @@ impl Candidates {
     /// Puts a candidate in the queue where its generation waits for a look.
     #[inline]
     pub fn enqueue(&self, object: Object) {
-        self.samples[0].set(Some(object));
+        self.samples.note_candidate(object);
         self.insert(object, Queue::waiting(Generation::of(object)));
     }
 
@@ -149,9 +133,7 @@ impl Candidates {
                 self.unlink(span, queue);
             }
         }
-        for sample in &self.samples {
-            sample.set(sample.get().filter(|&slot| Span::of(slot) != span));
-        }
+        self.samples.forget(span);
     }
 
     /// Starts to read the slots that have a card in the queue's oldest span, or in its newest.

@@ -7,6 +7,7 @@ mod chain;
 mod chunk;
 mod large;
 mod page;
+mod samples;
 mod space;
 mod span;
 #[cfg(gc_verify)]
