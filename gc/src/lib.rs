@@ -2,7 +2,7 @@
 //!
 //! Derive [`Trace`](macro@Trace) on your types, and build graphs with std's cells. A value drops as
 //! soon as its last handle does. Cycles go to a collector, one for each thread, which runs in short
-//! pauses as the heap grows.
+//! pauses as the program allocates.
 //!
 //! ```
 //! use gc::{Gc, Trace};

@@ -87,14 +87,14 @@ fn the_length_of_a_cycle() {
     });
 }
 
-/// A header counts up to 1,023, and a side record counts more.
+/// A header counts up to 511, and a side record counts more.
 #[test]
 fn weaks_to_one_object() {
     let mut object = Gc::new(String::from("kept"));
     let mut weaks = Vec::new();
-    for count in (1..=1030)
-        .chain((1010..1030).rev())
-        .chain(1011..2060)
+    for count in (1..=520)
+        .chain((500..520).rev())
+        .chain(501..2060)
         .chain((0..2059).rev())
     {
         weaks.resize_with(count, || Gc::downgrade(&object));
@@ -119,7 +119,7 @@ fn weaks_keep_the_slot_of_a_dead_object_until_the_last_one_goes() {
     gc::configure(|config| config.stress = true);
     for (end, before) in ends
         .into_iter()
-        .flat_map(|end| around(1023).map(move |n| (end, n)))
+        .flat_map(|end| around(511).map(move |n| (end, n)))
     {
         let object = node(0);
         let mut weaks = vec![Gc::downgrade(&object); before];
