@@ -205,3 +205,12 @@ fn with_no_memory_a_large_cycle_waits_and_small_ones_go() {
     });
     assert_eq!(left, 0);
 }
+
+#[test]
+fn a_candidate_with_too_many_handles_to_trace_holds_up_no_other() {
+    gc::configure(|config| config.automatic = false);
+    let wide = Gc::new(RefCell::new(vec![ring(1); 200]));
+    drop(wide.clone());
+    (0..20).for_each(|_| drop(ring(2)));
+    assert_eq!(failing_after(0, gc::collect).0.objects_freed, 40);
+}

@@ -149,3 +149,26 @@ fn a_large_dead_cycle_is_traced_three_times_and_once_in_its_longest_pause() {
     });
     assert!(longest.traced < LARGE + PAUSE_WORK, "{longest:?}");
 }
+
+/// A pass can take such a tree for garbage, and then searches it for components.
+#[test]
+fn a_huge_live_parent_whose_only_root_moves_among_its_children() {
+    #[derive(Trace, Default)]
+    struct Family(std::cell::RefCell<Vec<Slot<Family>>>);
+
+    assert_short(with_short_pauses(|longest| {
+        let parent = Gc::<Family>::default();
+        let child = |_| slot(Gc::new(Family(vec![slot(parent.clone())].into())));
+        parent.0.replace((0..LARGE).map(child).collect());
+        let relative = |of: &Family, index: usize| of.0.borrow()[index].1.clone().unwrap();
+        let (mut root, mut index) = (relative(&parent, 0), 0);
+        drop(parent);
+        gc::collect();
+        for _ in 0..3 {
+            longest.churn_through_a_pass(|| {
+                index = (index + 7919) % LARGE;
+                root = relative(&relative(&root, 0), index);
+            });
+        }
+    }));
+}

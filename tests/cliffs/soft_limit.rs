@@ -195,3 +195,15 @@ fn a_buffer_that_is_replaced_counts_once_and_in_full() {
     list.replace(slots(20));
     assert!(is_over());
 }
+
+#[test]
+fn a_buffer_that_grew_once_does_not_bring_a_survey_at_every_allocation() {
+    gc::configure(|config| config.automatic = false);
+    set_limit(1 << 30);
+    let kept: Vec<_> = (0..100)
+        .map(|_| looped((Meter, Vec::<u8>::new())))
+        .collect();
+    kept[0].contents.borrow_mut().1.resize(8192, 0);
+    (0..100_000).for_each(|_| drop(node(0)));
+    assert!((100..20_000).contains(&walked()), "{}", walked());
+}

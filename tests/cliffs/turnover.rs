@@ -54,3 +54,24 @@ fn a_live_document_is_traced_less_and_less_often() {
     let (early, late) = (traced_in(DOCUMENT), traced_in(DOCUMENT));
     assert!(late < early, "{early}, and then {late}");
 }
+
+#[test]
+fn while_a_finalizer_keeps_setting_itself_again() {
+    fn arm(object: Gc<Node>) {
+        Gc::set_finalizer(&object, arm);
+    }
+    gc::configure(|config| config.collect_at_exit = false);
+    arm(node(0));
+    (0..20).for_each(|_| drop(ring(DOCUMENT)));
+    assert!(live() < 10 * DOCUMENT, "{}", live());
+}
+
+#[test]
+fn with_no_limit_on_a_pause() {
+    gc::configure(|config| config.pause_work = usize::MAX);
+    Longest::default().churn_through_a_pass(|| {
+        let old = ring(100);
+        (0..2).for_each(|_| _ = gc::collect_young());
+        drop(old);
+    });
+}

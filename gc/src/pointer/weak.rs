@@ -73,12 +73,12 @@ impl<T: ?Sized> Weak<T> {
 
     /// A strong handle, unless the value has been dropped or is about to be.
     ///
-    /// If the object may be garbage, and many objects have lost a handle since the last allocation, a young
-    /// collection runs first.
+    /// After a few dozen upgrades of objects that may be garbage, a young collection runs first, so that a
+    /// loop over observers does not keep the dead ones alive.
     ///
     /// # Panics
     ///
-    /// If a `Drop` that the collector runs panics.
+    /// If a `Drop`, a finalizer or a `trace` that the collector runs panics.
     ///
     /// # Examples
     ///

@@ -2,7 +2,7 @@
 
 use super::{BATCH, Entries, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Hold, Object, OutOfMemory, Trial, try_reserve};
+use crate::heap::{Extent, Hold, Object, OutOfMemory, Trial, try_reserve};
 
 /// A run of the path that is known to be strongly connected. The scratch number of each object in it is
 /// a position in it.
@@ -102,11 +102,18 @@ impl Components {
         region: &mut Region,
         limit: u64,
     ) -> Result<bool, OutOfMemory> {
-        region.walker.refuel(usize::MAX);
+        let rest = |region: &Region| {
+            usize::try_from(limit.saturating_sub(region.walker.work())).unwrap_or(usize::MAX)
+        };
+        region.walker.refuel(rest(region));
         heap.tracing(|| {
             while region.walker.work() < limit {
                 region.walker.step(1);
-                if let Some(start) = self.closing {
+                if region.huge_members() > 0 {
+                    // The last object's edges must all be known before any is followed.
+                    region.trace_window(rest(region).max(1))?;
+                    self.take_edges(region, usize::MAX)?;
+                } else if let Some(start) = self.closing {
                     self.close_some(start, region)?;
                 } else if let Some(run) = self.runs.top() {
                     self.advance(heap, run, region)?;
@@ -132,33 +139,22 @@ impl Components {
         object: Object,
         region: &mut Region,
     ) -> Result<(), OutOfMemory> {
-        let Region {
-            walker, scratch, ..
-        } = region;
         if object.is_traceable() {
+            region.walker.effort.traced += 1;
             // SAFETY: checked just above.
-            unsafe { walker.trace(heap, object, Entries::All) }?;
-            walker.effort.traced += 1;
-            walker.step(walker.visitor.edges.len());
+            if unsafe { region.walker.trace(heap, object, Entries::All) }? == Extent::Cut {
+                region.walker.report_entries(object, Entries::All)?;
+                region.trace_in_windows(object)?;
+            }
         }
         let own = Run {
             start: self.path.len(),
             inner_edges: 0,
             edges_below: self.edges.len(),
         };
-        let last = self.runs.top_mut();
-        let last_start = last.as_ref().map_or(own.start, |run| run.start);
-        let mut edges_back = 0;
-        while let Some(target) = walker.visitor.edges.pop() {
-            if !target.is(self.hold) {
-            } else if target.is(Trial::OnPath) && scratch.get(target) as usize >= last_start {
-                edges_back += 1;
-            } else if target.is(Trial::Unvisited) || target.is(Trial::OnPath) {
-                target.prefetch_value();
-                self.edges.push(target)?;
-            }
-        }
-        let position = match last.filter(|_| edges_back > 0) {
+        let last_start = self.runs.top().map_or(own.start, |run| run.start);
+        let edges_back = self.take_edges(region, last_start)?;
+        let position = match self.runs.top_mut().filter(|_| edges_back > 0) {
             Some(run) => {
                 // The edge that led here is inside the run too.
                 run.inner_edges += edges_back + 1;
@@ -167,8 +163,26 @@ impl Components {
             None => self.runs.push(own).map(|()| own.start)?,
         };
         object.advance(Trial::OnPath);
-        scratch.set(object, u32::try_from(position).map_err(|_| OutOfMemory)?)?;
+        (region.scratch).set(object, u32::try_from(position).map_err(|_| OutOfMemory)?)?;
         self.path.push(object)
+    }
+
+    /// Keeps the reported edges that are yet to be followed. Those that lead back to the path, at `from` or
+    /// later, need no following, and it returns their number.
+    #[inline(always)]
+    fn take_edges(&mut self, region: &mut Region, from: usize) -> Result<u64, OutOfMemory> {
+        region.walker.step(region.walker.visitor.edges.len());
+        let mut edges_back = 0;
+        while let Some(target) = region.walker.visitor.edges.pop() {
+            if !target.is(self.hold) {
+            } else if target.is(Trial::OnPath) && region.scratch.get(target) as usize >= from {
+                edges_back += 1;
+            } else if target.is(Trial::Unvisited) || target.is(Trial::OnPath) {
+                target.prefetch_value();
+                self.edges.push(target)?;
+            }
+        }
+        Ok(edges_back)
     }
 
     /// Follows one edge from the last run, or closes it.

@@ -41,7 +41,9 @@ impl Region {
                 self.walker.visitor.saw_user_drop,
             );
             // SAFETY: the caller's promise.
-            let extent = unsafe { self.walker.trace(heap, seed, Entries::All) }?;
+            let extent = unsafe { self.walker.trace(heap, seed, Entries::All) };
+            // One that there is no room to trace must not be the first again next time.
+            let extent = extent.inspect_err(|_| self.leave_out(heap, seed))?;
             let visitor = &mut self.walker.visitor;
             if extent == Extent::Cut {
                 self.leave_out(heap, seed);

@@ -16,12 +16,12 @@ pub(in crate::collector) struct Looks {
 }
 
 impl Looks {
-    /// Every candidate gets a look of this much work.
-    pub const fn at_all(work: usize) -> Looks {
+    /// Every candidate gets a look that may trace this many objects.
+    pub const fn at_all(reach: usize) -> Looks {
         Looks {
             credit: f64::INFINITY,
             most_credit: 0.0,
-            shortest: work as f64,
+            shortest: reach as f64,
             wasted: 0,
         }
     }

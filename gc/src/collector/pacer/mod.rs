@@ -2,7 +2,8 @@
 //! clock but the bytes allocated, and does not touch the heap.
 //!
 //! Allocation earns credit, each pass is paid for out of it, and no slice starts while it is spent. So
-//! whatever starts passes, their work is bounded by a constant times what is allocated.
+//! whatever starts passes, their work is bounded by a constant times what is allocated. The exception is a
+//! pass for a pile of opaque objects, which the pile pays for.
 
 mod config;
 mod constants;
@@ -126,18 +127,19 @@ impl Pacer {
             // The pile pays for the pass, and is counted anew when that ends.
             self.credit = self.credit.max(config.pause_work as f64);
         }
+        // A slice may overdraw, or a very large `pause_work` would never be paid for.
         let (credit, least) = (self.credit as usize, config.slice_work());
-        if gauges.is_busy {
-            let work = credit.min(config.pause_work.max(self.arrears(gauges)));
-            return (work >= least).then_some(Job::Slice(work));
-        }
-        if !gauges.any_left_to_a_pass {
+        let is_paid_for = credit >= least.min(Config::DEFAULT.slice_work());
+        if gauges.any_left_to_a_pass && !gauges.has_pass {
+            let has_grown = self.growth(gauges) >= most_growth || self.has_piled_up();
+            if has_grown || self.has_turned_over(gauges) {
+                return is_paid_for.then_some(Job::StartPass(least));
+            }
+        } else if !gauges.is_busy {
             self.floor.opaque = self.floor.opaque.max(self.opaque);
-            return None;
         }
-        let has_grown = self.growth(gauges) >= most_growth || self.has_piled_up();
-        let is_due = has_grown || self.has_turned_over(gauges);
-        (is_due && credit >= least).then_some(Job::StartPass(least))
+        let work = credit.min(config.pause_work.max(self.arrears(gauges)));
+        (gauges.is_busy && is_paid_for).then_some(Job::Slice(work.max(least)))
     }
 
     fn observe(&mut self, gauges: &Gauges, config: &Config) {

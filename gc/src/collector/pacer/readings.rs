@@ -17,6 +17,7 @@ pub(in crate::collector) struct Gauges {
     pub any_waiting: bool,
     /// Whether there is any candidate that a young collection may not get to.
     pub any_left_to_a_pass: bool,
+    pub has_pass: bool,
     /// Whether a pass is under way, or a pause has left releases, finalizers or a sweep for a later one.
     pub is_busy: bool,
 }

@@ -30,12 +30,17 @@ impl Rounds {
     #[inline]
     pub(super) fn end(&mut self, clock: usize, done: Tally, has_more: bool) {
         let elapsed = (clock.wrapping_sub(self.start)).saturating_sub(done.discovered);
-        self.most_bytes = 2.0 * self.most_bytes + 1.0;
+        self.lengthen();
         if done.discovered > 0 {
             let enough = elapsed as f64 * DISCOVERIES_PER_ROUND / done.discovered as f64;
             self.most_bytes = self.most_bytes.min(enough);
         }
         (self.start, self.has_more) = (clock, has_more);
+    }
+
+    #[inline]
+    pub fn lengthen(&mut self) {
+        self.most_bytes = 2.0 * self.most_bytes + 1.0;
     }
 
     /// A buffer has been found to have grown. Where there was one, there may soon be more.

@@ -67,6 +67,7 @@ impl Collector {
             limited_bytes: heap.limited_bytes(),
             any_waiting: candidates.any_waiting(),
             any_left_to_a_pass: candidates.spans(Queue::Old) + candidates.spans(Queue::Parked) > 0,
+            has_pass: self.pass.is_some(),
             is_busy: self.pass.is_some() || self.any_leftover(heap),
         }
     }

@@ -47,8 +47,8 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// Makes an object with a count of zero and no value yet, when `Heap::allocate_fast` cannot. This is
-/// the one way up from the fast paths to a pause.
+/// Makes an object with a count of zero and no value yet, when `Heap::allocate_fast` cannot. Automatic
+/// pauses start here, or in `before_upgrade`.
 #[inline(never)]
 pub(crate) fn allocate_slow(
     block: Block,

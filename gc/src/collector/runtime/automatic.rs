@@ -42,6 +42,8 @@ impl Runtime {
             return BLOCKED_TICK;
         } else if !self.may_collect_unasked() || !config.automatic && !config.stress {
             accounts.unsized_left.set(usize::MAX);
+            // No round will end, but their length also says how often a limited heap is surveyed.
+            self.collector.borrow_mut().pacer.rounds.lengthen();
             return if config.automatic {
                 BLOCKED_TICK
             } else {

@@ -161,7 +161,7 @@ pub(crate) enum Among {
 /// Set in both `Life::Condemned` and `Life::Zombie`, so that a dereference tests one bit.
 const DEAD: u32 = 0b10;
 const LENT: u32 = 0b01;
-/// `Role::Leaf` and `Age::Old` have a bit each to themselves, so that one test covers several fields.
+/// One bit tells `Role::Leaf` and the roles after it, and one `Age::Old`, so one test covers several fields.
 const LEAF: u32 = (Role::Leaf as u32) << Role::MASK.0.trailing_zeros();
 const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
 /// One of these is set in every role but `Watched` and `Parked`.
@@ -355,8 +355,8 @@ impl Object {
         }
     }
 
-    /// It has lost a handle, or a collection could not prove it alive. Either ends a loan: the first
-    /// shows that there was a second handle, and the second is not done to a lent object.
+    /// It has lost a handle, or a collection could not prove it alive. If it was lent, only the first can
+    /// be so. Then there was a second handle, which shows that the loan has ended.
     #[inline(always)]
     pub fn nominate(self) {
         self.expect(&[Life::Intact, Life::Lent]);
