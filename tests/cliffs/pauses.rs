@@ -164,10 +164,11 @@ fn a_huge_live_parent_whose_only_root_moves_among_its_children() {
         let (mut root, mut index) = (relative(&parent, 0), 0);
         drop(parent);
         gc::collect();
-        for _ in 0..3 {
+        for _ in 0..8 {
             longest.churn_through_a_pass(|| {
-                index = (index + 7919) % LARGE;
-                root = relative(&relative(&root, 0), index);
+                index = (index * 75 + 74) % 65_537;
+                let sibling = relative(root.0.borrow()[0].1.as_ref().unwrap(), index % LARGE);
+                root = sibling;
             });
         }
     }));
