@@ -44,7 +44,7 @@ fn the_limit_holds_though_the_collection_after_a_refusal_fills_the_heap() {
     gc::configure(|config| (config.automatic, config.max_bytes) = (false, Some(LIMIT)));
     let kept = Rc::new(RefCell::new(Vec::new()));
     let filling = Rc::clone(&kept);
-    Gc::set_finalizer(&ring(2), move |_| {
+    Gc::set_finalizer_with(&ring(2), gc::Untraced(filling), |_, filling| {
         filling.replace(std::iter::from_fn(|| Gc::try_new([0_u8; 2000]).ok()).collect());
     });
     // This lets the heap take the memory with which it weighs objects.

@@ -106,7 +106,7 @@ fn a_cycle_through_a_header_or_an_item_is_collected() {
     struct Row(Gc<WithSlice<Slot, [Slot]>>);
 
     with_each_collection(|collect| {
-        for length in [0, 1, 3, 1000] {
+        for length in [0, 1, 3, if cfg!(miri) { 40 } else { 1000 }] {
             let cells = Gc::with_slice(Slot::default(), (0..length).map(|_| Slot::default()));
             assert_eq!((cells.slice.len(), live()), (length, 1));
             let last = cells.slice.last().unwrap_or(&cells.header);
@@ -129,7 +129,7 @@ fn takes_any_sizes_and_alignments() {
         H: Trace + Clone + Debug + PartialEq + 'static,
         T: Trace + Clone + Debug + PartialEq + 'static,
     {
-        for length in [0, 1, 5, 300] {
+        for length in [0, 1, 5, if cfg!(miri) { 20 } else { 300 }] {
             let items = vec![item.clone(); length];
             let made = Gc::with_slice(header.clone(), items.clone());
             drop(made.clone());

@@ -79,8 +79,8 @@ fn a_long_chain_of_finalizers_runs_at_count_zero() {
         let finalized = Counter::default();
         let (head, _) = list(50_000);
         for node in std::iter::successors(Some(head), |node| node.next.borrow().clone()) {
-            let finalized = finalized.clone();
-            Gc::set_finalizer(&node, move |_| finalized.bump());
+            let finalized = gc::Untraced(finalized.clone());
+            Gc::set_finalizer_with(&node, finalized, |_, finalized| finalized.bump());
         }
         assert_eq!((finalized.get(), live()), (50_000, 0));
     });

@@ -82,7 +82,9 @@ fn every_use_of_a_dead_handle_is_safe() {
 
     let drops = Counter::default();
     let (captured, map) = (drops.actor(), WeakMap::new());
-    Gc::set_finalizer(&dead, move |_| unreachable!("{:p}", captured));
+    Gc::set_finalizer_with(&dead, captured, |_, captured| {
+        unreachable!("{:p}", captured)
+    });
     map.insert(&dead, drops.actor());
     assert_eq!((drops.get(), map.len()), (2, 0));
 

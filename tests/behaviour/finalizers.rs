@@ -1,7 +1,7 @@
 //! Finalizers run once, before `Drop`, with everything intact.
 
 use crate::support::*;
-use gc::Gc;
+use gc::{Gc, Untraced};
 
 #[test]
 fn a_finalizer_reads_its_whole_cycle() {
@@ -9,8 +9,7 @@ fn a_finalizer_reads_its_whole_cycle() {
         let (sums, log) = shared();
         let mut member = ring(4);
         for _ in 0..4 {
-            let log = log.clone();
-            Gc::set_finalizer(&member, move |start| {
+            Gc::set_finalizer_with(&member, log.clone(), |start, log| {
                 let cycle = std::iter::successors(Some(start), |node| Some(follow(&node.next)));
                 log.borrow_mut()
                     .push(cycle.take(4).map(|node| node.value).sum::<usize>());
@@ -29,8 +28,8 @@ fn reviving_spares_only_what_is_reachable_again() {
     let revived = ring(3);
     link(&revived.other, &ring(2));
     link(&ring(4).other, &revived);
-    let (new_home, finalizer_runs) = (home.clone(), runs.clone());
-    Gc::set_finalizer(&revived, move |revived| {
+    let data = (home.clone(), Untraced(runs.clone()));
+    Gc::set_finalizer_with(&revived, data, |revived, (new_home, finalizer_runs)| {
         finalizer_runs.bump();
         // That leaves the rest of its ring unreachable.
         revived.next.replace(Some(revived.clone()));
@@ -49,7 +48,9 @@ fn at_count_zero_it_runs_before_drop_and_may_revive() {
     let (drops, (revived, store)) = (Counter::default(), shared());
     let actor = drops.actor();
     let weak = Gc::downgrade(&actor);
-    Gc::set_finalizer(&actor, move |actor| store.borrow_mut().push(actor));
+    Gc::set_finalizer_with(&actor, Untraced(store), |actor, store| {
+        store.borrow_mut().push(actor)
+    });
     drop(actor);
     assert_eq!((drops.get(), weak.strong_count(), live()), (0, 1, 1));
     revived.take();
@@ -69,12 +70,12 @@ fn a_second_one_replaces_it_and_moving_out_cancels_it() {
     let (runs, log) = shared();
     let number = Gc::new(1);
     Gc::set_finalizer(&number, |_| unreachable!("replaced"));
-    Gc::set_finalizer(&number, move |number| log.borrow_mut().push(*number));
+    Gc::set_finalizer_with(&number, log, |number, log| log.borrow_mut().push(*number));
     drop(number);
     assert_eq!(runs.take(), [1]);
 
     let (number, captured) = (Gc::new(2), node(0));
-    Gc::set_finalizer(&number, move |_| {
+    Gc::set_finalizer_with(&number, captured, |_, captured| {
         unreachable!("cancelled, with {captured:?}")
     });
     assert_eq!((Gc::into_inner(number), live()), (Some(2), 0));
@@ -86,7 +87,7 @@ fn breed(runs: Counter, ring_length: usize, children: usize) {
     } else {
         ring(ring_length)
     };
-    Gc::set_finalizer(&parent, move |_| {
+    Gc::set_finalizer_with(&parent, Untraced(runs), move |_, Untraced(runs)| {
         runs.bump();
         if runs.get() < 20_000 {
             (0..children).for_each(|_| breed(runs.clone(), ring_length, children));
@@ -95,6 +96,7 @@ fn breed(runs: Counter, ring_length: usize, children: usize) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it has to pass a budget of 1,024 finalizers")]
 fn finalizers_that_keep_making_finalizers_let_every_call_return() {
     for (ring_length, children) in [(0, 1), (0, 2), (2, 2)] {
         let runs = Counter::default();
@@ -113,7 +115,7 @@ fn finalizers_that_keep_making_finalizers_let_every_call_return() {
 #[test]
 fn a_finalizer_that_sets_itself_again_runs_once_a_collection() {
     fn arm(node: &Gc<Node>, runs: Counter) {
-        Gc::set_finalizer(node, move |node| {
+        Gc::set_finalizer_with(node, Untraced(runs), |node, Untraced(runs)| {
             runs.bump();
             if runs.get() < 3 {
                 arm(&node, runs);
@@ -135,8 +137,8 @@ fn a_finalizer_is_not_given_an_object_that_another_has_lent() {
     let runs = Counter::default();
     let first = ring(2);
     for member in [follow(&first.next), first] {
-        let (store, runs) = (store.clone(), runs.clone());
-        Gc::set_finalizer(&member, move |member| {
+        let data = Untraced((store.clone(), runs.clone()));
+        Gc::set_finalizer_with(&member, data, |member, Untraced((store, runs))| {
             runs.bump();
             if let Some(mut neighbour) = member.next.take() {
                 // The loan could last for ever, through `Box::leak`.
@@ -163,13 +165,14 @@ fn a_finalizer_never_sees_a_str_that_is_not_text() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it has to pass a budget of 1,024 finalizers")]
 fn a_pool_whose_finalizers_set_themselves_again_stays_bounded_with_no_candidate() {
     const POOL: usize = 3000;
     type Pool = std::rc::Rc<std::cell::RefCell<Vec<Gc<u64>>>>;
 
     fn arm(item: &Gc<u64>, pool: &Pool) {
         let pool = std::rc::Rc::downgrade(pool);
-        Gc::set_finalizer(item, move |item| {
+        Gc::set_finalizer_with(item, pool, |item, pool| {
             if let Some(pool) = pool.upgrade() {
                 arm(&item, &pool);
                 pool.borrow_mut().push(item);

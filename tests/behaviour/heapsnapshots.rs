@@ -101,7 +101,9 @@ fn an_object_keeps_its_id_while_it_waits_for_its_finalizer() {
     let (revived, keeper) = shared();
     let chain = (0..100).fold(None, |rest, number| {
         let (number, keeper) = (Gc::new(number), keeper.clone());
-        Gc::set_finalizer(&number, move |number| keeper.borrow_mut().push(number));
+        Gc::set_finalizer_with(&number, gc::Untraced(keeper), |number, keeper| {
+            keeper.borrow_mut().push(number)
+        });
         let observer = Actor::new(|_| drop(gc::inspect::snapshot()));
         Some(Gc::new(Level(number, observer, rest)))
     });

@@ -260,7 +260,7 @@ fn it_is_safe_inside_a_collection() {
             ));
         })]);
         link(&dying.other, &join([actor(|_| {})]));
-        Gc::set_finalizer(&dying, move |dying| {
+        Gc::set_finalizer_with(&dying, gc::Untraced(in_finalizer), |dying, in_finalizer| {
             in_finalizer
                 .borrow_mut()
                 .push((snapshot().objects().len(), why_alive(&dying).holder));

@@ -113,21 +113,6 @@ fn a_closure_that_hides_a_handle_is_named_by_its_line() {
 }
 
 #[test]
-fn a_finalizer_is_named() {
-    let weak = OnceCell::new();
-    let report = panic_message(|| {
-        assert_no_leaks(|| {
-            let object = node(0);
-            let captured = object.clone();
-            Gc::set_finalizer(&object, move |_| drop(captured));
-            weak.set(Gc::downgrade(&object)).unwrap();
-        });
-    });
-    Gc::set_finalizer(&weak.get().unwrap().upgrade().unwrap(), drop);
-    assert_mentions(&report, &["a finalizer of Node, in its captures"]);
-}
-
-#[test]
 fn a_wrong_acyclic_is_named_and_a_right_one_is_not() {
     #[derive(Trace)]
     #[trace(acyclic)]

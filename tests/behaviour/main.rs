@@ -2,6 +2,7 @@
 
 #![cfg_attr(gc_nightly, feature(arbitrary_self_types))]
 
+mod attachments;
 mod buffers;
 mod closure_options;
 mod closures;
@@ -15,6 +16,7 @@ mod drop_order;
 mod drops;
 mod finalizers;
 mod formatting;
+mod frozen;
 mod futures;
 mod generations;
 #[cfg(feature = "heapsnapshot")]

@@ -60,7 +60,7 @@ fn it_has_weaks_finalizers_and_entries_as_any_object_does() {
     let (exists, runs, map) = (Rc::default(), Counter::default(), WeakMap::new());
     let object = foreign(&exists);
     let (weak, counter) = (Gc::downgrade(&object), runs.clone());
-    Gc::set_finalizer(&object, move |_| counter.bump());
+    Gc::set_finalizer_with(&object, gc::Untraced(counter), |_, counter| counter.bump());
     map.insert(&object, 1);
     assert_eq!(map.get(&weak.upgrade().unwrap()), Some(1));
     drop(object);

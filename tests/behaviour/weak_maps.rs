@@ -71,7 +71,7 @@ fn entries_vanish_when_either_owner_goes_at_count_zero() {
 
 #[test]
 fn a_chain_of_entries_resolves_in_linear_work_in_any_order() {
-    const LENGTH: usize = 30_000;
+    const LENGTH: usize = if cfg!(miri) { 60 } else { 30_000 };
     for stride in [1, LENGTH - 1, 7919] {
         on_small_stack(move || {
             manual();
@@ -148,13 +148,16 @@ fn a_replaced_value_may_use_the_map_as_it_drops() {
 fn a_revived_key_keeps_its_entry() {
     let (map, key, (revived, store)) = (WeakMap::new(), ring(2), shared());
     map.insert(&key, ring(3));
-    Gc::set_finalizer(&key, move |key| store.borrow_mut().push(key));
+    Gc::set_finalizer_with(&key, gc::Untraced(store), |key, store| {
+        store.borrow_mut().push(key)
+    });
     drop(key);
     assert_eq!(gc::collect().objects_freed, 0);
     assert_eq!(map.get(&revived.borrow()[0]).unwrap().value, 2);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it takes many allocations to start a pause")]
 fn pacing_does_not_depend_on_the_hashes_of_keys() {
     let pauses_after_each_map = || {
         let keys = Vec::from_iter((0..220).map(Gc::new));

@@ -57,7 +57,7 @@ fn a_chain_that_was_built_in_one_pause_is_released_over_many() {
     type Builder = fn(Box<dyn FnOnce()>);
     let builders: [Builder; 2] = [
         |build| drop(join([actor(|_| build())])),
-        |build| Gc::set_finalizer(&ring(1), |_| build()),
+        |build| Gc::set_finalizer_with(&ring(1), gc::Untraced(build), |_, build| build.0()),
     ];
     for builder in builders {
         let longest = with_short_pauses(|longest| {

@@ -213,12 +213,16 @@ fn the_length_of_an_array() {
 #[test]
 fn finalizers_that_each_set_the_next() {
     fn pass_on(left: usize, runs: Counter) {
-        Gc::set_finalizer(&node(0), move |_| {
-            runs.bump();
-            if left > 1 {
-                pass_on(left - 1, runs);
-            }
-        });
+        Gc::set_finalizer_with(
+            &node(0),
+            gc::Untraced(runs),
+            move |_, gc::Untraced(runs)| {
+                runs.bump();
+                if left > 1 {
+                    pass_on(left - 1, runs);
+                }
+            },
+        );
     }
 
     for length in around(1024).chain(around(1041)).chain([5000]) {

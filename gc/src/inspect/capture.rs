@@ -4,7 +4,7 @@ use super::names::{Label, Labels, WordMap};
 use super::snapshot::{Generation, Link, Node, NodeIndex, RootInfo, Snapshot};
 use crate::ObjectId;
 use crate::collector::{Census, Seen, Serials, with_heap, with_runtime};
-use crate::heap::{Hiding, Life, Object};
+use crate::heap::{Life, Object};
 use std::collections::HashMap;
 
 /// A handle that is not to count as holding its object.
@@ -43,10 +43,6 @@ fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
                 location: site.location,
             });
             snapshot.roots.insert(NodeIndex(index), sites.collect());
-        }
-        if object.rare().is_some_and(|rare| rare.finalizer.is_some()) {
-            let place = Hiding::Finalizer(snapshot.nodes[index].type_name);
-            snapshot.add_hidings(NodeIndex(index), &[place]);
         }
         if object.keyed_entries().next().is_some() {
             keyed.push(*object);
@@ -123,12 +119,8 @@ impl Snapshot {
         let node = &mut nodes[index.0];
         node.links = start..links.len();
         node.owned_bytes = seen.owned_bytes;
-        self.add_hidings(index, seen.hidings);
-    }
-
-    fn add_hidings(&mut self, object: NodeIndex, places: &[Hiding]) {
-        for &place in places {
-            self.hidings.entry(place).or_default().push(object);
+        for &place in seen.hidings {
+            self.hidings.entry(place).or_default().push(index);
         }
     }
 }

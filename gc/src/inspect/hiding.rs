@@ -23,7 +23,7 @@ impl Snapshot {
             Hiding::SkippedField(field) => Some(field.owner),
             Hiding::Opaque { holder, .. } => holder.map(|field| field.owner),
             Hiding::SkippedType(name) | Hiding::Acyclic(name) => Some(name),
-            Hiding::Await(_) | Hiding::Finalizer(_) => None,
+            Hiding::Await(_) => None,
         });
         TypeNames::new(self.nodes.iter().map(|node| node.type_name).chain(owners))
     }
@@ -32,11 +32,6 @@ impl Snapshot {
         let names = self.type_and_owner_names();
         let mut places = HidingPlaces::default();
         for (place, objects) in &self.hidings {
-            // The finalizer that cancels a suspended future captures nothing.
-            if matches!(place, Hiding::Finalizer(name) if self.hidings.contains_key(&Hiding::Await(name)))
-            {
-                continue;
-            }
             let group = match objects.iter().copied().any(&is_near) {
                 true => &mut places.near,
                 false => &mut places.far,
@@ -78,7 +73,6 @@ fn describe(place: Hiding, names: &TypeNames) -> Option<String> {
             format!("{within}{name}, whose contents are not traced")
         }
         Hiding::Await(name) => format!("the {name}, in a variable kept across an await"),
-        Hiding::Finalizer(name) => format!("a finalizer of {}, in its captures", names.of(name)),
         // Its handles are traced like any others.
         Hiding::Acyclic(_) => return None,
     })

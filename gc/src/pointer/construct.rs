@@ -363,7 +363,10 @@ impl<T: Trace + ?Sized + 'static> Gc<T> {
 ///
 /// Stable Rust has no function for this. It relies on the address being the first word, and checks.
 #[inline]
-fn with_address<T: ?Sized>(mut template: NonNull<T>, address: NonNull<u8>) -> NonNull<T> {
+pub(super) fn with_address<T: ?Sized>(
+    mut template: NonNull<T>,
+    address: NonNull<u8>,
+) -> NonNull<T> {
     // SAFETY: every pointer is at least one word long.
     let first_word = unsafe { mem::transmute_copy::<_, *mut u8>(&template) };
     assert!(

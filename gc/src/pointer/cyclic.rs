@@ -10,7 +10,7 @@ impl<T: Trace + 'static> Gc<T> {
     ///
     /// The handle that `make` is given is [dead](Gc#dead-handles) until this call returns: it may be
     /// cloned, stored and downgraded, but not followed. If `make` panics, it stays dead for ever.
-    /// A dead handle takes no finalizer and is no [`WeakMap`](crate::WeakMap)'s key, so set those afterwards.
+    /// It may be given a finalizer, and be a [`WeakMap`](crate::WeakMap)'s key. A panic drops both unused.
     ///
     /// # Panics
     ///

@@ -3,7 +3,7 @@
 use crate::Trace;
 use crate::collector::{LARGE_BUFFER, with_heap};
 use crate::heap::{Object, Role};
-use crate::trace::{Shape, appraise};
+use crate::trace::{Appraisal, Shape, appraise};
 
 /// Nothing counts the buffers of a leaf if they are smaller than this, so they can be ten times its own size.
 const NEGLIGIBLE_BUFFER: usize = 256;
@@ -12,15 +12,6 @@ const NEGLIGIBLE_BUFFER: usize = 256;
 /// finalizers can change what the value leads to.
 #[inline(always)]
 pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
-    #[cold]
-    fn note_buffers(object: Object, bytes: usize) {
-        with_heap(|heap| {
-            if heap.record_buffers(object, bytes).is_none() {
-                heap.count_as_opaque(object);
-            }
-        });
-    }
-
     let seen = appraise(value);
     let role = match seen.shape {
         Shape::Plain | Shape::Store => Role::Leaf,
@@ -29,13 +20,47 @@ pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
         Shape::Acyclic => Role::Acyclic,
     };
     object.assign(role);
+    note_size(object, seen, matches!(role, Role::Leaf | Role::Frozen));
+}
+
+/// Counts a finalizer's data as part of a live object, and says whether it can hold a handle.
+pub(super) fn enrol_data(object: Object, data: &impl Trace) -> bool {
+    let seen = appraise(data);
+    note_size(object, seen, object.is_leaf());
+    !matches!(seen.shape, Shape::Plain | Shape::Store)
+}
+
+/// Follows `enrol` for an object that had a finalizer or entries before it had its value. No frozen object
+/// points at it yet, so none has to thaw.
+pub(super) fn enrol_attachments(object: Object) {
+    // SAFETY: no user code runs meanwhile.
+    let action = unsafe { object.finalizer() };
+    if action.is_some_and(|action| action.enrol_data(object))
+        || object.keyed_entries().any(|entry| !entry.is(Role::Leaf))
+    {
+        object.watch();
+    }
+}
+
+#[inline(always)]
+fn note_size(object: Object, seen: Appraisal, is_leaf: bool) {
+    #[cold]
+    fn note_buffers(object: Object, bytes: usize) {
+        // The value and a finalizer's data share the record. The next trace gives their sum.
+        let recorded = object.record().map_or(0, |record| record.owned_bytes.get());
+        with_heap(|heap| {
+            if heap.record_buffers(object, bytes.max(recorded)).is_none() {
+                heap.count_as_opaque(object);
+            }
+        });
+    }
+
     // A leaf is never a candidate, so no candidate shows how it grows.
     if seen.may_hide_size || seen.shape == Shape::Store {
         with_heap(|heap| heap.count_as_opaque(object));
     } else if seen.may_own_more {
         with_heap(|heap| heap.note_unsized(false));
     }
-    let is_leaf = matches!(role, Role::Leaf | Role::Frozen);
     if seen.owned_bytes
         >= if is_leaf {
             NEGLIGIBLE_BUFFER

@@ -1,7 +1,7 @@
 //! The strong handle.
 
 use crate::Weak;
-use crate::collector::{handle_dropped, release, with_heap};
+use crate::collector::{handle_dropped, release};
 use crate::heap::{Object, ObjectId};
 use crate::trace::{Facts, Walk, impl_trace};
 use std::any::{Any, TypeId, type_name};
@@ -220,43 +220,6 @@ impl<T: ?Sized> Gc<T> {
             Err(self)
         }
     }
-
-    /// Has `finalizer` called once, when the object is about to die and before any `Drop`.
-    ///
-    /// The object, its whole cycle and all that they reach are then intact, unless another
-    /// finalizer has broken the cycle. The finalizer may store the handle that it is given, which
-    /// keeps the object alive.
-    ///
-    /// A second call replaces the finalizer, and moving the value out cancels it. The handles that it
-    /// captures are roots, so it must not capture its own object, which would then never die. On a
-    /// [dead](Gc#dead-handles) handle, it is dropped without being called.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use gc::Gc;
-    /// let (sender, receiver) = std::sync::mpsc::channel();
-    /// let file = Gc::new(String::from("notes.txt"));
-    /// Gc::set_finalizer(&file, move |file| sender.send(format!("closing {file}")).unwrap());
-    /// drop(file);
-    /// assert_eq!(receiver.recv().unwrap(), "closing notes.txt");
-    /// ```
-    pub fn set_finalizer(this: &Self, finalizer: impl FnOnce(Gc<T>) + 'static)
-    where
-        T: 'static,
-    {
-        let (object, value) = (Gc::object(this), this.value);
-        if object.is_alive() {
-            let run = Box::new(move || {
-                // SAFETY: the collector gives this closure a count when it calls it.
-                let handle = unsafe { Gc::adopt(value) };
-                assert_still_text(&handle);
-                finalizer(handle);
-            });
-            // SAFETY: it is alive, and `run` adopts the count.
-            with_heap(|heap| unsafe { heap.set_finalizer(object, run) });
-        }
-    }
 }
 
 /// A finalizer or a `WeakMap` keeps its view of a `Gc<str>` that has since become a `Gc<[u8]>`, and been changed.
@@ -337,7 +300,8 @@ impl_trace!(impl[T: ?Sized] for Gc<T>, facts = Facts::HANDLES => |handle, walk| 
 #[diagnostic::on_unimplemented(
     message = "the handle `{Self}` is not `Send`, so it cannot be hidden from the collector or sent to another thread",
     label = "a handle is used here",
-    note = "if the body of a `closure!`, `once!` or `future!` uses it, list its variable in the brackets"
+    note = "if the body of a `closure!`, `once!` or `future!` uses it, list its variable in the brackets",
+    note = "if a finalizer uses it, pass it to `Gc::set_finalizer_with` as data"
 )]
 pub trait SendableHandle {}
 

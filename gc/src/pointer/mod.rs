@@ -9,6 +9,7 @@ mod delegate;
 mod enrol;
 mod equality;
 mod external;
+mod finalizer;
 mod gc;
 mod identity;
 mod partial_slice;

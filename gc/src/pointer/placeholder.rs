@@ -1,17 +1,33 @@
 //! Objects that have handles before they have a value, which is how a cycle is made with no cell.
 
 use super::construct::Unborn;
-use super::enrol::enrol;
+use super::enrol::{enrol, enrol_attachments};
 use super::vtables::write_trailer;
-use crate::collector::with_heap;
+use crate::collector::{releasing, with_heap};
+use crate::heap::{Object, Role};
 use crate::{ExternalBytes, Gc, Trace};
 use std::ptr::NonNull;
 
 /// Its handles are dead until it is filled. It is a root, so nothing else can make them dead.
 pub(crate) struct Placeholder<T: ?Sized> {
+    /// It is first, so that it drops while the handle keeps the slot.
+    _attachments: Attachments,
     handle: Gc<T>,
     /// It is not live until it is filled, but the heap's limit must count it.
     charge: ExternalBytes,
+}
+
+/// Drops the finalizer and the `WeakMap` entries of a placeholder that is never filled.
+struct Attachments(Object);
+
+impl Drop for Attachments {
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.is(Role::Unborn) {
+            self.0.stop_waiting();
+            releasing(|heap| heap.drop_attachments(self.0));
+        }
+    }
 }
 
 impl<T: Trace + ?Sized + 'static> Placeholder<T> {
@@ -27,7 +43,11 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
             Gc::adopt(value)
         };
         let charge = ExternalBytes::new(object.bytes());
-        Placeholder { handle, charge }
+        Placeholder {
+            _attachments: Attachments(object),
+            handle,
+            charge,
+        }
     }
 
     pub fn handle(&self) -> &Gc<T> {
@@ -51,6 +71,9 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         // SAFETY: the value has just been written.
         with_heap(|heap| unsafe { heap.fill_placeholder(object) });
         enrol::<T>(object, &self.handle);
+        if object.record().is_some() {
+            enrol_attachments(object);
+        }
     }
 }
 

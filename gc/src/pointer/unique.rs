@@ -1,5 +1,6 @@
 //! What only the last handle to an object may do.
 
+use super::enrol::enrol_attachments;
 use crate::collector::{releasing, with_heap};
 use crate::heap::Object;
 use crate::{Gc, Trace};
@@ -14,7 +15,7 @@ impl<T> Gc<T> {
     ///
     /// # Panics
     ///
-    /// If the `Drop` of something that ends with the object does: a capture of its finalizer, or a
+    /// If the `Drop` of something that ends with the object does: its finalizer's data, or a
     /// [`WeakMap`](crate::WeakMap) value whose key it is. The value is then dropped too.
     ///
     /// # Examples
@@ -118,9 +119,9 @@ impl<T: ?Sized> Gc<T> {
 
     /// A mutable reference, after cloning the value into a new object if another `Gc` shares it.
     ///
-    /// If only [`Weak`](crate::Weak)s share it, the value is moved to a new object, and they are
-    /// left dead. Either way the new object has a new id, no finalizer and no
-    /// [`WeakMap`](crate::WeakMap) entries. `T` is any `Clone` type, a slice of one, or a string type.
+    /// A clone has no finalizer and no [`WeakMap`](crate::WeakMap) entries. If only
+    /// [`Weak`](crate::Weak)s share the value, it moves to a new object with a new id, and they are left
+    /// dead. Its finalizer and entries follow it. `T` is any `Clone` type, a slice of one, or a string type.
     ///
     /// # Panics
     ///
@@ -177,6 +178,8 @@ impl<T: ?Sized> Gc<T> {
         // SAFETY: the value is intact, and the old object is ended below without dropping it.
         let moved = unsafe { Gc::move_from(Gc::pointer(this)) };
         drop(restore);
+        old.move_attachments(Gc::object(&moved));
+        enrol_attachments(Gc::object(&moved));
         mem::forget(mem::replace(this, moved));
         // SAFETY: the forgotten handle's count was the only one.
         releasing(|heap| unsafe { heap.release_moved(old) });

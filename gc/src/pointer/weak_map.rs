@@ -1,5 +1,6 @@
 //! A map whose entries do not keep their keys alive.
 
+use super::construct::with_address;
 use super::gc::assert_still_text;
 use super::vtables::is_wide;
 use crate::collector::{releasing, with_heap};
@@ -64,8 +65,10 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     }
 
     fn live_entry(&self, key: &Gc<K>) -> Option<Object> {
-        let key = Some(Gc::object(key)).filter(|key| key.is_alive())?;
-        key.end_loan();
+        let key = Some(Gc::object(key)).filter(|key| key.takes_attachments())?;
+        if key.is_alive() {
+            key.end_loan();
+        }
         self.table.find(key).filter(|entry| entry.is_alive())
     }
 
@@ -79,7 +82,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
 
     /// Sets the value for `key`, and drops any that it had.
     ///
-    /// If the key is [dead](Gc#dead-handles), `value` is dropped.
+    /// If the key is in a [dead](Gc#dead-handles) cycle, `value` is dropped.
     ///
     /// # Panics
     ///
@@ -98,7 +101,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     where
         V: Trace + 'static,
     {
-        if Gc::object(key).is_alive() {
+        if Gc::object(key).takes_attachments() {
             self.link(key, Gc::new(WeakMapEntry { value }));
         }
     }
@@ -122,7 +125,7 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     where
         V: Trace + 'static,
     {
-        if Gc::object(key).is_alive() {
+        if Gc::object(key).takes_attachments() {
             let entry = Gc::try_new(WeakMapEntry { value });
             self.link(key, entry.map_err(|error| error.map(|entry| entry.value))?);
         }
@@ -148,25 +151,27 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     where
         V: Trace + 'static,
     {
-        let is_alive = Gc::object(key).is_alive();
-        let old = is_alive.then(move || self.link(key, Gc::new(WeakMapEntry { value })))??;
+        let is_key = Gc::object(key).takes_attachments();
+        let old = is_key.then(move || self.link(key, Gc::new(WeakMapEntry { value })))??;
         Gc::into_inner(old).map(|entry| entry.value)
     }
 
-    /// Puts in a new entry for a live key, and returns the one that it had. It runs no user code, so
+    /// Puts in a new entry for a key that takes one, and returns the one that it had. It runs no user code, so
     /// the old value's `Drop`, which may use the map, finds the new one in place.
     fn link(&self, key: &Gc<K>, new: Gc<WeakMapEntry<V>>) -> Option<Gc<WeakMapEntry<V>>> {
         let (object, entry) = (Gc::object(key), Gc::object(&new));
-        object.end_loan();
+        if object.is_alive() {
+            object.end_loan();
+            if !entry.is(Role::Leaf) {
+                with_heap(|heap| heap.watch(object));
+            }
+        }
         // SAFETY: it is in this map's table.
         let old = (self.table.find(object)).map(|old| unsafe { Self::handle_to(old) });
         if let Some(old) = &old {
             self.unlink(old);
         }
-        if !entry.is(Role::Leaf) {
-            with_heap(|heap| heap.watch(object));
-        }
-        // SAFETY: the key is alive and borrowed, and its old entry has just been unlinked.
+        // SAFETY: the key takes attachments and is borrowed, and its old entry has just been unlinked.
         unsafe { self.table.link(object, entry) };
         if is_wide::<K>() {
             (self.table.wide_keys.borrow_mut()).push(AnyPointer::new(Gc::pointer(key)));
@@ -228,9 +233,9 @@ impl<K: ?Sized, V> WeakMap<K, V> {
                 false => AnyPointer::new(key.value::<u8>()),
             };
             key.increment();
-            // SAFETY: it is the pointer that `link` was given, the value is intact and not lent, and
-            // the count was just made.
-            Some(unsafe { Gc::adopt(pointer.get::<K>()) })
+            // SAFETY: it is the pointer that `link` was given, at the address that `make_mut` may have
+            // moved the value to. That is intact and not lent, and the count was just made.
+            Some(unsafe { Gc::adopt(with_address(pointer.get::<K>(), key.value())) })
         };
         let keys = Vec::from_iter(self.table.entries().iter().enumerate().filter_map(key_at));
         keys.iter().for_each(assert_still_text);

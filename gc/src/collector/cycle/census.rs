@@ -45,7 +45,13 @@ impl Census {
             visitor.owned_bytes = 0;
             let trace = |visitor: &mut Visitor| {
                 // SAFETY: it is alive. If it was lent, a shared reference to its handle has been seen.
-                unsafe { (object.vtable().trace_named)(object, visitor) }
+                // And `trace` changes no object.
+                unsafe {
+                    object
+                        .finalizer()
+                        .inspect(|action| action.trace_data(visitor));
+                    (object.vtable().trace_named)(object, visitor)
+                }
             };
             assert!(
                 heap.tracing(|| visitor.gather(trace)).is_ok(),

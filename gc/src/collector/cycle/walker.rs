@@ -94,8 +94,9 @@ impl Walker {
         mem::take(&mut self.visitor.saw_user_drop)
     }
 
-    /// Adds the object's edges to the visitor's: its value's handles, and its `WeakMap` entries. If
-    /// the fuel runs out, it adds none. The caller counts the object in `effort.traced`.
+    /// Adds the object's edges to the visitor's: the handles in its value and its finalizer's data, and
+    /// its `WeakMap` entries. If the fuel runs out, it adds none. The caller counts the object in
+    /// `effort.traced`.
     ///
     /// A value that a `Root` holds reports none. All that it reaches is alive, and looks like a root.
     ///

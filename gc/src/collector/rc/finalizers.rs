@@ -1,7 +1,7 @@
 //! Running finalizers, so that every call returns though finalizers set more.
 
 use super::Heap;
-use crate::heap::{Call, Finalizer, Object, Origin};
+use crate::heap::{Call, Finalize, Finalizer, Object, Origin};
 use std::cell::{Cell, RefCell};
 
 /// One call may run this many finalizers that were set during it…
@@ -60,14 +60,14 @@ impl Heap {
     /// Gives an object a finalizer.
     ///
     /// # Safety
-    /// The object must be alive, and `run` must take over one count on it when it is called.
-    pub unsafe fn set_finalizer(&self, object: Object, run: Box<dyn FnOnce()>) {
+    /// The object must take attachments, and `action` must have been made for its value.
+    pub unsafe fn set_finalizer(&self, object: Object, action: Box<dyn Finalize>) {
         let origin = match self.finalizers.running.get() {
             true => Origin::Finalizer(self.finalizers.call.get()),
             false => Origin::Program,
         };
-        let replaced = (object.make_rare().finalizer).replace(Finalizer { run, origin });
-        // Its captures may run user code, so the borrow above has to end first.
+        let replaced = (object.make_rare().finalizer).replace(Finalizer { action, origin });
+        // Dropping it may run user code, so the borrow above has to end first.
         drop(replaced);
     }
 
@@ -81,7 +81,8 @@ impl Heap {
         object.revive();
         self.releases.unfinished.set(true);
         if self.finalizers.draw(finalizer.origin) {
-            self.run_finalizer(finalizer);
+            // SAFETY: the count was just made.
+            unsafe { self.run_finalizer(object, finalizer) };
         } else {
             object.make_rare().finalizer = Some(finalizer);
             self.finalizers.postponed.borrow_mut().push(object);
@@ -97,15 +98,19 @@ impl Heap {
         if let Some(finalizer) = object.take_finalizer() {
             self.finalizers.draw(finalizer.origin);
             object.increment();
-            self.run_finalizer(finalizer);
+            // SAFETY: the count was just made.
+            unsafe { self.run_finalizer(object, finalizer) };
         }
     }
 
-    fn run_finalizer(&self, finalizer: Finalizer) {
+    /// # Safety
+    /// The finalizer must be the object's, and takes over one of the caller's counts.
+    unsafe fn run_finalizer(&self, object: Object, finalizer: Finalizer) {
         let finalizers = &self.finalizers;
         finalizers.runs.set(finalizers.runs.get().wrapping_add(1));
         let was_running = finalizers.running.replace(true);
-        self.guarded(finalizer.run);
+        // SAFETY: the caller's promise.
+        self.guarded(|| unsafe { finalizer.action.run(object) });
         finalizers.running.set(was_running);
     }
 

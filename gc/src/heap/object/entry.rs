@@ -46,7 +46,7 @@ impl EntryTable {
     /// Gives `entry` to its two owners, each with a count of its own.
     ///
     /// # Safety
-    /// Both objects must be alive, `entry` must be new, and the table must have no entry for `key`.
+    /// `key` must take attachments, `entry` must be new, and the table must have no entry for `key`.
     pub unsafe fn link(self: &Rc<Self>, key: Object, entry: Object) {
         let first = key.make_side().first_entry.get();
         let next = first.and_then(|first| first.entry_record().next.replace(Some(entry)));
@@ -110,6 +110,15 @@ impl Object {
     pub fn keyed_entries(self) -> impl Iterator<Item = Object> {
         let first = self.side().and_then(|side| side.first_entry.get());
         std::iter::successors(first, |entry| entry.entry_record().next.get())
+    }
+
+    pub(super) fn rekey(self, old: Object, new: Object) {
+        let record = self.entry_record();
+        record.key.set(Some(new));
+        let mut shared_keys = record.table.shared_keys.borrow_mut();
+        if shared_keys.remove(&old).is_some() {
+            shared_keys.insert(new, self);
+        }
     }
 
     /// Takes an entry from its key and its map, and says whether they had it. The caller then owns

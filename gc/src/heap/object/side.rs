@@ -2,7 +2,7 @@
 
 use super::entry::EntryRecord;
 use super::state::WEAK_LIMIT;
-use super::{Link, Object, Vtable};
+use super::{Link, Object, Role, Visitor, Vtable};
 use std::alloc::{self, Layout};
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
@@ -46,9 +46,20 @@ pub(crate) struct RootSite {
     pub location: &'static Location<'static>,
 }
 
+/// A user's function, and the data that it is to be given.
+pub(crate) trait Finalize {
+    /// # Safety
+    /// `object` must hold the value that this was made for. It takes over one of the caller's counts.
+    unsafe fn run(self: Box<Self>, object: Object);
+
+    fn trace_data(&self, visitor: &mut Visitor);
+
+    /// Counts the data as part of a live object, and says whether it can hold a handle.
+    fn enrol_data(&self, object: Object) -> bool;
+}
+
 pub(crate) struct Finalizer {
-    /// Takes over one strong count on the object.
-    pub run: Box<dyn FnOnce()>,
+    pub action: Box<dyn Finalize>,
     pub origin: Origin,
 }
 
@@ -204,6 +215,32 @@ impl Object {
     #[inline]
     pub fn has_finalizer(self) -> bool {
         self.rare().is_some_and(|rare| rare.finalizer.is_some())
+    }
+
+    /// # Safety
+    /// The finalizer must not be replaced or taken while the reference is in use.
+    #[inline]
+    pub unsafe fn finalizer(&self) -> Option<&dyn Finalize> {
+        let action = &raw const *self.rare()?.finalizer.as_ref()?.action;
+        // SAFETY: the caller's promise.
+        Some(unsafe { &*action })
+    }
+
+    /// Whether it can be given *attachments*: a finalizer, and `WeakMap` entries whose key it is.
+    #[inline]
+    pub fn takes_attachments(self) -> bool {
+        self.is_alive() || self.is(Role::Unborn)
+    }
+
+    /// Gives its attachments to the new object that its value has moved to.
+    pub fn move_attachments(self, new: Object) {
+        if let Some(finalizer) = self.take_finalizer() {
+            new.make_rare().finalizer = Some(finalizer);
+        }
+        if let Some(first) = self.side().and_then(|side| side.first_entry.take()) {
+            new.make_side().first_entry.set(Some(first));
+            new.keyed_entries().for_each(|entry| entry.rekey(self, new));
+        }
     }
 
     #[inline]
