@@ -5,6 +5,9 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Miri is slow, so it tries only some of the values in each range.
+const STRIDE: usize = if cfg!(miri) { 6 } else { 1 };
+
 #[derive(Default, Trace)]
 struct Node {
     map: RefCell<WeakMap<Node, Gc<Node>>>,
@@ -30,7 +33,7 @@ fn run_pass<R>(slices: usize, interrupt: impl FnOnce() -> R) -> R {
 
 #[test]
 fn a_dead_key_is_freed_though_its_map_was_borrowed_during_the_count() {
-    for slices in 0..32 {
+    for slices in (0..32).step_by(STRIDE) {
         let (owner, key) = (live_candidate(), Gc::new(Node::default()));
         owner.map.borrow().insert(&key, key.clone());
         let dead = Gc::downgrade(&key);
@@ -43,7 +46,7 @@ fn a_dead_key_is_freed_though_its_map_was_borrowed_during_the_count() {
 
 #[test]
 fn a_dead_map_is_freed_though_its_key_was_rooted_during_the_count() {
-    for slices in 0..32 {
+    for slices in (0..32).step_by(STRIDE) {
         let (owner, key) = (Gc::new(Node::default()), live_candidate());
         owner.map.borrow().insert(&key, owner.clone());
         let dead = Gc::downgrade(&owner);
@@ -63,7 +66,7 @@ fn run_pass_moving(slices: usize, live: Gc<Node>) -> Option<Gc<Node>> {
 
 #[test]
 fn a_dead_map_is_freed_though_it_shares_a_guessed_component_with_its_live_key() {
-    for slices in 0..32 {
+    for slices in (0..32).step_by(STRIDE) {
         let (owner, key) = (Gc::new(Node::default()), Gc::new(Node::default()));
         owner.map.borrow().insert(&key, owner.clone());
         owner.map.borrow().insert(&owner, key.clone());
@@ -78,7 +81,7 @@ fn a_dead_map_is_freed_though_it_shares_a_guessed_component_with_its_live_key() 
 
 #[test]
 fn a_value_is_freed_though_its_entry_died_after_the_search_for_components() {
-    for slices in 0..32 {
+    for slices in (0..32).step_by(STRIDE) {
         let [owner, partner, key, value] = [(); 4].map(|()| Gc::new(Node::default()));
         // Too large to be freed while sifting, so the entry dies only once components are known.
         owner.edges.borrow_mut().push(partner.clone());
@@ -103,7 +106,7 @@ impl Drop for Ordered {
 
 #[test]
 fn a_component_is_freed_whole_though_the_pause_may_release_no_more() {
-    for pause_work in 1..64 {
+    for pause_work in (1..64).step_by(STRIDE * STRIDE) {
         gc::configure(|config| config.pause_work = pause_work);
         let [owner, key, last] = [(); 3].map(|()| Gc::new(Node::default()));
         let dead = Gc::downgrade(&last);
@@ -138,7 +141,7 @@ fn thread_exit_outlasts_finalizers_that_put_off_a_cycle_again_and_again() {
             _ => put_off(&node, times - 1, witness),
         });
     }
-    for times in 0..24 {
+    for times in (0..24).step_by(STRIDE) {
         let witness = Arc::new(());
         let held = Arc::clone(&witness);
         let program = move || {

@@ -47,6 +47,9 @@ impl<'a> Reader<'a> {
         if let Some(body) = handle.body() {
             self.read_body(body);
         }
+        if let Some(links) = handle.fixed_links() {
+            self.read_links(id, links);
+        }
         if let Some(carrier) = handle.carrier() {
             let oracle = self.oracle;
             carrier.show(|closure| oracle.is_alive(closure), &mut |capture| {
@@ -64,21 +67,26 @@ impl<'a> Reader<'a> {
                 "the map of {id:?} has {entries} entries"
             );
         }
-        let Ok(links) = body.links.try_borrow() else {
-            return;
-        };
+        if let Ok(links) = body.links.try_borrow() {
+            self.read_links(id, &links);
+        }
+    }
+
+    fn read_links(&mut self, id: NodeId, links: &[Handle]) {
         ensure!(
-            links.iter().map(|link| &link.id).eq(&oracle[id].links),
+            links.iter().map(|link| &link.id).eq(&self.oracle[id].links),
             "the links of {id:?} changed"
         );
-        for link in links.iter() {
-            ensure!(
-                link.stored_dead || oracle.is_alive(link.id) || oracle[link.id].is_unborn,
-                "{:?} died before {id:?}, which holds it",
-                link.id
-            );
-            self.read(link);
-        }
+        links.iter().for_each(|link| self.read_link(id, link));
+    }
+
+    pub fn read_link(&mut self, id: NodeId, link: &Handle) {
+        ensure!(
+            link.stored_dead || self.oracle.is_alive(link.id) || self.oracle[link.id].is_unborn,
+            "{:?} died before {id:?}, which holds it",
+            link.id
+        );
+        self.read(link);
     }
 }
 
@@ -210,13 +218,11 @@ fn check_snapshot(snapshot: &Snapshot, oracle: &Oracle, counts: &Tally) {
         let targets: Vec<NodeId> = targets.inspect(|&target| edges_in[target] += 1).collect();
         if let Some(&node) = nodes.get(&object.id()) {
             let record = &oracle[node];
-            let links = record
-                .links
-                .iter()
-                .filter(|&&target| oracle.is_alive(target));
-            let is_opaque = targets.is_empty() && (record.was_lent || record.is_borrowed_mutably);
+            let is_alive = |&target: &NodeId| oracle.is_alive(target);
+            let is_opaque = targets.is_empty() && record.was_lent
+                || record.is_borrowed_mutably && targets == record.data.filter(is_alive).as_slice();
             ensure!(
-                is_opaque || links.eq(&targets),
+                is_opaque || record.edges().filter(is_alive).eq(targets.iter().copied()),
                 "a snapshot links {node:?} to {targets:?}"
             );
             ensure!(
@@ -266,7 +272,7 @@ pub fn check_why_alive(held: &Held) {
         let is_link = |pair: &[Option<NodeId>]| {
             pair[0]
                 .zip(pair[1])
-                .is_none_or(|(from, to)| oracle[from].links.contains(&to))
+                .is_none_or(|(from, to)| oracle[from].edges().any(|target| target == to))
         };
         ensure!(
             (answer.holder == Holder::OnlyThisHandle) == (distance == 0)

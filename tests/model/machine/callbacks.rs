@@ -1,12 +1,12 @@
 //! What `Drop`s and finalizers check, and then do.
 
 use super::audit::Reader;
-use super::handles::{Held, Pointer, typed};
+use super::handles::{Handle, Held, Pointer, typed};
 use super::nodes::{Body, Node, Pocket};
 use super::oracle::{self, NodeId, State};
 use super::program::{Action, Script, Transfer};
 use super::{faults, world};
-use gc::Gc;
+use gc::{Gc, Untraced};
 
 /// Tells the oracle that a value's fields are about to drop, even if its `Drop` panics.
 pub struct Burial(pub NodeId);
@@ -56,19 +56,30 @@ impl Drop for Capture {
     }
 }
 
-pub fn set_finalizer(on: &Held, capture: Pocket, script: Script) {
-    let (id, capture) = (on.id(), Capture(capture));
-    let finalizer = oracle::with(|oracle| oracle.set_finalizer(id));
-    let run = move |pointer| {
-        let _capture = capture;
+/// The finalizer's data shows `data` to the collector, and hides `capture`.
+pub fn set_finalizer(on: &Held, data: Option<&Held>, capture: Pocket, script: Script) {
+    let finalizer = oracle::with(|oracle| oracle.set_finalizer(on.id(), data.map(Held::id)));
+    let data = (
+        data.cloned().map(Held::into_handle),
+        Untraced(Capture(capture)),
+    );
+    let run = move |pointer: Pointer, (data, _capture): (Option<Handle>, Untraced<Capture>)| {
+        // `make_mut` may have given the node a new id.
+        let id = typed!(&pointer, |gc| Node::id(&**gc));
         oracle::with(|oracle| oracle.finalizing(id, finalizer));
-        let this = Held::to(id, pointer);
-        oracle::with(|oracle| Reader::new(oracle, None).read(&this.handle));
+        let (this, data) = (Held::to(id, pointer), data.map(Held::new));
+        oracle::with(|oracle| {
+            let mut reader = Reader::new(oracle, None);
+            reader.read(&this.handle);
+            data.iter()
+                .for_each(|data| reader.read_link(id, &data.handle));
+        });
         perform(&script, this.handle.body(), Some(&this));
     };
-    typed!(&on.handle.pointer, |gc, wrap| Gc::set_finalizer(
+    typed!(&on.handle.pointer, |gc, wrap| Gc::set_finalizer_with(
         gc,
-        move |gc| run(wrap(gc))
+        data,
+        move |gc, data| run(wrap(gc), data)
     ));
 }
 
@@ -94,11 +105,11 @@ pub fn perform(script: &[Action], body: Option<&Body>, finalized: Option<&Held>)
                 world::with(|world| world.put(to, Some(this.clone())))
             }
             (Action::FinalizeAgain, _, Some(this)) => {
-                return set_finalizer(this, Pocket::default(), script[index + 1..].to_vec());
+                return set_finalizer(this, None, Pocket::default(), script[index + 1..].to_vec());
             }
             (&Action::Recycle(times, to), _, Some(this)) if times > 0 => {
                 let again = vec![Action::Recycle(times - 1, to)];
-                set_finalizer(this, Pocket::default(), again);
+                set_finalizer(this, None, Pocket::default(), again);
                 world::with(|world| world.put(to, Some(this.clone())));
             }
             (&Action::Churn(shape, kinds, length), ..) => drop(world::build(shape, kinds, length)),

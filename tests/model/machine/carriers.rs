@@ -177,7 +177,7 @@ async fn watch(inner: NodeId, handle: &Handle, script: Script, is_cancelled: Rc<
     let reached = links.iter().flat_map(|links| links.iter()).chain([handle]);
     let mut watcher = Watcher {
         inner,
-        finalizer: Some(oracle::with(|oracle| oracle.set_finalizer(inner))),
+        finalizer: Some(oracle::with(|oracle| oracle.set_finalizer(inner, None))),
         handle,
         bodies: Vec::from_iter(reached.filter_map(|link| Some((link.id, link.body()?)))),
         script,

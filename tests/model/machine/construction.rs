@@ -9,12 +9,30 @@ use super::world::World;
 use gc::Gc;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+/// Tells the oracle that the closure of `new_cyclic_strong` is running.
+struct Making(oracle::NodeId);
+
+impl Drop for Making {
+    fn drop(&mut self) {
+        oracle::with(|oracle| {
+            oracle[self.0].is_being_made = false;
+            if oracle[self.0].is_unborn {
+                oracle.drop_attachments(self.0);
+            }
+        });
+    }
+}
+
 /// The new node links to itself. The register's node links to it too, and is replaced by it, before
 /// `meanwhile` runs.
 pub fn new_cyclic_strong(world: &World, to: Slot, meanwhile: &Op, panics: bool) {
+    // After a panic it drops last, so that no `Drop` runs between `Making`'s and the library's own.
+    let mut unfinished = None;
     let gc = Gc::new_cyclic_strong(|this: &Gc<Loud>| {
-        let value = Loud::new(Script::new());
-        oracle::with(|oracle| oracle[value.id()].is_unborn = true);
+        let value = unfinished.insert(Loud::new(Script::new()));
+        let id = value.id();
+        oracle::with(|oracle| (oracle[id].is_unborn, oracle[id].is_being_made) = (true, true));
+        let _making = Making(id);
         let this = Held::to(value.id(), Pointer::Loud(this.clone()));
         value.body.link(this.clone());
         if let Some(other) = world.fetch(to, Transfer::Move) {
@@ -29,9 +47,9 @@ pub fn new_cyclic_strong(world: &World, to: Slot, meanwhile: &Op, panics: bool) 
         if panics {
             faults::inject(None);
         }
-        value
+        oracle::with(|oracle| oracle[id].is_unborn = false);
+        unfinished.take().expect("it was made above")
     });
-    oracle::with(|oracle| oracle[gc.id()].is_unborn = false);
     world.put(to, Some(Held::first(Pointer::Loud(gc))));
 }
 

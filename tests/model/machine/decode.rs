@@ -20,12 +20,13 @@ impl Program {
                 ALL_KINDS,
                 SILENT_KINDS,
                 &[Kind::Loud, Kind::Manual],
+                &[Kind::Leaf, Kind::Frozen, Kind::Frozen, Kind::Silent],
             ]),
             longest_script: header.pick(&[0, 1, 3, 3]),
             full_collections: header.below(2) == 0,
         };
         let settings = settings.map(|setting| Instruction::Run(Op::Set(setting)));
-        let body = chunks.map(|bytes| Decoder { bytes, mix }.instruction());
+        let body = chunks.flat_map(|bytes| Decoder { bytes, mix }.instructions());
         Program {
             ending,
             instructions: settings.into_iter().chain(body).collect(),
@@ -53,6 +54,7 @@ const ALL_KINDS: &[Kind] = &[
     Kind::Keyed,
     Kind::Contained,
     Kind::Untraced,
+    Kind::Frozen,
 ];
 
 /// Each program leaves some things out. With all of them in, no pass would run undisturbed.
@@ -149,7 +151,7 @@ impl Decoder<'_> {
     /// One in `rarity` is deeper than values drop inside one another.
     fn length(&mut self, rarity: usize) -> usize {
         match self.below(rarity) {
-            long if long == rarity - 1 => 70,
+            long if long == rarity - 1 && !cfg!(miri) => 70,
             short => 1 + short % 5,
         }
     }
@@ -197,7 +199,7 @@ impl Decoder<'_> {
     }
 
     fn op(&mut self) -> Op {
-        match self.below(103) {
+        match self.below(112) {
             0..=6 => Op::Drop(self.slot()),
             7..=19 => Op::New(self.kind(), self.slot(), self.script()),
             20 => Op::TryNew(self.slot()),
@@ -219,14 +221,13 @@ impl Decoder<'_> {
             65..=68 => Op::SetFinalizer {
                 on: self.slot(),
                 capture: self.maybe_slot(8),
+                data: self.maybe_slot(2),
                 script: self.script(),
             },
-            69..=72 => Op::Insert {
-                map: self.owner(),
-                key: self.slot(),
-                value: self.slot(),
-                by: self.pick(&[Insertion::Insert, Insertion::TryInsert, Insertion::Replace]),
-            },
+            69..=72 => {
+                let (key, value) = (self.slot(), self.slot());
+                self.entry(key, value)
+            }
             73..=74 => Op::Lookup {
                 map: self.owner(),
                 key: self.slot(),
@@ -260,7 +261,127 @@ impl Decoder<'_> {
                 }
             }
             101 => Op::Keys(self.owner(), self.field(), self.slot()),
+            102..=106 => Op::Freeze([self.maybe_slot(1), self.maybe_slot(2)], self.slot()),
+            107..=109 => Op::Thaw(self.slot(), self.slot()),
+            110 => Op::Poll(self.slot()),
             _ => Op::Step,
+        }
+    }
+
+    /// One instruction, or a few that chance would seldom put in a row.
+    fn instructions(&mut self) -> Vec<Instruction> {
+        let ops = match self.below(256) {
+            0..=239 => return vec![self.instruction()],
+            240..=243 => self.old_garbage(),
+            244..=249 => self.cycle_through_the_frozen(),
+            250..=254 => self.move_with_attachments(),
+            _ => {
+                let slot = self.slot();
+                let ring = Op::Build(Shape::Ring, [self.kind(); 2], 2, slot);
+                // Only an automatic young collection leaves the sweep unfinished.
+                let ops = [
+                    Op::Set(Setting::Suspended(true)),
+                    ring.clone(),
+                    Op::Drop(slot),
+                    Op::Set(Setting::Suspended(false)),
+                    Op::Set(Setting::YoungBytes(1)),
+                    ring,
+                ]
+                .map(Instruction::Run);
+                return [Instruction::BeginSweep].into_iter().chain(ops).collect();
+            }
+        };
+        ops.into_iter().map(Instruction::Run).collect()
+    }
+
+    fn two_slots(&mut self) -> (Slot, Slot) {
+        let first = self.slot();
+        (first, Slot((first.0 + 1) % SLOTS))
+    }
+
+    /// A ring grows old and dies. Then the program allocates, and polls a `Weak` to it.
+    fn old_garbage(&mut self) -> Vec<Op> {
+        let (ring, spare) = self.two_slots();
+        let age = [
+            Op::Copy(ring, Transfer::Clone, spare),
+            Op::Drop(spare),
+            Op::CollectYoung,
+        ];
+        let birth = [
+            Op::Build(Shape::Ring, [self.kind(); 2], 2, ring),
+            Op::Downgrade(ring, ring),
+        ];
+        let death = [
+            Op::Drop(ring),
+            Op::New(self.kind(), spare, Script::new()),
+            Op::Poll(ring),
+        ];
+        [&birth[..], &age, &age, &death].concat()
+    }
+
+    /// An immutable node is built over another, and then the two may be closed into a cycle.
+    fn cycle_through_the_frozen(&mut self) -> Vec<Op> {
+        let (inner, outer) = self.two_slots();
+        let kind = self.pick(&[Kind::Leaf, Kind::Frozen]);
+        let mut ops = vec![
+            Op::New(kind, inner, Script::new()),
+            Op::Freeze([Some(inner), None], outer),
+        ];
+        ops.extend(match self.below(3) {
+            0 => vec![self.finalizer_with(inner, outer)],
+            1 => vec![self.entry(inner, outer)],
+            _ => vec![
+                Op::New(Kind::Silent, inner, Script::new()),
+                self.pick(&[&Op::MakeMut(outer), &Op::GetMut(outer)])
+                    .clone(),
+                Op::Thaw(outer, inner),
+                Op::Link(Owner::Register(inner), outer, Transfer::Clone),
+            ],
+        });
+        ops.extend([Op::Drop(inner), Op::CollectYoung, Op::Drop(outer)]);
+        ops
+    }
+
+    /// A node gets a finalizer or an entry, perhaps before it is born, and then `make_mut` may move it.
+    fn move_with_attachments(&mut self) -> Vec<Op> {
+        let (node, other) = self.two_slots();
+        let (kind, is_unborn) = (self.pick(&[Kind::Loud, Kind::Frozen]), self.below(2) == 0);
+        let attach = match self.below(2) {
+            0 => self.finalizer_with(node, other),
+            _ => self.entry(node, other),
+        };
+        if is_unborn {
+            let (panics, meanwhile) = (kind == Kind::Frozen, Box::new(attach));
+            return vec![Op::NewCyclicStrong {
+                to: node,
+                panics,
+                meanwhile,
+            }];
+        }
+        vec![
+            Op::New(kind, node, Script::new()),
+            attach,
+            Op::Downgrade(node, node),
+            Op::MakeMut(node),
+        ]
+    }
+
+    fn finalizer_with(&mut self, on: Slot, data: Slot) -> Op {
+        Op::SetFinalizer {
+            on,
+            capture: None,
+            data: Some(data),
+            script: self.script(),
+        }
+    }
+
+    fn entry(&mut self, key: Slot, value: Slot) -> Op {
+        let by = self.pick(&[Insertion::Insert, Insertion::TryInsert, Insertion::Replace]);
+        Op::Insert {
+            map: self.owner(),
+            key,
+            value,
+            by,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::audit::{self, Releases};
 use super::faults::{self, Injected, Panic};
+use super::milestones::{self, Milestone};
 use super::nodes::TRACE_FUSE;
 use super::oracle::{self, NodeId, Oracle, Release, State, Turn};
 use super::program::{Ending, Instruction, Loan, Op, Program, Slot, Transfer};
@@ -9,13 +10,14 @@ use super::unique;
 use super::world::{self, World};
 use gc::{CollectionKind, Gc, Stats};
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-/// Returns the first way in which the program saw the contract broken.
-pub fn run(program: Program) -> Result<(), String> {
+/// Returns the first way in which the program saw the contract broken, or else the milestones that it reached.
+pub fn run(program: Program) -> Result<BTreeSet<Milestone>, String> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     faults::silence_refusals();
@@ -38,7 +40,8 @@ pub fn run(program: Program) -> Result<(), String> {
             );
         }
     });
-    faults::take().map_or(Ok(()), Err)
+    let reached = oracle::with(|oracle| oracle.milestones.clone());
+    faults::take().map_or(Ok(reached), Err)
 }
 
 /// Garbage that must be gone once `Stats::full_collections` reaches `due`.
@@ -67,6 +70,7 @@ struct Reported {
 struct Driver<'a> {
     world: &'a World,
     reported: Rc<Cell<Reported>>,
+    last_report: Rc<Cell<Option<gc::Report>>>,
     releases: Releases,
     /// `Stats::pauses` when it was last certain that no pass was under way.
     idle_at: u64,
@@ -81,7 +85,13 @@ impl<'a> Driver<'a> {
     fn new(world: &'a World) -> Driver<'a> {
         let reported = Rc::<Cell<Reported>>::default();
         let sums = Rc::clone(&reported);
+        let last_report = Rc::<Cell<Option<gc::Report>>>::default();
+        let last = Rc::clone(&last_report);
         gc::set_collection_hook(move |report| {
+            last.set(Some(*report));
+            let has_freed = report.kind == CollectionKind::Young && report.objects_freed > 0;
+            Milestone::YoungCollectionDuringASweep
+                .reach_if(has_freed && milestones::is_sweep_under_way());
             sums.set(Reported {
                 pauses: sums.get().pauses + 1,
                 objects_traced: sums.get().objects_traced + report.objects_traced,
@@ -91,6 +101,7 @@ impl<'a> Driver<'a> {
         Driver {
             world,
             reported,
+            last_report,
             releases: Releases::Finished,
             idle_at: 0,
             deadlines: Vec::new(),
@@ -126,6 +137,7 @@ impl<'a> Driver<'a> {
                 Instruction::Run(Op::Step) => self.take_slices(1),
                 Instruction::Run(ref op) => self.run_op(op),
                 Instruction::Steps(most) => self.take_slices(most),
+                Instruction::BeginSweep => _ = self.turn(milestones::begin_sweep),
                 Instruction::Settle => while self.collect(false) && !faults::any() {},
                 Instruction::WhyAlive(slot) => {
                     if let Some(held) = self
@@ -189,9 +201,25 @@ impl<'a> Driver<'a> {
     }
 
     fn run_op(&mut self, op: &Op) {
-        let (world, pauses) = (self.world, gc::stats().pauses);
+        let (
+            world,
+            Stats {
+                pauses,
+                old_objects,
+                ..
+            },
+        ) = (self.world, gc::stats());
         let is_suspended = world.suspension.borrow().is_some() && !op.runs_another();
+        // A new node in an empty register releases nothing, so only a collection can free the old.
+        let only_allocates = matches!(*op, Op::New(_, to, _) if world.peek(to).is_none());
         self.turn(|| world.run(op));
+        let is_young = |report: gc::Report| report.kind == CollectionKind::Young;
+        Milestone::AutomaticLookFreesTheOld.reach_if(
+            only_allocates
+                && gc::stats().pauses == pauses + 1
+                && self.last_report.get().is_some_and(is_young)
+                && gc::stats().old_objects < old_objects,
+        );
         ensure!(
             !is_suspended || is_disturbed() || gc::stats().pauses == pauses,
             "{op:?} collected under suspend"

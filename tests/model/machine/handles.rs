@@ -2,6 +2,8 @@
 
 use super::carriers::Carrier;
 use super::foreign::{Contained, Keyed};
+use super::frozen::{self, Frozen};
+use super::milestones::Milestone;
 use super::nodes::{Body, Leaf, Loud, Manual, Node, Pocket, Row};
 use super::oracle::{self, NodeId};
 use super::program::{Kind, Script};
@@ -13,6 +15,7 @@ pub enum Pointer {
     Silent(Gc<Body>),
     Manual(Gc<Manual>),
     Leaf(Gc<Leaf>),
+    Frozen(Gc<Frozen>),
     Slice(Gc<[Body]>),
     Row(Gc<Row>),
     Object(Gc<dyn Node>),
@@ -24,7 +27,7 @@ macro_rules! typed {
         typed!($pointer, |$gc, _wrap| $body)
     };
     ($pointer:expr, |$gc:ident, $wrap:ident| $body:expr) => {
-        typed!(@match $pointer, $gc, $wrap, $body, Loud Silent Manual Leaf Slice Row Object)
+        typed!(@match $pointer, $gc, $wrap, $body, Loud Silent Manual Leaf Frozen Slice Row Object)
     };
     (@match $pointer:expr, $gc:ident, $wrap:ident, $body:expr, $($variant:ident)+) => {
         match $pointer {
@@ -59,6 +62,10 @@ impl Handle {
 
     pub fn body(&self) -> Option<&Body> {
         typed!(&self.pointer, |gc| Gc::try_deref(gc)?.body())
+    }
+
+    pub fn fixed_links(&self) -> Option<&[Handle]> {
+        typed!(&self.pointer, |gc| Gc::try_deref(gc)?.fixed_links())
     }
 
     pub fn pocket(&self) -> Option<&Pocket> {
@@ -140,7 +147,10 @@ impl Held {
     pub fn allocate(kind: Kind, script: &Script) -> Held {
         let loud = || Loud::new(script.clone());
         let id = || oracle::with(|oracle| oracle.add(false));
+        let finalized = || oracle::with(|oracle| oracle.turn.finalizable.len());
+        let before = finalized();
         let held = Held::first(match kind {
+            Kind::Frozen => return frozen::over(&[]),
             Kind::Loud => Pointer::Loud(Gc::new(loud())),
             Kind::Silent => Pointer::Silent(Gc::new(Body::new(id()))),
             Kind::Manual => Pointer::Manual(Gc::new(Manual(loud()))),
@@ -154,6 +164,7 @@ impl Held {
                 Pointer::Object(Gc::from(Box::new(Body::new(id())) as Box<dyn Node>))
             }
         });
+        Milestone::FinalizerInAnAllocation.reach_if(finalized() > before);
         if matches!(kind, Kind::Slice | Kind::SilentObject) {
             held.add_trailer();
         }
@@ -173,6 +184,10 @@ impl Held {
         oracle::with(|oracle| oracle.is_alive(self.id()))
     }
 
+    pub fn takes_attachments(&self) -> bool {
+        oracle::with(|oracle| oracle.takes_attachments(self.id()))
+    }
+
     /// The caller tells the oracle where the handle goes.
     pub fn into_handle(self) -> Handle {
         let is_unborn = oracle::with(|oracle| oracle[self.id()].is_unborn);
@@ -189,6 +204,7 @@ impl Held {
             Pointer::Silent(gc) => unsize!(gc.clone() => dyn Node),
             Pointer::Manual(gc) => unsize!(gc.clone() => dyn Node),
             Pointer::Leaf(gc) => unsize!(gc.clone() => dyn Node),
+            Pointer::Frozen(gc) => unsize!(gc.clone() => dyn Node),
             Pointer::Object(gc) => gc.clone(),
             Pointer::Slice(_) | Pointer::Row(_) => return None,
         };
@@ -239,7 +255,9 @@ impl WeakHandle {
     }
 
     pub fn upgrade(&self) -> Option<Held> {
+        let pauses = gc::stats().pauses;
         let (id, pointer) = (self.id, self.weak.upgrade());
+        Milestone::CollectionInAnUpgrade.reach_if(gc::stats().pauses > pauses && pointer.is_none());
         oracle::with(|oracle| {
             let reachable = oracle.is_reachable(id);
             if pointer.is_some() {

@@ -26,7 +26,7 @@ pub fn insert(owner: &Body, key: &Held, value: &Held, by: Insertion) -> Option<(
         Insertion::Replace => {
             let replaced = owner.map.replace(&erased, handle);
             let found = replaced.as_ref().map(|handle| handle.id);
-            let expected = old.filter(|_| key.is_alive());
+            let expected = old.filter(|_| key.takes_attachments());
             ensure!(
                 found == expected,
                 "replace gave {found:?}, and not {expected:?}"
@@ -34,7 +34,7 @@ pub fn insert(owner: &Body, key: &Held, value: &Held, by: Insertion) -> Option<(
         }
     }));
     let stored = match outcome {
-        Ok(()) => key.is_alive().then_some(value.id()),
+        Ok(()) => key.takes_attachments().then_some(value.id()),
         // The panic came either before the new entry was made, or from dropping the old one.
         Err(_) => owner.map.get(&erased).map(|handle| handle.id),
     };
@@ -57,7 +57,7 @@ pub fn look_up(owner: &Body, key: &Held, transfer: Transfer) -> Option<Held> {
     }
     let (_ticket, erased) = key.erased()?;
     let expected = oracle::with(|oracle| oracle[owner.id()].entries.get(&key.id()).copied());
-    let expected = expected.filter(|_| key.is_alive());
+    let expected = expected.filter(|_| key.takes_attachments());
     ensure!(
         owner.map.contains_key(&erased) == expected.is_some(),
         "contains_key should find {expected:?}"

@@ -20,6 +20,10 @@ pub trait Node: Trace {
         None
     }
 
+    fn fixed_links(&self) -> Option<&[Handle]> {
+        None
+    }
+
     fn pocket(&self) -> Option<&Pocket> {
         None
     }

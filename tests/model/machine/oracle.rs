@@ -2,6 +2,7 @@
 //!
 //! A handle leaves this graph just before the real one drops, so a death never comes too early for it.
 
+use super::milestones::Milestone;
 use gc::{ObjectId, Trace};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::{Index, IndexMut};
@@ -46,13 +47,24 @@ pub struct Record {
     /// Its `WeakMap`, from key to value.
     pub entries: BTreeMap<NodeId, NodeId>,
     pub finalizer: Option<FinalizerId>,
+    /// What its finalizer's data points at.
+    pub data: Option<NodeId>,
     /// `get_mut` has lent it, so a snapshot may be unable to look inside.
     pub was_lent: bool,
     pub is_borrowed_mutably: bool,
-    /// `make_mut` is taking it from its `Weak`s and from the entries that it is the key of.
+    /// `make_mut` is taking it from its `Weak`s.
     pub is_moving: bool,
     /// It has handles, but `new_cyclic_strong` has not returned it, and may never.
     pub is_unborn: bool,
+    /// It is unborn, and the closure that makes its value is still running.
+    pub is_being_made: bool,
+}
+
+impl Record {
+    /// What tracing finds, in its order, apart from `WeakMap` entries.
+    pub fn edges(&self) -> impl Iterator<Item = NodeId> {
+        self.data.into_iter().chain(self.links.iter().copied())
+    }
 }
 
 /// The death of a key or of a map has dropped an entry's value.
@@ -71,7 +83,7 @@ pub struct Turn {
     /// Edges that are gone, but that a sweep may have begun with.
     former_edges: Vec<(NodeId, NodeId)>,
     /// The nodes that were unreachable when some finalizer started.
-    finalizable: BTreeSet<NodeId>,
+    pub finalizable: BTreeSet<NodeId>,
 }
 
 #[derive(Default)]
@@ -83,6 +95,7 @@ pub struct Oracle {
     pub turn: Turn,
     /// An insertion is under way, and what its map holds is known only when it ends.
     pub is_inserting: bool,
+    pub milestones: BTreeSet<Milestone>,
 }
 
 impl Index<NodeId> for Oracle {
@@ -167,13 +180,39 @@ impl Oracle {
         Some(value)
     }
 
-    pub fn set_finalizer(&mut self, node: NodeId) -> FinalizerId {
+    /// Whether the node can be given a finalizer, and be a key.
+    pub fn takes_attachments(&self, node: NodeId) -> bool {
+        self.is_alive(node) || self[node].is_being_made
+    }
+
+    pub fn set_finalizer(&mut self, node: NodeId, data: Option<NodeId>) -> FinalizerId {
         self.finalizers += 1;
         let finalizer = FinalizerId(self.finalizers);
-        if self.is_alive(node) {
-            self[node].finalizer = Some(finalizer);
+        if self.takes_attachments(node) {
+            self.take_finalizer(node);
+            (self[node].finalizer, self[node].data) = (Some(finalizer), data);
         }
         finalizer
+    }
+
+    fn take_finalizer(&mut self, node: NodeId) -> Option<FinalizerId> {
+        let data = self[node].data.take();
+        self.turn.former_edges.extend(data.map(|data| (node, data)));
+        self[node].finalizer.take()
+    }
+
+    /// Ends the node's finalizer, and the entries whose key it is.
+    pub fn drop_attachments(&mut self, node: NodeId) {
+        self.take_finalizer(node);
+        for owner in self.present.clone() {
+            self.release_entry(owner, node, node);
+        }
+    }
+
+    fn release_entry(&mut self, owner: NodeId, key: NodeId, cause: NodeId) {
+        if let Some(value) = self.remove_entry(owner, key) {
+            self.turn.released.push(Release { cause, value });
+        }
     }
 
     /// The number of nodes on a shortest path to each from a root, or zero if there is none.
@@ -187,7 +226,7 @@ impl Oracle {
                 queue.push_back((node, 1));
             }
             if record.state == State::Loose {
-                queue.extend(record.links.iter().map(|&target| (target, 1)));
+                queue.extend(record.edges().map(|target| (target, 1)));
             }
             entries.extend(
                 record
@@ -200,17 +239,12 @@ impl Oracle {
             while let Some((node, distance)) = queue.pop_front() {
                 if distances[node] == 0 && self.is_alive(node) {
                     distances[node] = distance;
-                    queue.extend(
-                        self[node]
-                            .links
-                            .iter()
-                            .map(|&target| (target, distance + 1)),
-                    );
+                    queue.extend(self[node].edges().map(|target| (target, distance + 1)));
                 }
             }
             entries.retain(|&(owner, key, value)| {
                 let has_map = distances[owner] > 0 || self[owner].state == State::Loose;
-                let holds = has_map && distances[key] > 0 && !self[key].is_moving;
+                let holds = has_map && (distances[key] > 0 || self[key].is_being_made);
                 if holds {
                     queue.push_back((value, distances[key] + 2));
                 }
@@ -232,7 +266,10 @@ impl Oracle {
     pub fn strong_counts(&self) -> Tally {
         let mut counts = Tally(self.records.iter().map(|record| record.roots).collect());
         for node in self.present() {
-            for &target in self[node].links.iter().chain(self[node].entries.values()) {
+            for target in self[node]
+                .edges()
+                .chain(self[node].entries.values().copied())
+            {
                 counts[target] += 1;
             }
         }
@@ -244,7 +281,7 @@ impl Oracle {
     }
 
     fn links(&self) -> Vec<(NodeId, NodeId)> {
-        let links_of = |node| self[node].links.iter().map(move |&target| (node, target));
+        let links_of = |node| self[node].edges().map(move |target| (node, target));
         self.present().flat_map(links_of).collect()
     }
 
@@ -314,13 +351,10 @@ impl Oracle {
             self.unlink(node, 0);
         }
         self.present.retain(|&other| other != node);
-        let as_map = self[node].entries.keys().map(|&key| (node, key));
-        let as_key = self.present().map(|owner| (owner, node));
-        for (owner, key) in as_map.chain(as_key).collect::<Vec<_>>() {
-            if let Some(value) = self.remove_entry(owner, key) {
-                self.turn.released.push(Release { cause: node, value });
-            }
+        for key in Vec::from_iter(self[node].entries.keys().copied()) {
+            self.release_entry(node, key, node);
         }
+        self.drop_attachments(node);
     }
 
     /// The node is no longer in the heap, and no `Drop` has said so.
@@ -330,18 +364,36 @@ impl Oracle {
         self.bury(node);
     }
 
+    /// A new node outside the heap, with the same links.
+    pub fn copy(&mut self, node: NodeId) -> NodeId {
+        let copy = self.add(self[node].has_drop);
+        self[copy].links = self[node].links.clone();
+        self[copy].entries = self[node].entries.clone();
+        copy
+    }
+
     /// Ends the object, and gives its value a new identity outside the heap.
     pub fn move_out(&mut self, node: NodeId) -> NodeId {
-        let value = self.add(true);
-        self[value].links = self[node].links.clone();
-        self[value].entries = self[node].entries.clone();
-        self[node].finalizer = None;
+        let value = self.copy(node);
+        self.bury(node);
+        value
+    }
+
+    /// Like `move_out`, but the finalizer and the entries whose key it is follow the value.
+    pub fn relocate(&mut self, node: NodeId) -> NodeId {
+        let value = self.copy(node);
+        (self[value].finalizer, self[value].data) = (self[node].finalizer, self[node].data);
+        for owner in self.present.clone() {
+            let entries = &mut self[owner].entries;
+            let moved = entries.remove(&node);
+            entries.extend(moved.map(|target| (value, target)));
+        }
         self.bury(node);
         value
     }
 
     pub fn finalizing(&mut self, node: NodeId, finalizer: FinalizerId) {
-        let expected = self[node].finalizer.take();
+        let expected = self[node].finalizer;
         ensure!(
             expected == Some(finalizer),
             "{node:?} ran {finalizer:?}, and not {expected:?}"
@@ -354,5 +406,6 @@ impl Oracle {
             self.turn.finalizable.contains(&node),
             "{node:?} was finalized while reachable"
         );
+        self.take_finalizer(node);
     }
 }

@@ -33,6 +33,8 @@ pub enum Kind {
     Contained,
     /// Plain data, from `new_untraced`.
     Untraced,
+    /// Immutable, and with no links until it is thawed.
+    Frozen,
 }
 
 /// Whether a handle stays where it was, too.
@@ -117,6 +119,10 @@ pub type Script = Vec<Action>;
 pub enum Op {
     New(Kind, Slot, Script),
     TryNew(Slot),
+    /// Makes an immutable node that links to some registers' nodes.
+    Freeze([Option<Slot>; 2], Slot),
+    /// Links an immutable node to the second register's, through `get_mut`.
+    Thaw(Slot, Slot),
     /// Keeps the `Weak` in the same slot, and runs the operation while the node is unborn.
     NewCyclic(Slot, Box<Op>),
     /// Runs the operation while the node has dead handles, and may then panic.
@@ -158,6 +164,8 @@ pub enum Op {
     Unroot(Slot, Option<Slot>),
     Downgrade(Slot, Slot),
     Upgrade(Slot, Slot),
+    /// Upgrades a `Weak` and drops the result, often enough to earn a collection.
+    Poll(Slot),
     DropWeak(Slot),
     GetMut(Slot),
     MakeMut(Slot),
@@ -165,7 +173,9 @@ pub enum Op {
     TryUnwrap(Slot, Option<Slot>),
     SetFinalizer {
         on: Slot,
+        /// What its data holds in an `Untraced`, and what it holds in sight.
         capture: Option<Slot>,
+        data: Option<Slot>,
         script: Script,
     },
     Insert {
@@ -218,6 +228,8 @@ pub enum Instruction {
     /// Collects until no sweep makes more garbage.
     Settle,
     WhyAlive(Slot),
+    /// Leaves a pass in the middle of a sweep.
+    BeginSweep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

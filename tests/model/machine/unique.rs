@@ -29,33 +29,43 @@ pub fn get_mut(held: &mut Held, meanwhile: impl FnOnce()) {
 }
 
 pub fn make_mut(held: &mut Held) {
-    if !held.is_alive() {
+    if !held.is_alive() || !matches!(held.handle.pointer, Pointer::Loud(_) | Pointer::Frozen(_)) {
         return;
     }
     let (old, is_shared) = (held.id(), !is_only_handle(held));
     let moves = !is_shared && held.handle.weak_count() > 0;
     // The oracle learns of the new object afterwards, so the old one must last until then.
     let _spare = is_shared.then(|| held.clone());
-    let Pointer::Loud(gc) = &mut held.handle.pointer else {
-        return;
-    };
-    let object = Gc::id(gc);
+    let object = |held: &Held| typed!(&held.handle.pointer, |gc| Gc::id(gc));
+    let before = object(held);
     oracle::with(|oracle| {
         oracle[old].is_moving = moves;
         oracle.turn.disturbed |= moves;
     });
-    let outcome = catch_unwind(AssertUnwindSafe(|| Gc::make_mut(gc).id()));
+    let outcome = catch_unwind(AssertUnwindSafe(|| match &mut held.handle.pointer {
+        Pointer::Loud(gc) => _ = Gc::make_mut(gc),
+        Pointer::Frozen(gc) => _ = Gc::make_mut(gc),
+        _ => unreachable!("no other kind is `Clone`"),
+    }));
     oracle::with(|oracle| oracle[old].is_moving = false);
-    let is_new = Gc::id(gc) != object;
+    let is_new = object(held) != before;
     ensure!(
         outcome.is_err() || is_new == (is_shared || moves),
         "make_mut of {old:?} chose the wrong object"
     );
     if is_new {
-        if moves {
-            gc.body.id.set(oracle::with(|oracle| oracle.move_out(old)));
+        let (id, has_old_id) = match &held.handle.pointer {
+            Pointer::Loud(gc) => (&gc.body.id, moves),
+            Pointer::Frozen(gc) => (&gc.id, true),
+            _ => unreachable!("no other kind is `Clone`"),
+        };
+        if has_old_id {
+            id.set(oracle::with(|oracle| match moves {
+                true => oracle.relocate(old),
+                false => oracle.copy(old),
+            }));
         }
-        held.handle.id = gc.body.id();
+        held.handle.id = id.get();
         held.ticket = Ticket::new(held.id());
         held.handle.announce();
     }

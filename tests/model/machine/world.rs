@@ -3,7 +3,7 @@
 use super::handles::{Held, Pointer, Ticket, WeakHandle};
 use super::nodes::{Body, Loud, Node, PAYLOAD_DROPS, Pocket, TRACE_FUSE, without_fuse};
 use super::program::{Kind, Op, Owner, SLOTS, Script, Setting, Shape, Slot, Transfer, Wrapper};
-use super::{audit, callbacks, carriers, construction, maps, oracle, unique};
+use super::{audit, callbacks, carriers, construction, frozen, maps, oracle, unique};
 use gc::{ExternalBytes, Gc, Root, SuspendGuard};
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,7 +16,7 @@ type Slots<T> = [RefCell<Option<T>>; SLOTS];
 pub struct World {
     /// In `Rc`s, so that using one drops no `Gc`. That would make a candidate, and hide a lost one.
     pub registers: Slots<Rc<Held>>,
-    pub weaks: Slots<WeakHandle>,
+    pub weaks: Slots<Rc<WeakHandle>>,
     roots: Slots<(Ticket, Root<dyn Node>)>,
     pub stack_value: RefCell<Option<Rc<Loud>>>,
     pockets: RefCell<Vec<rc::Weak<Cell<Option<Held>>>>>,
@@ -119,6 +119,14 @@ impl World {
         match *op {
             Op::New(kind, to, ref script) => self.put(to, Some(Held::allocate(kind, script))),
             Op::TryNew(to) => self.put(to, try_new()),
+            Op::Freeze(targets, to) => {
+                let targets = Vec::from_iter(targets.iter().filter_map(|&slot| self.peek(slot?)));
+                self.put(to, Some(frozen::over(&targets)));
+            }
+            Op::Thaw(slot, target) => {
+                let target = self.peek(target)?;
+                self.update(slot, |held| frozen::link(held, &target));
+            }
             Op::NewCyclic(to, ref meanwhile) => self.new_cyclic(to, meanwhile),
             Op::NewCyclicStrong {
                 to,
@@ -189,11 +197,15 @@ impl World {
                 self.put(to, Some(held));
             }
             Op::Downgrade(from, to) => {
-                drop(self.weaks[to.0].replace(Some(self.peek(from)?.handle.downgrade())))
+                drop(self.weaks[to.0].replace(Some(Rc::new(self.peek(from)?.handle.downgrade()))))
             }
             Op::Upgrade(from, to) => {
-                let upgraded = self.weaks[from.0].borrow().as_ref()?.upgrade();
-                self.put(to, upgraded);
+                let weak = self.weaks[from.0].borrow().clone()?;
+                self.put(to, weak.upgrade());
+            }
+            Op::Poll(from) => {
+                let weak = self.weaks[from.0].borrow().clone()?;
+                (0..32).try_for_each(|_| weak.upgrade().map(drop))?;
             }
             Op::DropWeak(slot) => drop(self.weaks[slot.0].take()),
             Op::GetMut(slot) => self.update(slot, |held| unique::get_mut(held, || {})),
@@ -207,10 +219,16 @@ impl World {
             Op::SetFinalizer {
                 on,
                 capture,
+                data,
                 ref script,
             } => {
-                let on = self.peek(on)?;
-                callbacks::set_finalizer(&on, self.capture(capture), script.clone());
+                let (on, data) = (self.peek(on)?, data.and_then(|data| self.peek(data)));
+                callbacks::set_finalizer(
+                    &on,
+                    data.as_deref(),
+                    self.capture(capture),
+                    script.clone(),
+                );
             }
             Op::Insert {
                 map,
@@ -260,11 +278,11 @@ impl World {
     fn new_cyclic(&self, to: Slot, meanwhile: &Op) {
         let gc = Gc::new_cyclic(|weak| {
             let value = Loud::new(Script::new());
-            self.weaks[to.0].replace(Some(WeakHandle::new(
+            self.weaks[to.0].replace(Some(Rc::new(WeakHandle::new(
                 value.id(),
                 weak.clone(),
                 Pointer::Loud,
-            )));
+            ))));
             if let Some(target) = self.fetch(to, Transfer::Move) {
                 value.body.link(target);
             }
