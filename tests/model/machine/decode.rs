@@ -327,9 +327,17 @@ impl Decoder<'_> {
             Op::New(kind, inner, Script::new()),
             Op::Freeze([Some(inner), None], outer),
         ];
-        ops.extend(match self.below(3) {
-            0 => vec![self.finalizer_with(inner, outer)],
-            1 => vec![self.entry(inner, outer)],
+        ops.extend(match self.below(4) {
+            0 => vec![
+                Op::NewCyclicStrong {
+                    to: inner,
+                    panics: false,
+                    meanwhile: Box::new(ops[1].clone()),
+                },
+                Op::Link(Owner::Register(inner), outer, Transfer::Clone),
+            ],
+            1 => vec![self.finalizer_with(inner, outer)],
+            2 => vec![self.entry(inner, outer)],
             _ => vec![
                 Op::New(Kind::Silent, inner, Script::new()),
                 self.pick(&[&Op::MakeMut(outer), &Op::GetMut(outer)])
@@ -345,7 +353,10 @@ impl Decoder<'_> {
     /// A node gets a finalizer or an entry, perhaps before it is born, and then `make_mut` may move it.
     fn move_with_attachments(&mut self) -> Vec<Op> {
         let (node, other) = self.two_slots();
-        let (kind, is_unborn) = (self.pick(&[Kind::Loud, Kind::Frozen]), self.below(2) == 0);
+        let (kind, is_unborn) = (
+            self.pick(&[Kind::Loud, Kind::Leaf, Kind::Frozen]),
+            self.below(2) == 0,
+        );
         let attach = match self.below(2) {
             0 => self.finalizer_with(node, other),
             _ => self.entry(node, other),
@@ -363,6 +374,7 @@ impl Decoder<'_> {
             attach,
             Op::Downgrade(node, node),
             Op::MakeMut(node),
+            Op::Link(Owner::Register(other), node, Transfer::Move),
         ]
     }
 

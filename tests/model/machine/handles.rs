@@ -154,12 +154,12 @@ impl Held {
             Kind::Loud => Pointer::Loud(Gc::new(loud())),
             Kind::Silent => Pointer::Silent(Gc::new(Body::new(id()))),
             Kind::Manual => Pointer::Manual(Gc::new(Manual(loud()))),
-            Kind::Leaf => Pointer::Leaf(Gc::new(Leaf(id()))),
+            Kind::Leaf => Pointer::Leaf(Gc::new(Leaf(id().into()))),
             Kind::Slice => Pointer::Slice([id(); 3].into_iter().map(Body::new).collect()),
             Kind::LoudObject => Pointer::Object(unsize!(Gc::new(loud()) => dyn Node)),
             Kind::Keyed => Pointer::Object(unsize!(Gc::new(Keyed::new(id())))),
             Kind::Contained => Pointer::Object(unsize!(Gc::new(Contained::new(id())))),
-            Kind::Untraced => Pointer::Leaf(Gc::new_untraced(Leaf(id()))),
+            Kind::Untraced => Pointer::Leaf(Gc::new_untraced(Leaf(id().into()))),
             Kind::SilentObject => {
                 Pointer::Object(Gc::from(Box::new(Body::new(id())) as Box<dyn Node>))
             }

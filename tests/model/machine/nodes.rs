@@ -33,12 +33,12 @@ pub trait Node: Trace {
     }
 }
 
-#[derive(Trace)]
-pub struct Leaf(pub NodeId);
+#[derive(Clone, Trace)]
+pub struct Leaf(pub Cell<NodeId>);
 
 impl Node for Leaf {
     fn id(&self) -> NodeId {
-        self.0
+        self.0.get()
     }
 }
 

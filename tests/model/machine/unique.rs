@@ -29,7 +29,12 @@ pub fn get_mut(held: &mut Held, meanwhile: impl FnOnce()) {
 }
 
 pub fn make_mut(held: &mut Held) {
-    if !held.is_alive() || !matches!(held.handle.pointer, Pointer::Loud(_) | Pointer::Frozen(_)) {
+    if !held.is_alive()
+        || !matches!(
+            held.handle.pointer,
+            Pointer::Loud(_) | Pointer::Leaf(_) | Pointer::Frozen(_)
+        )
+    {
         return;
     }
     let (old, is_shared) = (held.id(), !is_only_handle(held));
@@ -44,6 +49,7 @@ pub fn make_mut(held: &mut Held) {
     });
     let outcome = catch_unwind(AssertUnwindSafe(|| match &mut held.handle.pointer {
         Pointer::Loud(gc) => _ = Gc::make_mut(gc),
+        Pointer::Leaf(gc) => _ = Gc::make_mut(gc),
         Pointer::Frozen(gc) => _ = Gc::make_mut(gc),
         _ => unreachable!("no other kind is `Clone`"),
     }));
@@ -56,6 +62,7 @@ pub fn make_mut(held: &mut Held) {
     if is_new {
         let (id, has_old_id) = match &held.handle.pointer {
             Pointer::Loud(gc) => (&gc.body.id, moves),
+            Pointer::Leaf(gc) => (&gc.0, true),
             Pointer::Frozen(gc) => (&gc.id, true),
             _ => unreachable!("no other kind is `Clone`"),
         };
