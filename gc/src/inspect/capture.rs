@@ -38,7 +38,7 @@ fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
     let mut keyed = Vec::new();
     for (index, object) in objects.iter().enumerate() {
         if let Some(rare) = object.rare().filter(|rare| !rare.roots.is_empty()) {
-            let sites = rare.roots.iter().map(|(site, _)| RootInfo {
+            let sites = rare.roots.keys().map(|site| RootInfo {
                 name: site.name.clone(),
                 location: site.location,
             });
