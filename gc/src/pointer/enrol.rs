@@ -59,7 +59,7 @@ fn note_size(object: Object, seen: Appraisal, is_leaf: bool) {
     if seen.may_hide_size || seen.shape == Shape::Store {
         with_heap(|heap| heap.count_as_opaque(object));
     } else if seen.may_own_more {
-        with_heap(|heap| heap.note_unsized(false));
+        with_heap(|heap| heap.note_unsized(object));
     }
     if seen.owned_bytes
         >= if is_leaf {

@@ -71,6 +71,10 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         // SAFETY: the value has just been written.
         with_heap(|heap| unsafe { heap.fill_placeholder(object) });
         enrol::<T>(object, &self.handle);
+        // Reading a graph may give it another value. No frozen object points at it, since it was dead.
+        if object.is(Role::Frozen) {
+            object.watch();
+        }
         if object.record().is_some() {
             enrol_attachments(object);
         }

@@ -3,7 +3,7 @@
 use super::pause::Releases;
 use super::{CollectionKind, Runtime};
 use crate::collector::Config;
-use crate::collector::pacer::{Job, Outcome, UNSIZED_PER_CHECK};
+use crate::collector::pacer::{Job, Tally, UNSIZED_PER_CHECK};
 use crate::collector::plan::{Cause, SliceBudgets};
 use crate::heap::Object;
 use std::cell::Ref;
@@ -52,7 +52,7 @@ impl Runtime {
             return 0;
         }
         let pacer = || Ref::map(self.collector.borrow(), |collector| &collector.pacer);
-        let rest_of_round = || pacer().rest_of_round(accounts.clock(), config);
+        let rest_of_round = || pacer().rounds.rest(accounts.clock(), config);
         let rest_of_tick = || {
             let (last_tick, wait) = self.next_tick.get();
             wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
@@ -76,7 +76,7 @@ impl Runtime {
     }
 
     /// Keeps count of the objects of unknown size while a candidate waits. When the count runs out, it weighs
-    /// a few candidates. If that cannot tell enough, the count stays out, which makes a young collection due.
+    /// a few objects. If that cannot tell enough, the count stays out, which makes a young collection due.
     #[inline(always)]
     fn take_stock(&self) {
         let accounts = &self.heap.accounts;
@@ -96,7 +96,7 @@ impl Runtime {
         let heap = &self.heap;
         if heap.space.candidates.any_waiting() {
             heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
-            heap.space.candidates.forget_samples();
+            heap.space.candidates.samples.restart();
             let releases = Releases::short(config.pause_work);
             (self.pause(CollectionKind::Young, releases, |collector| {
                 collector.run_young(heap, config)
@@ -105,12 +105,7 @@ impl Runtime {
         } else {
             heap.accounts.unsized_left.set(usize::MAX);
             heap.accounts.any_opaque.set(false);
-            let done = Outcome {
-                opaque_left: heap.accounts.opaque.get(),
-                ..Outcome::default()
-            };
-            let pacer = &mut self.collector.borrow_mut().pacer;
-            pacer.end_round(heap.accounts.clock(), done, false);
+            (self.collector.borrow_mut()).end_round(heap, Tally::default(), false);
         }
     }
 
@@ -158,7 +153,7 @@ impl Runtime {
             drop(collector);
             let config = self.config();
             let is_allowed = config.automatic && self.may_collect_unasked() && !self.is_exiting();
-            if is_allowed && self.heap.note_unsized(false) {
+            if is_allowed && self.heap.note_unsized(object) {
                 self.end_round(&config);
             }
         }
