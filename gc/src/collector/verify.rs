@@ -76,7 +76,8 @@ fn is_listed(heap: &Heap, object: Object) -> bool {
 
 fn verify_entries(heap: &Heap, object: Object) {
     let are_its_own = |entry: Object| entry.is(Link::Entry) && entry.key() == Some(object);
-    let has_both_owners = |key: Object| object.handles() >= 2 && !key.is(Life::Zombie);
+    let has_both_owners =
+        |key: Object| object.handles() >= 2 && (!key.is(Life::Zombie) || key.is(Role::Unborn));
     let are_leaves = object.keyed_entries().all(|entry| entry.is(Role::Leaf));
     let may_be_frozen = heap.may_freeze() && !object.is(Life::Lent);
     Invariant::FrozenObjects.check(

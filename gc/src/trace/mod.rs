@@ -13,7 +13,7 @@ mod untraced;
 mod views;
 mod walk;
 
-pub(crate) use appraisal::{Shape, appraise};
+pub(crate) use appraisal::{Appraisal, Shape, appraise};
 pub use facts::Facts;
 pub(crate) use macros::impl_trace;
 pub use tracer::Tracer;

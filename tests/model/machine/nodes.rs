@@ -20,6 +20,10 @@ pub trait Node: Trace {
         None
     }
 
+    fn fixed_links(&self) -> Option<&[Handle]> {
+        None
+    }
+
     fn pocket(&self) -> Option<&Pocket> {
         None
     }
@@ -29,12 +33,12 @@ pub trait Node: Trace {
     }
 }
 
-#[derive(Trace)]
-pub struct Leaf(pub NodeId);
+#[derive(Clone, Trace)]
+pub struct Leaf(pub Cell<NodeId>);
 
 impl Node for Leaf {
     fn id(&self) -> NodeId {
-        self.0
+        self.0.get()
     }
 }
 

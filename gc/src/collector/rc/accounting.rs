@@ -292,7 +292,7 @@ impl Heap {
     /// `object` must have no value, and no handle.
     pub unsafe fn make_placeholder(&self, object: Object) {
         object.set_count(1);
-        object.become_zombie();
+        object.await_value();
         let zombies = &self.accounts.zombies;
         zombies.set(zombies.get() + Amount::one(object.bytes()));
     }

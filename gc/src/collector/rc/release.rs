@@ -210,11 +210,16 @@ impl Heap {
     /// The caller must own the object's only count, and gives it up.
     pub unsafe fn release_moved(&self, object: Object) {
         object.set_count(0);
+        self.drop_attachments(object);
+        // SAFETY: the value is gone, and at count zero nothing else ends the object.
+        unsafe { self.bury(object) };
+    }
+
+    /// Cancels the finalizer of an object that has no value, and drops its `WeakMap` entries.
+    pub fn drop_attachments(&self, object: Object) {
         let finalizer = object.take_finalizer();
         self.guarded(|| drop(finalizer));
         self.sever_entries(object);
-        // SAFETY: the value is gone, and at count zero nothing else ends the object.
-        unsafe { self.bury(object) };
     }
 
     /// Takes a `WeakMap` entry from its key and its map, and gives up both their counts.

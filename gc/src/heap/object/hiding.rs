@@ -17,8 +17,6 @@ pub(crate) enum Hiding {
     Acyclic(&'static str),
     /// The variables of the suspended future that has this name.
     Await(&'static str),
-    /// What the finalizer of an object of this type captures.
-    Finalizer(&'static str),
 }
 
 /// A field of a derived type. In an enum, `field` starts with the variant, as in `Pair.0`.

@@ -15,7 +15,7 @@ pub(crate) use entry::EntryTable;
 pub(crate) use hiding::{FieldName, Hiding};
 pub use id::ObjectId;
 pub(crate) use id::{AddressHash, AddressSet};
-pub(crate) use side::{Call, Finalizer, Origin, RootSite};
+pub(crate) use side::{Call, Finalize, Finalizer, Origin, RootSite};
 pub(super) use state::State;
 pub(crate) use state::{
     Age, Among, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
@@ -150,14 +150,18 @@ impl Object {
         }
     }
 
-    /// Reports the handles in the value.
+    /// Reports the handles in its finalizer's data, and in the value.
     ///
     /// # Safety
     /// The value must be initialised, not dropped, and not mutably borrowed.
     #[inline(always)]
     pub unsafe fn trace_value(self, visitor: &mut Visitor) {
-        // SAFETY: the vtable is this value's, and the caller vouches for the value.
-        unsafe { (self.vtable().trace)(self, visitor) }
+        // SAFETY: the vtable is this value's, the caller vouches for the value, and `trace` changes no object.
+        unsafe {
+            self.finalizer()
+                .inspect(|action| action.trace_data(visitor));
+            (self.vtable().trace)(self, visitor)
+        }
     }
 
     /// # Safety

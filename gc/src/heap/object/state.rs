@@ -68,6 +68,8 @@ fields! {
         Frozen,
         /// It has lost its last handle too deep in a release, and there was no memory to queue it.
         Stranded,
+        /// It is a zombie that waits for its first value.
+        Unborn,
     }
 
     /// How many collections the object has survived.
@@ -517,6 +519,18 @@ impl Object {
     /// It must never have had a value until now, when one has been written.
     pub unsafe fn come_alive(self) {
         self.shift(&[Life::Zombie], Life::Intact);
+        self.stop_waiting();
+    }
+
+    /// It is to have handles before it has a value.
+    pub fn await_value(self) {
+        self.become_zombie();
+        self.shift(&[Role::Watched, Role::Leaf], Role::Unborn);
+    }
+
+    /// It has got its value, or never will.
+    pub fn stop_waiting(self) {
+        self.shift(&[Role::Unborn], Role::Watched);
     }
 
     /// Notes that a snapshot has seen it.
