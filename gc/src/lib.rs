@@ -63,10 +63,10 @@ pub mod serde;
 pub mod testing;
 mod trace;
 
-pub use collector::{CollectionKind, Config, Report};
+pub use collector::{CollectionKind, Config, Report, Stats};
 pub use control::{
-    Stats, SuspendGuard, collect, collect_with, collect_young, config, configure,
-    is_over_soft_limit, remove_collection_hook, set_collection_hook, stats, step, suspend,
+    SuspendGuard, collect, collect_with, collect_young, config, configure, is_over_soft_limit,
+    remove_collection_hook, set_collection_hook, stats, step, suspend,
 };
 pub use heap::ObjectId;
 pub use isolate::{CaughtPanic, Isolate, IsolateError, Reply};

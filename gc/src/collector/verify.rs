@@ -1,7 +1,8 @@
 //! Checks the whole heap against the invariants that `docs/internals.md` numbers. It is built under
 //! `--cfg gc_verify`, and runs before and after pauses. It calls no `trace`.
 
-#[cfg(all(test, unix, not(miri)))]
+// They start processes, and some of their faults need pages.
+#[cfg(all(test, unix, not(any(miri, gc_no_pages))))]
 mod tests;
 
 use super::plan::Collector;
@@ -11,7 +12,7 @@ use crate::heap::{
 };
 use std::cell::Cell;
 
-/// A heap of more objects than this is checked once in so many calls, or tests would take quadratic time.
+/// A heap of n times this many objects is checked at every nth call, or tests would take quadratic time.
 const OBJECTS_PER_CALL: usize = 256;
 
 thread_local!(static CALLS_SKIPPED: Cell<usize> = const { Cell::new(0) });

@@ -1,12 +1,10 @@
 //! The functions with which a program runs and watches the collector.
 
 mod settings;
-mod stats;
 
 pub use settings::{SuspendGuard, config, configure, is_over_soft_limit, suspend};
-pub use stats::{Stats, stats};
 
-use crate::collector::{Report, with_runtime};
+use crate::collector::{Report, Stats, with_runtime};
 use crate::heap::ObjectId;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -101,7 +99,8 @@ pub fn collect_young() -> Report {
 ///
 /// Call it when the program is idle, and allocation will have that much less to do. It starts a
 /// collection if none is under way and there may be garbage. It does at least one slice of work, and
-/// can overrun by one. On a target with no clock, it does exactly one. Inside a collection, it does nothing and returns `false`.
+/// can overrun by one. On a target with no clock, it does exactly one. Inside a collection, it
+/// does nothing and returns `false`.
 ///
 /// # Panics
 ///
@@ -118,6 +117,20 @@ pub fn collect_young() -> Report {
 /// ```
 pub fn step(time: Duration) -> bool {
     with_runtime(|runtime| runtime.step(time))
+}
+
+/// The state of this thread's heap. It takes constant time, and may be called anywhere.
+///
+/// # Examples
+///
+/// ```
+/// let before = gc::stats().live_objects;
+/// let number = gc::Gc::new(7);
+/// assert_eq!(gc::stats().live_objects, before + 1);
+/// ```
+#[must_use]
+pub fn stats() -> Stats {
+    with_runtime(|runtime| runtime.stats())
 }
 
 /// Has `hook` called after each of this thread's pauses, in place of any earlier hook.

@@ -86,6 +86,18 @@ pub fn is_over_soft_limit() -> bool {
 }
 
 /// Keeps this thread from collecting automatically while it exists. Made by [`suspend`].
+///
+/// # Examples
+///
+/// ```
+/// struct Frame {
+///     _no_pauses: gc::SuspendGuard,
+/// }
+///
+/// let frame = Frame { _no_pauses: gc::suspend() };
+/// // Draw it.
+/// drop(frame);
+/// ```
 #[derive(Debug)]
 #[must_use = "automatic collection resumes as soon as the guard is dropped"]
 pub struct SuspendGuard(PhantomData<*const ()>);
@@ -98,11 +110,16 @@ pub struct SuspendGuard(PhantomData<*const ()>);
 /// # Examples
 ///
 /// ```
-/// let pauses = gc::stats().pauses;
+/// // Without the guard, this would make every allocation collect.
+/// gc::configure(|config| config.stress = true);
+///
 /// let guard = gc::suspend();
-/// let numbers: Vec<_> = (0..100_000).map(gc::Gc::new).collect();
-/// assert_eq!(gc::stats().pauses, pauses);
+/// let first = gc::Gc::new(1);
+/// assert_eq!(gc::stats().pauses, 0);
+///
 /// drop(guard);
+/// let second = gc::Gc::new(2);
+/// assert!(gc::stats().pauses > 0);
 /// ```
 pub fn suspend() -> SuspendGuard {
     with_runtime(|runtime| runtime.suspend());

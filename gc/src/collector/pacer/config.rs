@@ -1,6 +1,14 @@
 //! The settings of a thread's collector.
 
 /// The settings of this thread's collector. Change them with [`configure`](crate::configure).
+///
+/// # Examples
+///
+/// ```
+/// // Spend less time collecting, and let more garbage wait.
+/// gc::configure(|config| config.growth_factor = 3.0);
+/// assert_ne!(gc::config(), gc::Config::default());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Config {

@@ -1,19 +1,21 @@
 //! Bounding the releases of a short pause.
 //!
 //! A dead cycle may own a long list, which dies by count. Once a pause has released its budget of
-//! values, what the next ones hold waits in a backlog for a later pause. Nothing else may wait, since
-//! a `Drop` that builds a structure and drops it expects it to go at once, as with `Rc`.
+//! values, the fields of the next ones wait for a later pause, in the *backlog* at the bottom of the
+//! release queue. Nothing else may wait, since a `Drop` that builds a structure and drops it expects
+//! it to go at once, as with `Rc`.
 
-use super::{Heap, SegmentedStack};
+use super::Heap;
+use super::release::Releases;
 use crate::heap::{AddressHash, AddressSet, Object, Role, Visitor};
 use std::cell::{Cell, RefCell};
 
-/// Which of the releases that the value now being dropped causes are of its own fields.
+/// Dropping a value releases other objects. This says which of them are its fields, and so may wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::collector) enum Waiting {
     /// Those in `Deferral::fields`.
     Listed,
-    /// All, since it has no `Drop` of a user's.
+    /// All of them, since dropping it runs no `Drop` that a user wrote.
     All,
 }
 
@@ -21,12 +23,10 @@ pub(in crate::collector) struct Deferral {
     /// How many more values this pause may release. `None` if there is no bound, or no pause.
     budget: Cell<Option<usize>>,
     pub waiting: Cell<Waiting>,
-    /// What values that dropped over the budget held.
+    /// The objects that values pointed at, if they dropped after the budget was spent.
     fields: RefCell<AddressSet>,
     /// What was allocated in this pause. If an address in `fields` has been reused, it is here.
     newborn: RefCell<AddressSet>,
-    /// Objects at count zero, with their values intact.
-    backlog: RefCell<SegmentedStack<Object>>,
 }
 
 const fn empty_set() -> AddressSet {
@@ -46,7 +46,6 @@ impl Deferral {
             waiting: Cell::new(Waiting::Listed),
             fields: RefCell::new(empty_set()),
             newborn: RefCell::new(empty_set()),
-            backlog: RefCell::new(SegmentedStack::new()),
         }
     }
 
@@ -69,10 +68,6 @@ impl Deferral {
         self.budget.get() == Some(0)
     }
 
-    pub fn has_backlog(&self) -> bool {
-        !self.backlog.borrow().is_empty()
-    }
-
     pub fn note_newborn(&self, object: Object) {
         if !try_insert(&self.newborn, object) {
             // With no memory to tell it from the rest, nothing more waits.
@@ -85,22 +80,6 @@ impl Deferral {
         !newborn.is_empty() && newborn.contains(&object.id())
     }
 
-    /// Puts an object at count zero in the backlog if it may wait, and says whether it did.
-    #[inline]
-    pub(super) fn takes(&self, object: Object) -> bool {
-        self.is_spent() && self.takes_field(object)
-    }
-
-    fn takes_field(&self, object: Object) -> bool {
-        (self.waiting.get() == Waiting::All || self.fields.borrow().contains(&object.id()))
-            && !self.is_newborn(object)
-            && self.backlog.borrow_mut().push(object).is_ok()
-    }
-
-    pub fn free_backlog(&self) {
-        self.backlog.take();
-    }
-
     #[cfg(gc_verify)]
     pub fn is_at_rest(&self) -> bool {
         let sets_are_empty = self.fields.borrow().is_empty() && self.newborn.borrow().is_empty();
@@ -109,6 +88,26 @@ impl Deferral {
 }
 
 impl Heap {
+    pub(in crate::collector) fn has_backlog(&self) -> bool {
+        self.releases.backlog.get() > 0
+    }
+
+    /// Puts an object at count zero in the backlog if it may wait, and says whether it did.
+    #[inline]
+    pub(super) fn try_defer(&self, object: Object) -> bool {
+        self.deferral.is_spent() && self.try_defer_field(object)
+    }
+
+    fn try_defer_field(&self, object: Object) -> bool {
+        let (deferral, Releases { queue, backlog, .. }) = (&self.deferral, &self.releases);
+        let waits = (deferral.waiting.get() == Waiting::All
+            || deferral.fields.borrow().contains(&object.id()))
+            && !deferral.is_newborn(object)
+            && queue.borrow_mut().push_at(backlog.get(), object).is_ok();
+        backlog.set(backlog.get() + usize::from(waits));
+        waits
+    }
+
     /// Charges the budget for a value that is about to drop, and finds which releases may then wait.
     ///
     /// # Safety
@@ -146,13 +145,11 @@ impl Heap {
 
     /// Releases what earlier pauses left, as far as the budget allows, and says whether that was all.
     pub(in crate::collector) fn drain_backlog(&self) -> bool {
-        let next = || self.deferral.backlog.borrow_mut().pop();
-        while !self.deferral.is_spent() {
-            let Some(object) = next() else { break };
-            // SAFETY: it was put off at count zero, where no handle can be made.
-            unsafe { self.destroy(object) };
+        while self.has_backlog() && !self.deferral.is_spent() {
+            // This makes the top of the backlog an ordinary entry of the queue.
+            self.releases.backlog.set(self.releases.backlog.get() - 1);
             self.drain_queue();
         }
-        !self.deferral.has_backlog()
+        !self.has_backlog()
     }
 }

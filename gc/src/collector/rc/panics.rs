@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 pub(in crate::collector) type Panic = Box<dyn Any + Send>;
 
 pub(in crate::collector) struct Panics {
-    /// It resumes when the outermost release, or the pause, ends.
+    /// The first panic that was caught. It resumes when the outermost release, or the pause, ends.
     pub first: Cell<Option<Panic>>,
     /// Set at thread exit, when nothing could catch a panic.
     pub are_discarded: Cell<bool>,
@@ -54,8 +54,8 @@ fn discard(panic: Panic) {
     }
 }
 
-/// Guards work that catches every panic of a user's. Any other is this crate's own, and would unwind
-/// through half-freed objects.
+/// Aborts if work that frees objects panics. Such work runs user code only through `guarded`, so the
+/// panic is a fault of this crate's, and unwinding would leave objects half freed.
 pub(in crate::collector) struct AbortOnPanic;
 
 impl AbortOnPanic {

@@ -18,9 +18,11 @@ pub(in crate::collector) struct Releases {
     pub fast_depth: Cell<u32>,
     /// Whether the outermost release has anything to do when its own value has dropped.
     pub unfinished: Cell<bool>,
-    /// Objects at count zero that were too deep to drop.
+    /// Objects at count zero, with their values intact. Those above the backlog were too deep to drop.
     pub queue: RefCell<SegmentedStack<Object>>,
-    /// Whether any object is `Role::Stranded`.
+    /// How many objects, at the bottom of the queue, wait for a later pause.
+    pub backlog: Cell<usize>,
+    /// Whether any object is `Role::Stranded`: too deep to drop, when the queue had no memory to grow.
     any_stranded: Cell<bool>,
 }
 
@@ -31,13 +33,14 @@ impl Releases {
             fast_depth: Cell::new(MAX_DEPTH),
             unfinished: Cell::new(false),
             queue: RefCell::new(SegmentedStack::new()),
+            backlog: Cell::new(0),
             any_stranded: Cell::new(false),
         }
     }
 }
 
 impl Heap {
-    /// Drops the value with a direct call, if its release is a plain one. Says whether it was. The caller
+    /// Drops the value with a direct call, if nothing else must happen first, and says whether it did. The caller
     /// must then free the slot, with `try_free_fast` or `free_released`.
     ///
     /// # Safety
@@ -120,7 +123,7 @@ impl Heap {
         if object.is_dead() {
             // SAFETY: the caller's handle is gone.
             unsafe { self.free_if_zombie(object) };
-        } else if self.deferral.takes(object) {
+        } else if self.try_defer(object) {
         } else if self.releases.depth.get() < MAX_DEPTH {
             // SAFETY: the caller's promise.
             self.nested(|| unsafe { self.destroy(object) });
@@ -148,8 +151,10 @@ impl Heap {
         }
     }
 
+    /// Drops everything in the queue but the backlog.
     pub(in crate::collector) fn drain_queue(&self) {
-        let next = || self.releases.queue.borrow_mut().pop();
+        let backlog = &self.releases.backlog;
+        let next = || self.releases.queue.borrow_mut().pop_above(backlog.get());
         let stranded = || self.releases.any_stranded.get().then(|| self.rescue())?;
         while let Some(object) = next().or_else(stranded) {
             // SAFETY: it was put off at count zero, where no handle can be made.
@@ -168,7 +173,7 @@ impl Heap {
             }
         }
         self.releases.any_stranded.set(false);
-        queue.pop()
+        queue.pop_above(self.releases.backlog.get())
     }
 
     /// # Safety

@@ -3,7 +3,8 @@
 use crate::heap::{OutOfMemory, try_reserve};
 use std::mem;
 
-const SEGMENT: usize = 4096;
+/// Under Miri it is small, so that small tests cross from one segment to the next.
+const SEGMENT: usize = if cfg!(all(test, miri)) { 8 } else { 4096 };
 
 pub(in crate::collector) struct SegmentedStack<T> {
     /// Each holds exactly `SEGMENT` items.
@@ -64,6 +65,20 @@ impl<T: Copy> SegmentedStack<T> {
     #[inline(always)]
     pub fn pop(&mut self) -> Option<T> {
         self.top.pop().or_else(|| self.step_down()?.pop())
+    }
+
+    /// Pops, unless that would leave fewer than `floor` items.
+    #[inline(always)]
+    pub fn pop_above(&mut self, floor: usize) -> Option<T> {
+        (self.len() > floor).then(|| self.pop())?
+    }
+
+    /// Puts `item` at `index`, which is at most the length. What was there moves to the top.
+    pub fn push_at(&mut self, index: usize, item: T) -> Result<(), OutOfMemory> {
+        self.push(self.get(index).unwrap_or(item))?;
+        let segment = self.full.get_mut(index / SEGMENT).unwrap_or(&mut self.top);
+        segment[index % SEGMENT] = item;
+        Ok(())
     }
 
     /// Replaces an empty top segment with the one below, if there is one.
@@ -157,6 +172,11 @@ mod tests {
                 stack.push(vec.len()).unwrap();
                 vec.push(vec.len());
             }
+            let (middle, top) = (vec.len() / 2, vec.len());
+            stack.push_at(middle, top).unwrap();
+            vec.push(top);
+            vec.swap(middle, top);
+            assert_eq!(stack.pop_above(vec.len()), None);
             (0..pops).for_each(|_| assert_eq!(stack.pop(), vec.pop()));
             assert_eq!((stack.len(), stack.top()), (vec.len(), vec.last().copied()));
             assert!((0..=vec.len()).all(|index| stack.get(index) == vec.get(index).copied()));

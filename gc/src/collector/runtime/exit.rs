@@ -6,7 +6,7 @@
 //! cleans up each time that it moves the runtime, and no guard is used.
 
 use super::pause::Releases;
-use super::{CollectionKind, Runtime, storage, with_runtime};
+use super::{CollectionKind, Runtime, releasing, storage, with_runtime};
 use crate::collector::plan::Collector;
 use crate::heap::{Object, OutOfMemory, Queue};
 use std::thread::LocalKey;
@@ -25,14 +25,10 @@ pub(super) enum Lifetime {
     /// Nothing has been allocated, and no hook has been set.
     Unused,
     Running,
-    /// The heap is being cleaned, or a guard is armed to clean it. The index is the next spare's.
-    Exiting {
-        next_guard: usize,
-    },
+    /// The heap is being cleaned, or a guard is armed to clean it.
+    Exiting,
     /// The heap has been cleaned, and no guard is armed.
-    Exited {
-        next_guard: usize,
-    },
+    Exited,
 }
 
 struct Guard;
@@ -46,14 +42,6 @@ macro_rules! guards {
 
 guards!(FIRST SPARE_1 SPARE_2 SPARE_3 SPARE_4 SPARE_5 SPARE_6 SPARE_7 SPARE_8);
 
-/// Says whether a destructor will clean up.
-fn arm(index: usize) -> bool {
-    storage::is_emulated()
-        || GUARDS
-            .get(index)
-            .is_some_and(|guard| guard.try_with(|_| {}).is_ok())
-}
-
 impl Drop for Guard {
     fn drop(&mut self) {
         with_runtime(Runtime::clean_up);
@@ -62,16 +50,13 @@ impl Drop for Guard {
 
 impl Runtime {
     pub(super) fn is_exiting(&self) -> bool {
-        matches!(
-            self.lifetime.get(),
-            Lifetime::Exiting { .. } | Lifetime::Exited { .. }
-        )
+        matches!(self.lifetime.get(), Lifetime::Exiting | Lifetime::Exited)
     }
 
-    /// Whether it has been cleaned, and no handle or guard is left that would come back to it.
+    /// Whether it has been cleaned, and no handle, `ExternalBytes` or `SuspendGuard` still needs it.
     pub(super) fn is_vacant(&self) -> bool {
         let accounts = &self.heap.accounts;
-        matches!(self.lifetime.get(), Lifetime::Exited { .. })
+        self.lifetime.get() == Lifetime::Exited
             && (self.heap.live() + accounts.zombies.get()).objects == 0
             && accounts.external.get() == 0
             && self.suspensions.get() == 0
@@ -87,21 +72,23 @@ impl Runtime {
 
     /// Sees to it that a guard will run, if one is left.
     fn arm_exit_guard(&self) {
-        match self.lifetime.get() {
-            Lifetime::Unused if arm(0) => self.lifetime.set(Lifetime::Running),
-            Lifetime::Exited { next_guard } if arm(next_guard) => {
-                self.lifetime.set(Lifetime::Exiting {
-                    next_guard: next_guard + 1,
-                });
-            }
-            _ => {}
+        let armed = match self.lifetime.get() {
+            Lifetime::Unused => Lifetime::Running,
+            Lifetime::Exited => Lifetime::Exiting,
+            Lifetime::Running | Lifetime::Exiting => return,
+        };
+        let next = GUARDS.get(self.guards_used.get());
+        // The first use of a thread-local registers its destructor.
+        if storage::is_emulated() || next.is_some_and(|guard| guard.try_with(|_| {}).is_ok()) {
+            self.guards_used.set(self.guards_used.get() + 1);
+            self.lifetime.set(armed);
         }
     }
 
     /// To be called after anything that may leave garbage or free memory.
     #[inline]
     pub(super) fn tidy_if_exited(&self) {
-        if matches!(self.lifetime.get(), Lifetime::Exited { .. }) {
+        if self.lifetime.get() == Lifetime::Exited {
             self.clean_up_later_or_now();
         }
     }
@@ -109,7 +96,7 @@ impl Runtime {
     #[cold]
     fn clean_up_later_or_now(&self) {
         self.arm_exit_guard();
-        if matches!(self.lifetime.get(), Lifetime::Exited { .. }) {
+        if self.lifetime.get() == Lifetime::Exited {
             self.clean_up();
         }
     }
@@ -120,28 +107,24 @@ impl Runtime {
         if self.is_collecting() || heap.releases.depth.get() > 0 {
             return;
         }
-        let next_guard = match self.lifetime.get() {
-            Lifetime::Unused | Lifetime::Running => 1,
-            Lifetime::Exiting { next_guard } | Lifetime::Exited { next_guard } => next_guard,
-        };
-        self.lifetime.set(Lifetime::Exiting { next_guard });
+        self.lifetime.set(Lifetime::Exiting);
         heap.panics.are_discarded.set(true);
         // From here on, every allocation and release takes a slow path, which looks at `lifetime`.
         heap.releases.fast_depth.set(0);
         heap.accounts.set_allowance(0);
-        self.collect_until_settled();
+        self.collect_in_rounds();
         self.free_lists();
         heap.space.release_spare_memory();
-        self.lifetime.set(Lifetime::Exited { next_guard });
+        self.lifetime.set(Lifetime::Exited);
     }
 
-    fn collect_until_settled(&self) {
+    fn collect_in_rounds(&self) {
         let heap = &self.heap;
         let most_objects = 2 * heap.live().objects + GROWTH_ALLOWED;
         let mut stalled = 0;
         for round in 1..=MOST_ROUNDS {
             // A `Drop` may set another hook, and so may the `Drop` of a hook.
-            self.releasing(|heap| heap.guarded(|| drop(self.hook.take())));
+            releasing(|heap| heap.guarded(|| drop(self.hook.take())));
             let has_work = self.config().collect_at_exit && self.collector.borrow().has_work(heap);
             if !has_work {
                 self.finish_drops();
@@ -161,7 +144,7 @@ impl Runtime {
         }
     }
 
-    /// What has been condemned or released drops, even if no collection is wanted.
+    /// Drops the values that earlier pauses found dead, even if `collect_at_exit` is off.
     fn finish_drops(&self) {
         let heap = &self.heap;
         if self.collector.borrow().any_leftover(heap) {
@@ -186,7 +169,7 @@ impl Runtime {
             }
         }
         heap.releases.queue.take();
-        heap.deferral.free_backlog();
+        heap.releases.backlog.set(0);
         heap.finalizers.forget_postponed();
         self.serials.borrow_mut().forget();
     }

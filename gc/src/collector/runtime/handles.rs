@@ -112,16 +112,13 @@ pub(crate) unsafe fn free_zombie(object: Object) {
 /// that it holds back resumes, when the outermost release ends.
 #[inline]
 pub(crate) fn releasing(work: impl FnOnce(&Heap)) {
-    with_runtime(|runtime| runtime.releasing(work));
+    with_runtime(|runtime| {
+        runtime.heap.nested(|| work(&runtime.heap));
+        runtime.finish_release();
+    });
 }
 
 impl Runtime {
-    #[inline]
-    pub(super) fn releasing(&self, work: impl FnOnce(&Heap)) {
-        self.heap.nested(|| work(&self.heap));
-        self.finish_release();
-    }
-
     #[inline]
     fn finish_release(&self) {
         if self.heap.releases.unfinished.get() {

@@ -11,15 +11,15 @@ mod storage;
 
 pub(crate) use allocate::{Refusal, allocate_slow};
 pub(crate) use handles::{before_upgrade, free_zombie, handle_dropped, release, releasing};
-pub use report::{CollectionKind, Report};
+pub use report::{CollectionKind, Report, Stats};
 
 use super::Config;
 use super::cycle::Serials;
 use super::plan::Collector;
 use super::rc::Heap;
-use crate::heap::{Amount, Reuse};
-use report::Totals;
-use std::cell::{Cell, RefCell};
+use crate::heap::Reuse;
+use std::cell::{Cell, LazyCell, RefCell};
+use std::sync::LazyLock;
 
 pub(crate) struct Runtime {
     heap: Heap,
@@ -28,21 +28,18 @@ pub(crate) struct Runtime {
     config: Cell<Option<Config>>,
     /// The number of `SuspendGuard`s.
     suspensions: Cell<usize>,
-    /// The clock of the accounts at the last tick, and the bytes from then until the next.
+    /// A *tick* is an allocation that consults the pacer. This is `Accounts::clock` at the last one, and
+    /// the bytes from then until the next.
     next_tick: Cell<(usize, usize)>,
-    totals: Cell<Totals>,
+    /// The fields that pauses add to. `stats` fills in the rest.
+    totals: LazyCell<Cell<Stats>>,
     hook: RefCell<Option<pause::Hook>>,
     serials: RefCell<Serials>,
     lifetime: Cell<exit::Lifetime>,
+    /// How many of the guards that clean up at exit have been armed.
+    guards_used: Cell<usize>,
+    /// Whether the collector has the lists with which it can work when memory has run out.
     has_reserved: Cell<bool>,
-}
-
-/// How much the heap holds.
-pub(crate) struct Usage {
-    pub live: Amount,
-    pub old: Amount,
-    pub external_bytes: usize,
-    pub reserved_bytes: usize,
 }
 
 /// Calls `f` outside `LocalKey::with`, which the compiler inlines only when its closure is tiny.
@@ -53,7 +50,7 @@ pub(crate) fn with_runtime<R>(f: impl FnOnce(&Runtime) -> R) -> R {
     f(unsafe { &*runtime })
 }
 
-/// For work that can drop no value and free no slot. `releasing` is for the rest.
+/// Gives `f` this thread's heap. Work that may drop a value or free a slot goes through `releasing`.
 #[inline(always)]
 pub(crate) fn with_heap<R>(f: impl FnOnce(&Heap) -> R) -> R {
     with_runtime(|runtime| f(&runtime.heap))
@@ -62,18 +59,12 @@ pub(crate) fn with_heap<R>(f: impl FnOnce(&Heap) -> R) -> R {
 /// The settings that a thread starts with.
 #[cold]
 fn first_config() -> Config {
-    #[cfg(feature = "env")]
-    {
-        static STRESS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-            std::env::var_os("GC_STRESS").is_some_and(|value| !value.is_empty() && value != "0")
-        });
-        Config {
-            stress: *STRESS,
-            ..Config::DEFAULT
-        }
-    }
-    #[cfg(not(feature = "env"))]
-    Config::DEFAULT
+    static STRESS: LazyLock<bool> = LazyLock::new(|| {
+        std::env::var_os("GC_STRESS").is_some_and(|value| !value.is_empty() && value != "0")
+    });
+    let mut config = Config::DEFAULT;
+    config.stress = cfg!(feature = "env") && *STRESS;
+    config
 }
 
 impl Runtime {
@@ -84,10 +75,11 @@ impl Runtime {
             config: Cell::new(None),
             suspensions: Cell::new(0),
             next_tick: Cell::new((0, 0)),
-            totals: Cell::new(Totals::ZERO),
+            totals: LazyCell::new(Cell::default),
             hook: RefCell::new(None),
             serials: RefCell::new(Serials::new()),
             lifetime: Cell::new(exit::Lifetime::Unused),
+            guards_used: Cell::new(0),
             has_reserved: Cell::new(false),
         }
     }
@@ -138,16 +130,18 @@ impl Runtime {
         result
     }
 
-    pub fn totals(&self) -> Totals {
-        self.totals.get()
-    }
-
-    pub fn usage(&self) -> Usage {
-        Usage {
-            live: self.heap.live(),
-            old: self.heap.accounts.old.get(),
+    pub fn stats(&self) -> Stats {
+        let (live, old) = (self.heap.live(), self.heap.accounts.old.get());
+        Stats {
+            live_objects: live.objects,
+            live_bytes: live.bytes,
+            young_objects: (live - old).objects,
+            young_bytes: (live - old).bytes,
+            old_objects: old.objects,
+            old_bytes: old.bytes,
             external_bytes: self.heap.accounts.external.get(),
             reserved_bytes: self.heap.space.reserved_bytes(),
+            ..self.totals.get()
         }
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! A native thread-local with no destructor does. But some targets have none, and std emulates them with
 //! keys of the operating system: it boxes each value, frees it at thread exit in no useful order, and makes
-//! a new one if it is touched again. There the runtime has a box of its own, and lodges in one of two
-//! thread-locals. The destructor of each moves it to the other, until nothing needs it.
+//! a new one if it is touched again. There the runtime has a box of its own, which one of two thread-locals,
+//! the *lodgings*, points at. The destructor of each moves it to the other, until nothing needs it.
 
 use super::Runtime;
 use std::cell::Cell;

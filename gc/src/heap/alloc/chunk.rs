@@ -1,6 +1,6 @@
 //! Chunks: blocks from the system allocator, from which aligned pages are carved.
 //!
-//! A chunk asks for no alignment at all, which many allocators pay for with as much memory again.
+//! A chunk does not ask to be aligned, since many allocators would double its size to do that.
 //! It loses a page's worth at its two ends instead, most of which is never touched. Its header lies
 //! there too, since an allocator with size classes would round one byte more up by a quarter.
 
@@ -90,14 +90,14 @@ impl Chunk {
 }
 
 /// A thread's chunks. One whose pages are all in use is in no chain.
-pub(super) struct Chunks {
+pub(crate) struct Chunks {
     partial: Chain,
     empty: Chain,
     bytes: Cell<usize>,
     empty_bytes: Cell<usize>,
-    /// The most there has been since the system's heap was trimmed.
+    /// The peak of `bytes` since the system's heap was last trimmed.
     most_bytes: Cell<usize>,
-    /// The total of allocation when most of that was last seen in use.
+    /// The running total of allocated bytes when `has_shrunk` was last seen to be false.
     last_needed: Cell<usize>,
 }
 
@@ -118,7 +118,7 @@ impl Chunks {
     }
 
     /// Room for a page, aligned to its size. `None` if the system has no memory.
-    pub fn take_page(&self) -> Option<(NonNull<u8>, Chunk)> {
+    pub(super) fn take_page(&self) -> Option<(NonNull<u8>, Chunk)> {
         let partial = self.partial.pop().map(|node| Chunk(node.cast()));
         let chunk = partial
             .or_else(|| self.pop_empty())
@@ -150,7 +150,7 @@ impl Chunks {
 
     /// # Safety
     /// `take_page` must have given the pair, and the page must not be used again.
-    pub unsafe fn give_back(&self, page: NonNull<u8>, chunk: Chunk) {
+    pub(super) unsafe fn give_back(&self, page: NonNull<u8>, chunk: Chunk) {
         let index = (page.addr().get() - chunk.page(0).addr().get()) / PAGE_BYTES;
         let free = &chunk.header().free;
         // SAFETY: a chunk in use is in `partial` exactly while it has a free page.
@@ -189,9 +189,10 @@ impl Chunks {
         }
     }
 
-    /// Does the same once the program goes on allocating, and the heap does not grow back.
+    /// Calls `shrink` if the heap has shrunk, and has not grown back while the program allocated twice
+    /// what is left of it. `allocated` is the running total of bytes.
     #[inline]
-    pub fn shrink_if_settled(&self, allocated: usize) {
+    pub fn shrink_if_unneeded(&self, allocated: usize) {
         if !self.has_shrunk() {
             self.last_needed.set(allocated);
         } else if allocated.wrapping_sub(self.last_needed.get()) > 2 * self.bytes() {
@@ -228,7 +229,9 @@ mod tests {
         // As when the allocator has refused a larger one.
         let odd_total = 3 * SMALLEST;
         chunks.bytes.set(odd_total);
-        let pages = Vec::from_iter((0..100).map(|_| chunks.take_page().unwrap()));
+        let pages = Vec::from_iter(
+            (0..if cfg!(miri) { 8 } else { 100 }).map(|_| chunks.take_page().unwrap()),
+        );
         for (page, chunk) in pages {
             let asked = layout(chunk.header().bytes);
             // mimalloc adds the alignment, less one, before it picks a class.
@@ -243,7 +246,7 @@ mod tests {
     #[test]
     fn the_header_and_the_pages_fit_apart_wherever_a_chunk_starts() {
         for bytes in [SMALLEST, LARGEST] {
-            for start in 0..=PAGE_BYTES {
+            for start in (0..=PAGE_BYTES).step_by(if cfg!(miri) { 509 } else { 1 }) {
                 let first = first_page_offset(start);
                 let end = first + all_pages(bytes).count_ones() as usize * PAGE_BYTES;
                 let header = header_offset(start, bytes);

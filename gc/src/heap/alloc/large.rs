@@ -7,6 +7,7 @@ use super::Block;
 use super::block::REUSES_MEMORY;
 use super::chain::Chain;
 use super::span::{List, Span, SpanHeader};
+use super::table::Table;
 use crate::heap::object::HEADER_BYTES;
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -63,14 +64,14 @@ fn class_of(layout: Layout) -> Option<(usize, usize)> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reuse {
     Allowed,
-    /// So that a sanitizer sees each object's end and its death.
+    /// So that a sanitizer sees an access past an object's end, or after it is freed.
     Never,
 }
 
 pub(super) struct LargeObjects {
-    /// For each class, spans with no slot. Each has a pointer to the next where its slot was. They stay in
-    /// the chain of all spans, since leaving it would touch two neighbours that are not in the cache.
-    cache: [Cell<Option<Span>>; CLASSES],
+    /// For each class, the freed spans that are kept. Each has a pointer to the next where its slot was. They stay in
+    /// the chain of all spans, since leaving it would touch two neighbours that are not in the processor's cache.
+    cache: Table<Cell<Option<Span>>, CLASSES>,
     cached_bytes: Cell<usize>,
     /// Cached blocks included.
     bytes: Cell<usize>,
@@ -79,7 +80,7 @@ pub(super) struct LargeObjects {
 impl LargeObjects {
     pub const fn new() -> LargeObjects {
         LargeObjects {
-            cache: [const { Cell::new(None) }; CLASSES],
+            cache: Table::new([const { Cell::new(None) }; CLASSES]),
             cached_bytes: Cell::new(0),
             bytes: Cell::new(0),
         }

@@ -9,6 +9,7 @@ mod large;
 mod page;
 mod space;
 mod span;
+mod table;
 #[cfg(gc_verify)]
 mod verify;
 

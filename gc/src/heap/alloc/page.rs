@@ -30,7 +30,7 @@ struct PageHeader {
     free: Cell<*mut Header>,
     /// The slots that have a header and are not on `free`.
     used: Cell<u32>,
-    /// The value of `used` at which the page's status must change.
+    /// The value to which `used` must fall before the page's status changes.
     trigger: Cell<u32>,
     status: Cell<Status>,
     links: Links,

@@ -7,54 +7,62 @@ use super::chunk::Chunks;
 use super::large::LargeObjects;
 use super::page::{LARGEST_SLOT, Page, Status};
 use super::span::{List, PAGE_BYTES, Span};
+use super::table::Table;
 use super::{Amount, Block, Reuse};
 use crate::heap::object::{Header, Link, Object, Placement, Role, State, Vtable};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
-const CLASSES: usize = LARGEST_SLOT / GRAIN + 1;
+/// A size class holds the objects of one size.
+pub(super) const CLASSES: usize = LARGEST_SLOT / GRAIN + 1;
 /// A class gets its first page after this many objects, so that a thread with few pays for few.
 const OBJECTS_BEFORE_A_PAGE: u8 = 16;
 
 pub(super) struct Class {
+    /// The page that it allocates from.
     pub current: Cell<Option<Page>>,
+    /// The pages that have room, and may become current.
     pub partial: Chain,
+}
+
+impl Class {
+    const fn new() -> Class {
+        Class {
+            current: Cell::new(None),
+            partial: Chain::new(),
+        }
+    }
 }
 
 #[repr(C)]
 pub(crate) struct Space {
     /// For each class, the slots taken from its current page and not yet handed out.
-    pub(super) ready: [Cell<*mut Header>; CLASSES],
+    pub(super) ready: Table<Cell<*mut Header>, CLASSES>,
     // The two totals are apart, or the compiler adds them as one vector, which is slower.
     freed_objects: Cell<usize>,
     pub candidates: Candidates,
     freed_bytes: Cell<usize>,
     pub reuse: Cell<Reuse>,
-    pub(super) classes: [Class; CLASSES],
-    made_without_a_page: [Cell<u8>; CLASSES],
+    pub(super) classes: Table<Class, CLASSES>,
+    made_without_a_page: Table<Cell<u8>, CLASSES>,
     /// Every page that is in use, and every large object, cached ones too.
     spans: Chain,
     /// How far `next_in_rotation` has come in the oldest span.
     rotation: Cell<usize>,
-    chunks: Chunks,
+    pub chunks: Chunks,
     large: LargeObjects,
 }
 
 impl Space {
     pub const fn new() -> Space {
         Space {
-            ready: [const { Cell::new(ptr::null_mut()) }; CLASSES],
+            ready: Table::new([const { Cell::new(ptr::null_mut()) }; CLASSES]),
             freed_objects: Cell::new(0),
             candidates: Candidates::new(),
             freed_bytes: Cell::new(0),
             reuse: Cell::new(Reuse::Allowed),
-            classes: [const {
-                Class {
-                    current: Cell::new(None),
-                    partial: Chain::new(),
-                }
-            }; CLASSES],
-            made_without_a_page: [const { Cell::new(0) }; CLASSES],
+            classes: Table::new([const { Class::new() }; CLASSES]),
+            made_without_a_page: Table::new([const { Cell::new(0) }; CLASSES]),
             spans: Chain::new(),
             rotation: Cell::new(0),
             chunks: Chunks::new(),
@@ -84,7 +92,7 @@ impl Space {
         self.chunks.bytes() + self.large.bytes()
     }
 
-    /// Takes a slot, if one is at hand.
+    /// Takes a slot from `ready`, if it has one of this size.
     #[inline(always)]
     pub fn pop(&self, block: Block) -> Option<FreeSlot> {
         if !block.fits_a_page() {
@@ -103,7 +111,7 @@ impl Space {
         self.made_without_a_page[class].get() < OBJECTS_BEFORE_A_PAGE
     }
 
-    /// Makes an object with a count of zero and no value yet. `None` if the system has none.
+    /// Makes an object with a count of zero and no value yet. `None` if the system has no memory.
     #[inline]
     pub fn allocate(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
         let class = (block.bytes() / GRAIN).min(CLASSES - 1);
@@ -123,7 +131,7 @@ impl Space {
         block.fits_a_page() && self.reuse.get() == Reuse::Allowed
     }
 
-    /// Like `allocate`, but a page will do for one of the first few too, and nothing else will.
+    /// Like `allocate`, but only ever in a page, even for one of the first few objects of its size.
     pub fn allocate_in_page(
         &self,
         block: Block,
@@ -145,6 +153,7 @@ impl Space {
         Some(unsafe { start_object(span.0.add(1).cast(), vtable, state) })
     }
 
+    /// Puts free slots in `ready` for this class. `None` if the system has no memory.
     fn refill(&self, index: usize) -> Option<()> {
         let class = &self.classes[index];
         // A size's first page may stay mostly untouched. Once it has filled one, more will follow.
@@ -177,7 +186,7 @@ impl Space {
         &self.classes[page.span().slot_bytes() / GRAIN].partial
     }
 
-    /// Finds the place for a page that is neither current nor in its class's chain.
+    /// Frees a page, or makes it partial or full. It must be neither current nor in its class's chain.
     fn file(&self, page: Page) {
         if page.used() == 0 {
             self.candidates.forget(page.span());
@@ -205,26 +214,16 @@ impl Space {
         self.file(page);
     }
 
-    /// Gives all but a little spare memory back to the system. It may take long.
-    pub fn shrink(&self) {
-        self.chunks.shrink();
-    }
-
-    /// `allocated` is the running total of bytes.
-    #[inline]
-    pub fn shrink_if_settled(&self, allocated: usize) {
-        self.chunks.shrink_if_settled(allocated);
-    }
-
-    /// Takes back the slots at hand, and gives all the memory that it can back to the system.
+    /// Returns the slots in `ready` to their pages, and gives all the memory that it can back to the system.
     pub fn release_spare_memory(&self) {
-        for (class, ready) in self.classes.iter().zip(&self.ready) {
+        for index in 0..CLASSES {
+            let (class, ready) = (&self.classes[index], &self.ready[index]);
             let Some(page) = class.current.take() else {
                 continue;
             };
             while let Some(slot) = NonNull::new(ready.get()).map(Object) {
                 ready.set(slot.header().link.get().cast());
-                // SAFETY: the slots at hand are free ones of the current page.
+                // SAFETY: the slots in `ready` are free ones of the current page.
                 let _never_for_a_current_page = unsafe { page.give_back(slot, slot, 1) };
             }
             self.file(page);
@@ -279,20 +278,20 @@ impl Space {
         true
     }
 
-    /// Frees the first object, and those after it that are `ready` and in the same page, touching the
+    /// Frees the first object, and those after it that pass `is_plain` and are in the same page, touching the
     /// page's header once. Returns what it freed.
     ///
     /// # Safety
-    /// As for `free_slot`, of the first and of each that is `ready`, except that it zeroes their counts.
+    /// As for `free_slot`, of the first and of each that passes, except that it zeroes their counts.
     #[inline(always)]
-    pub unsafe fn free_run(&self, objects: &[Object], ready: impl Fn(Object) -> bool) -> Amount {
+    pub unsafe fn free_run(&self, objects: &[Object], is_plain: impl Fn(Object) -> bool) -> Amount {
         let last = objects[0];
         last.set_count(0);
         // SAFETY: it is in a page.
         let page = unsafe { Page::of(last) };
         let (mut first, mut slots) = (last, 1);
         for &object in &objects[1..] {
-            if !page.contains(object) || !ready(object) {
+            if !page.contains(object) || !is_plain(object) {
                 break;
             }
             object.set_count(0);

@@ -1,4 +1,4 @@
-//! What a page and a large object have in common: a run of equal slots behind a header.
+//! A span is what a page and a large object have in common: a run of equal slots behind a header.
 
 use super::cards::Queue;
 use super::chain::Links;
@@ -19,7 +19,7 @@ pub(super) struct SpanHeader {
     first_slot: u16,
     /// For each queue, a bit for each part of the span where a candidate may start.
     pub cards: [Cell<u64>; Queue::ALL.len()],
-    /// It comes last, to share a cache line with what else a page touches to free a slot.
+    /// It comes last, to share a cache line with the page's fields that freeing a slot also uses.
     slot_bytes: Cell<usize>,
 }
 

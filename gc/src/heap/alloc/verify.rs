@@ -2,13 +2,14 @@
 
 use super::block::GRAIN;
 use super::page::{Page, Status};
+use super::space::CLASSES;
 use super::span::Span;
 use super::{Queue, Space};
 use crate::heap::object::{Header, Object, Placement};
 use crate::heap::{AddressSet, Invariant};
 use std::ptr::NonNull;
 
-/// The slots of a free list, which stops at one that is there twice.
+/// Checks the slots of a free list, adds them to `free`, and returns their number.
 fn free_list(first: *mut Header, page: Page, free: &mut AddressSet) -> u32 {
     let (mut next, mut length) = (first, 0);
     while let Some(slot) = NonNull::new(next).map(Object) {
@@ -37,7 +38,7 @@ impl Space {
                 *count += usize::from(cards.get() != 0);
             }
         }
-        let chained = self.classes.iter().flat_map(|class| class.partial.iter());
+        let chained = (0..CLASSES).flat_map(|class| self.classes[class].partial.iter());
         Invariant::PageStatus.check(chained.count() == partial, "a chain of pages");
         for queue in Queue::ALL {
             let has_card = |span: &Span| span.header().cards[queue as usize].get() != 0;
@@ -49,6 +50,20 @@ impl Space {
             Invariant::CardChains.check(lengths == [carded[queue as usize]; 3], queue);
         }
         in_use
+    }
+
+    /// A fault for the verifier's tests: the object's page, which must have room, says that it is full.
+    #[cfg(all(test, unix, not(any(miri, gc_no_pages))))]
+    pub fn plant_wrong_status(&self, object: Object) {
+        assert!(object.is(Placement::Page));
+        // SAFETY: checked just above.
+        unsafe { Page::of(object) }.set_status(Status::Full);
+    }
+
+    /// Another: the object's span has a card, and is not in that queue's chain.
+    #[cfg(all(test, unix, not(any(miri, gc_no_pages))))]
+    pub fn plant_stray_card(&self, object: Object) {
+        Span::of(object).header().cards[Queue::Parked as usize].set(1);
     }
 
     fn verify_page(&self, page: Page, first: Object, free: &mut AddressSet) {

@@ -1,4 +1,5 @@
-//! Tracing part of a value, when its collections are too long for the fuel that is left.
+//! Tracing part of a value, when its collections are too long for the visitor's *fuel*, which is
+//! the number of elements that it may still walk.
 //!
 //! A `trace` cannot be paused, so a huge value is traced many times, each time through a *window*: the
 //! collections skip to a cursor, report some elements, and skip the rest. With no window open, a
@@ -62,7 +63,9 @@ enum Phase {
 
 pub(super) struct Window {
     phase: Phase,
+    /// What the visitor held when the window opened.
     start: Mark,
+    /// Where reporting is to start, and where the `trace` is now.
     target: Cursor,
     here: Cursor,
     /// The elements that it may still report.
@@ -98,7 +101,7 @@ impl Visitor {
     ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
         let outcome = Cell::new((None, 0));
         self.gather(|visitor| {
-            // With no fuel, every collection comes here.
+            // With no fuel, every collection asks the window which of its elements to trace.
             visitor.fuel = 0;
             visitor.window = Some(Window {
                 phase: match cursor.depth {
@@ -238,7 +241,8 @@ impl Visitor {
         true
     }
 
-    /// Gives back what is left of the run.
+    /// A *run* is the elements that are charged to the window in advance, so that `next_in_part` need only
+    /// count down. This refunds those that were not traced.
     fn end_run(&mut self) {
         let unused = mem::take(&mut self.run);
         if let Some(window) = self.window.as_mut().filter(|_| unused > 0) {

@@ -1,7 +1,7 @@
 #![allow(dead_code, reason = "the fields are there to be appraised")]
 
 use super::Shape::{Acyclic, Frozen, Mutable, Plain, Store};
-use super::{Appraisal, Shape, appraise};
+use super::{Shape, appraise};
 use crate::{Gc, Trace, Tracer, Untraced, Weak, WeakMap};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
@@ -190,14 +190,10 @@ fn what_may_drop_unseen_is_opaque() {
 #[test]
 fn a_once_closure_is_appraised_by_its_captures() {
     let (text, number, unlisted) = (leaf(), 1, String::new());
-    let frozen = Appraisal {
-        shape: Frozen,
-        owned_bytes: 3 * size_of::<usize>(),
-        is_opaque: false,
-    };
+    let seen = appraise(&crate::once!([text], || text.len() + number));
     assert_eq!(
-        appraise(&crate::once!([text], || text.len() + number)),
-        frozen
+        (seen.shape, seen.owned_bytes, seen.is_opaque),
+        (Frozen, 3 * size_of::<usize>(), false)
     );
     assert!(appraise(&crate::once!([], || unlisted)).is_opaque);
 }
