@@ -1,5 +1,6 @@
 //! The system allocator fails.
 
+use crate::size::sized;
 use crate::watched::{bytes_left_by, failing_after, refuse_one_after, with_no_more_memory};
 use crate::{Node, ring};
 use gc::{Gc, Trace};
@@ -24,6 +25,7 @@ fn try_new_gives_the_value_back_and_the_heap_works_afterwards() {
 
 #[cfg(not(gc_no_pages))]
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn garbage_is_collected_to_make_room() {
     let left = bytes_left_by(|| {
         gc::configure(|config| config.automatic = false);
@@ -66,39 +68,49 @@ impl Drop for Ordered {
     }
 }
 
-#[test]
-fn a_collection_that_runs_out_of_memory_at_any_point_forgets_nothing() {
-    let collections: [fn(); 3] = [
-        || _ = gc::collect(),
-        || _ = gc::collect_young(),
-        || while gc::step(Duration::ZERO) {},
-    ];
-    for collect in collections {
-        let mut failures = 0;
-        for grants in 0..80 {
-            let (sender, failed) = std::sync::mpsc::sync_channel(1);
-            let left = bytes_left_by(move || {
-                gc::configure(|config| (config.automatic, config.pause_work) = (false, 64));
-                let kept = ring(40);
-                let garbage = [(); 20].map(|()| {
-                    let ordered = Gc::new(Ordered(None.into(), ring(20)));
-                    ordered.0.replace(Some(ordered.clone()));
-                    ordered.1.other.replace(Some(kept.clone()));
-                    ordered
-                });
-                let ((), failed) = failing_after(grants, || {
-                    drop(garbage);
-                    collect();
-                });
-                sender.send(failed).unwrap();
-                gc::collect();
-                assert_eq!(gc::stats().live_objects, 40, "after {grants} allocations");
+/// Has `collect` run out of memory at each point in turn.
+fn assert_forgets_nothing(collect: fn()) {
+    const POINTS: usize = sized(80, 4);
+    const KEPT: usize = sized(40, 3);
+    let mut failures = 0;
+    for grants in (0..POINTS).map(|point| sized(point, [0, 4, 12, 79][point % 4])) {
+        let (sender, failed) = std::sync::mpsc::sync_channel(1);
+        let left = bytes_left_by(move || {
+            gc::configure(|config| (config.automatic, config.pause_work) = (false, 64));
+            let kept = ring(KEPT);
+            let garbage = [(); sized(20, 4)].map(|()| {
+                let ordered = Gc::new(Ordered(None.into(), ring(20)));
+                ordered.0.replace(Some(ordered.clone()));
+                ordered.1.other.replace(Some(kept.clone()));
+                ordered
             });
-            failures += usize::from(failed.recv().unwrap());
-            assert_eq!(left, 0);
-        }
-        assert!((10..80).contains(&failures), "{failures}");
+            let ((), failed) = failing_after(grants, || {
+                drop(garbage);
+                collect();
+            });
+            sender.send(failed).unwrap();
+            gc::collect();
+            assert_eq!(gc::stats().live_objects, KEPT, "after {grants} allocations");
+        });
+        failures += usize::from(failed.recv().unwrap());
+        assert_eq!(left, 0);
     }
+    assert!((sized(10, 1)..POINTS).contains(&failures), "{failures}");
+}
+
+#[test]
+fn a_full_collection_that_runs_out_of_memory_forgets_nothing() {
+    assert_forgets_nothing(|| _ = gc::collect());
+}
+
+#[test]
+fn a_young_collection_that_runs_out_of_memory_forgets_nothing() {
+    assert_forgets_nothing(|| _ = gc::collect_young());
+}
+
+#[test]
+fn a_pass_that_runs_out_of_memory_forgets_nothing() {
+    assert_forgets_nothing(|| while gc::step(Duration::ZERO) {});
 }
 
 #[test]
@@ -112,7 +124,7 @@ fn a_deep_structure_drops_with_no_memory_and_no_recursion() {
                     other: Some(next).into(),
                 })
             };
-            let head = (0..100_000).fold(Gc::default(), link);
+            let head = (0..sized(100_000, 130)).fold(Gc::default(), link);
             failing_after(0, || drop(head));
             assert_eq!(gc::stats().live_objects, 0);
         };
@@ -144,7 +156,7 @@ fn working_memory_is_reserved_whatever_the_thread_does_first() {
 
 #[test]
 fn working_memory_that_was_refused_in_part_is_reserved_later() {
-    for grants in 0..16 {
+    for grants in (0..16).step_by(sized(1, 3)) {
         let left = bytes_left_by(move || {
             gc::configure(|config| config.automatic = false);
             refuse_one_after(grants);
@@ -171,6 +183,7 @@ fn one_list_that_is_refused_does_not_keep_the_others_from_being_reserved() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn a_great_deal_of_garbage_is_collected_with_no_memory_to_do_it_in() {
     for (length, is_old) in [(1, false), (2, true), (20, false)] {
         let left = bytes_left_by(move || {
@@ -197,11 +210,14 @@ fn a_great_deal_of_garbage_is_collected_with_no_memory_to_do_it_in() {
 fn with_no_memory_a_large_cycle_waits_and_small_ones_go() {
     let left = bytes_left_by(|| {
         gc::configure(|config| config.automatic = false);
-        let (large, small) = (ring(1000), [(); 100].map(|()| ring(32)));
+        let (large, small) = (
+            ring(sized(1000, 200)),
+            [(); sized(100, 2)].map(|()| ring(32)),
+        );
         drop((large, small));
         failing_after(0, gc::collect);
-        assert_eq!(gc::stats().live_objects, 1000);
-        assert_eq!(gc::collect().objects_freed, 1000);
+        assert_eq!(gc::stats().live_objects, sized(1000, 200));
+        assert_eq!(gc::collect().objects_freed, sized(1000, 200));
     });
     assert_eq!(left, 0);
 }

@@ -67,6 +67,7 @@ fn the_count_of_very_many_weaks_is_given_back_with_the_object() {
 
 #[cfg(not(gc_no_pages))]
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn an_entry_of_a_weak_map_takes_under_150_bytes() {
     // Just over a power of two, where the table has the most room to spare.
     const ENTRIES: usize = 66_000;

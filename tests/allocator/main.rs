@@ -6,6 +6,8 @@
 #[cfg(not(gc_verify))]
 mod exhaustion;
 mod footprint;
+#[path = "../behaviour/size.rs"]
+mod size;
 mod thread_exit;
 #[cfg_attr(gc_verify, allow(dead_code))]
 mod watched;

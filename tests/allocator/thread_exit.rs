@@ -1,5 +1,6 @@
 //! Threads end clean.
 
+use crate::size::sized;
 use crate::watched::{bytes_held, bytes_left_by};
 use crate::{Node, RUNTIME_BYTES, ring};
 use gc::{Gc, Root, Trace, WeakMap};
@@ -44,7 +45,7 @@ fn everything_that_a_thread_used_is_given_back() {
         );
         Gc::set_finalizer(&key, |_| drop(ring(2)));
         let _root = Root::named(ring(2), String::from("root"));
-        (0..50_000).for_each(|_| drop(ring(2)));
+        (0..sized(50_000, 50)).for_each(|_| drop(ring(2)));
     });
     assert_eq!(left, 0);
 }
@@ -70,14 +71,14 @@ fn what_snapshots_remember_is_bounded_and_given_back() {
             bytes_held() - gc::stats().reserved_bytes
         };
         let first = held_after(1);
-        assert!(held_after(1000) < first + 1000);
+        assert!(held_after(sized(1000, 100)) < first + 1000);
     });
     assert_eq!(left, 0);
 }
 
 #[test]
 fn a_thread_may_exit_between_any_two_slices() {
-    for slices in 0..120 {
+    for slices in (0..120).step_by(sized(1, 13)) {
         let left = bytes_left_by(move || {
             gc::configure(|config| config.pause_work = 1);
             let _kept = ring(3);
@@ -111,11 +112,13 @@ fn handles_in_a_thread_local_are_reclaimed_in_either_order_with_linear_work() {
             if stash_comes_first {
                 STASH.take();
             }
-            let witness = Gc::new(Witness(ring(100_000), None.into()));
+            let witness = Gc::new(Witness(ring(sized(100_000, 60)), None.into()));
             witness.1.replace(Some(witness.clone()));
             let graph =
                 std::iter::successors(Some(witness.0.clone()), |node| node.next.borrow().clone());
-            let handles = graph.take(100_000).map(|node| (node, witness.clone()));
+            let handles = graph
+                .take(sized(100_000, 60))
+                .map(|node| (node, witness.clone()));
             STASH.set(vec![Box::new(Vec::from_iter(handles))]);
         });
         assert_eq!(left, 0);
@@ -273,7 +276,7 @@ fn a_leaked_reference_outlives_its_thread() {
         LEAKED.get_or_init(|| unsafe { &*Gc::into_raw(Gc::new(42_u64)) });
     });
     assert_eq!(
-        bytes_left_by(|| drop(Vec::from_iter((0..10_000_u64).map(Gc::new)))),
+        bytes_left_by(|| drop(Vec::from_iter((0..sized(10_000, 100)).map(Gc::new)))),
         0
     );
     assert_eq!(LEAKED.get(), Some(&&42));
@@ -282,6 +285,7 @@ fn a_leaked_reference_outlives_its_thread() {
 // It leaks on purpose, which the sanitizer would report.
 #[cfg(not(gc_no_pages))]
 #[test]
+#[cfg_attr(miri, ignore = "it leaks on purpose")]
 fn exit_gives_up_on_finalizers_that_make_garbage_for_ever() {
     static RUNS: AtomicU64 = AtomicU64::new(0);
 
@@ -379,7 +383,7 @@ fn a_collection_works_after_exit_has_left_a_sweep_unfinished() {
     use std::sync::mpsc::{Sender, channel};
     use std::time::Duration;
 
-    const RING: usize = 5000;
+    const RING: usize = sized(5000, 300);
 
     thread_local!(static DROPS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
 
@@ -427,7 +431,7 @@ fn a_collection_works_after_exit_has_left_a_sweep_unfinished() {
         LATE.take();
         gc::configure(|config| {
             (config.automatic, config.collect_at_exit) = (false, false);
-            config.pause_work = 64;
+            config.pause_work = sized(64, 8);
         });
         let keeper = Gc::new(RefCell::new(Vec::new()));
         ring(RING, &keeper);

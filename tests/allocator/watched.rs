@@ -2,7 +2,9 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ptr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// std's emulated thread-locals allocate, and vanish at exit. The host under test has real ones.
@@ -13,8 +15,13 @@ macro_rules! thread_local {
     };
 }
 
+/// The bytes that a thread holds.
+type Account = &'static AtomicUsize;
+
 thread_local! {
-    static ACCOUNT: Cell<*const AtomicUsize> = const { Cell::new(ptr::null()) };
+    static ACCOUNT: Cell<Option<Account>> = const { Cell::new(None) };
+    /// Set in `with_charges`, whose own allocations are neither charged nor refused.
+    static IS_IN_TABLE: Cell<bool> = const { Cell::new(false) };
     /// How many more allocations succeed.
     static GRANTS: Cell<usize> = const { Cell::new(usize::MAX) };
     /// The most that the thread's account may hold.
@@ -28,57 +35,57 @@ struct Watched;
 #[global_allocator]
 static ALLOCATOR: Watched = Watched;
 
-/// Each allocation ends in the account that it was charged to.
-fn with_account(layout: Layout) -> (Layout, usize) {
-    layout.extend(Layout::new::<*const AtomicUsize>()).unwrap()
+/// Gives `edit` the account that each allocation was charged to, by `key`. The table is apart from the
+/// allocations, since the pointer that `dealloc` gets may cover no more than was asked for.
+fn with_charges<R>(edit: impl FnOnce(&mut BTreeMap<usize, Account>) -> R) -> R {
+    static CHARGES: Mutex<BTreeMap<usize, Account>> = Mutex::new(BTreeMap::new());
+    IS_IN_TABLE.set(true);
+    let result = edit(&mut CHARGES.lock().unwrap());
+    IS_IN_TABLE.set(false);
+    result
 }
 
-// SAFETY: it hands out the start of a larger allocation of the system's.
+/// It is not the address itself, which a leak checker would take for a pointer.
+fn key(memory: *mut u8) -> usize {
+    !memory.addr()
+}
+
+fn refuses(bytes: usize) -> bool {
+    let refusal = REFUSAL.replace(REFUSAL.get().and_then(|left| left.checked_sub(1)));
+    refusal == Some(0)
+        || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0
+        || (CEILING.get()).is_some_and(|ceiling| bytes_held() + bytes > ceiling)
+}
+
+// SAFETY: it passes on each call to the system's allocator, or fails.
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let refusal = REFUSAL.replace(REFUSAL.get().and_then(|left| left.checked_sub(1)));
-        if refusal == Some(0) || GRANTS.replace(GRANTS.get().saturating_sub(1)) == 0 {
+        let is_watched = !IS_IN_TABLE.get();
+        if is_watched && refuses(layout.size()) {
             return ptr::null_mut();
         }
-        if (CEILING.get()).is_some_and(|ceiling| bytes_held() + layout.size() > ceiling) {
-            return ptr::null_mut();
+        // SAFETY: the caller's promise.
+        let memory = unsafe { System.alloc(layout) };
+        if let Some(account) = ACCOUNT.get().filter(|_| is_watched && !memory.is_null()) {
+            account.fetch_add(layout.size(), Ordering::Relaxed);
+            with_charges(|charges| charges.insert(key(memory), account));
         }
-        let (whole, offset) = with_account(layout);
-        // SAFETY: the account fits at that offset, and outlives its thread's allocations.
-        unsafe {
-            let memory = System.alloc(whole);
-            assert!(!memory.is_null());
-            memory
-                .add(offset)
-                .cast::<*const AtomicUsize>()
-                .write(ACCOUNT.get());
-            ACCOUNT
-                .get()
-                .as_ref()
-                .map(|bytes| bytes.fetch_add(layout.size(), Ordering::Relaxed));
-            memory
-        }
+        memory
     }
 
     unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        let (whole, offset) = with_account(layout);
-        // SAFETY: this undoes `alloc`.
-        unsafe {
-            let account = memory.add(offset).cast::<*const AtomicUsize>().read();
-            account
-                .as_ref()
-                .map(|bytes| bytes.fetch_sub(layout.size(), Ordering::Relaxed));
-            System.dealloc(memory, whole);
+        let charge = || with_charges(|charges| charges.remove(&key(memory)));
+        if let Some(account) = (!IS_IN_TABLE.get()).then(charge).flatten() {
+            account.fetch_sub(layout.size(), Ordering::Relaxed);
         }
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(memory, layout) };
     }
 }
 
 /// The bytes that this thread has allocated, and nobody has freed, since `bytes_left_by` began.
 pub fn bytes_held() -> usize {
-    // SAFETY: an account is never freed.
-    unsafe { ACCOUNT.get().as_ref() }
-        .unwrap()
-        .load(Ordering::Relaxed)
+    ACCOUNT.get().unwrap().load(Ordering::Relaxed)
 }
 
 /// Runs `program` on a new thread, and returns what the thread has not given back when it has exited.
@@ -87,7 +94,7 @@ pub fn bytes_left_by(program: impl FnOnce() + Send + 'static) -> usize {
     static OPENED: AtomicUsize = AtomicUsize::new(0);
     let account = &ACCOUNTS[OPENED.fetch_add(1, Ordering::Relaxed)];
     let thread = std::thread::spawn(move || {
-        ACCOUNT.set(account);
+        ACCOUNT.set(Some(account));
         program();
     });
     thread.join().unwrap();

@@ -64,6 +64,7 @@ fn megabyte() -> Vec<u8> {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn buffers_of_each_kind_bring_collections_sooner() {
     let most = [
         most_garbage(megabyte, Filled::AtOnce, 0),
@@ -80,6 +81,7 @@ fn buffers_of_each_kind_bring_collections_sooner() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn buffers_that_allocation_cannot_see_level_off() {
     let most = [
         most_garbage(megabyte, Filled::AfterAllocation, 0),

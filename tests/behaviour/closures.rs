@@ -346,7 +346,7 @@ fn a_long_chain_of_wrappers_drops_on_a_small_stack() {
     on_small_stack(|| {
         let innermost: Listener = closure!([] | text | text.len());
         let wrap = |inner: Listener, _| closure!([inner] |text: &str| inner(text));
-        drop((0..100_000).fold(innermost, wrap));
+        drop((0..sized(100_000, 100)).fold(innermost, wrap));
         assert_eq!(live(), 0);
     });
 }

@@ -32,7 +32,7 @@ fn keeps_a_rooted_pair_and_frees_loose_cycles() {
 #[test]
 fn reuses_freed_slots() {
     let round = || {
-        (0..2000).for_each(|_| drop(ring(2)));
+        (0..sized(2000, 10)).for_each(|_| drop(ring(2)));
         gc::collect();
         gc::stats().reserved_bytes
     };
@@ -62,8 +62,8 @@ fn counts_millions_of_handles_to_one_object() {
     struct Hub(RefCell<Vec<Gc<Hub>>>);
 
     for (handles, collect) in [
-        (5_000_000, (|| _ = gc::collect()) as fn()),
-        (1 << 19, collect_in_slices),
+        (sized(5_000_000, 200), (|| _ = gc::collect()) as fn()),
+        (sized(1 << 19, 200), collect_in_slices),
     ] {
         let hub = Gc::new(Hub(RefCell::default()));
         hub.0.replace(vec![hub.clone(); handles]);
@@ -142,14 +142,14 @@ fn untraced_handles_are_roots_that_go_with_their_owner() {
 
 #[test]
 fn a_region_stops_at_a_root() {
-    let root = Root::new(ring(1000));
+    let root = Root::new(ring(sized(1000, 50)));
     let holder = ring(1);
     link(&holder.other, Root::as_gc(&root));
     gc::collect();
     drop((holder.clone(), Root::as_gc(&root).clone()));
     assert!(gc::collect().objects_traced < 10);
     drop((root, holder));
-    assert_eq!(gc::collect().objects_freed, 1001);
+    assert_eq!(gc::collect().objects_freed, sized(1001, 51));
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn works_at_the_extremes_of_each_setting() {
     for setting in settings {
         on_small_stack(move || {
             gc::configure(setting);
-            let kept: Vec<_> = (0..20_000).map(|_| ring(2)).step_by(2).collect();
+            let kept: Vec<_> = (0..sized(20_000, 20)).map(|_| ring(2)).step_by(2).collect();
             collect_in_slices();
             collect_in_slices();
             assert_eq!(live(), kept.len() * 2);
@@ -240,12 +240,13 @@ fn stress_collects_at_every_allocation_unless_suspended() {
 
 #[test]
 fn the_hook_sees_every_pause_and_the_totals_agree() {
+    gc::configure(|config| config.young_bytes /= sized(1, 32));
     let (reports, log) = shared();
     gc::set_collection_hook(move |report| {
         assert_eq!(gc::collect().objects_freed, 0);
         log.borrow_mut().push(*report);
     });
-    (0..20_000).for_each(|_| drop(ring(2)));
+    (0..sized(20_000, 100)).for_each(|_| drop(ring(2)));
     gc::collect();
     let (stats, reports) = (gc::stats(), reports.borrow());
     assert!(stats.young_collections > 2);
@@ -255,7 +256,7 @@ fn the_hook_sees_every_pause_and_the_totals_agree() {
             .iter()
             .map(|report| report.objects_freed)
             .sum::<usize>(),
-        40_000
+        sized(40_000, 200)
     );
     assert_eq!(
         stats.total_pause,
@@ -268,6 +269,7 @@ fn the_hook_sees_every_pause_and_the_totals_agree() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_same_program_collects_at_the_same_points() {
     let run = || {
         let (points, log) = shared();

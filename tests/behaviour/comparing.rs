@@ -49,9 +49,12 @@ fn circle(length: usize, last: u8) -> Gc<Vertex> {
 
 #[test]
 fn cycles_are_equal_if_they_unfold_alike() {
-    assert!(circle(1, 0) == circle(3, 0) && circle(50, 1) == circle(50, 1));
-    assert!(circle(50, 1) != circle(50, 2) && circle(50, 1) != circle(51, 1));
-    assert!(circle(1, 0) != chain(50, vertex(0, vec![])));
+    assert!(circle(1, 0) == circle(3, 0) && circle(sized(50, 35), 1) == circle(sized(50, 35), 1));
+    assert!(
+        circle(sized(50, 35), 1) != circle(sized(50, 35), 2)
+            && circle(sized(50, 35), 1) != circle(sized(51, 36), 1)
+    );
+    assert!(circle(1, 0) != chain(sized(50, 35), vertex(0, vec![])));
     assert!(Root::new(circle(2, 0)) == Root::new(circle(5, 0)));
     gc::collect();
     assert_eq!(live(), 0);

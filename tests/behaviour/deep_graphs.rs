@@ -6,7 +6,7 @@ use gc::{Gc, Trace};
 #[test]
 fn a_long_list_is_collected_live_and_then_dropped() {
     on_small_stack(|| {
-        let (head, _) = list(2_000_000);
+        let (head, _) = list(sized(2_000_000, 150));
         drop(head.clone());
         assert_eq!(gc::collect().objects_freed, 0);
         drop(head);
@@ -17,11 +17,11 @@ fn a_long_list_is_collected_live_and_then_dropped() {
 #[test]
 fn a_long_ring_is_collected_live_and_then_dead() {
     on_small_stack(|| {
-        let head = ring(2_000_000);
+        let head = ring(sized(2_000_000, 150));
         drop(head.clone());
         assert_eq!(gc::collect().objects_freed, 0);
         drop(head);
-        assert_eq!(gc::collect().objects_freed, 2_000_000);
+        assert_eq!(gc::collect().objects_freed, sized(2_000_000, 150));
     });
 }
 
@@ -41,7 +41,7 @@ impl Drop for Reader {
 fn a_chain_of_a_million_cycles_is_swept_in_order_with_linear_work() {
     on_small_stack(|| {
         manual();
-        let chain = (0..1_000_000).fold(None, |next, _| {
+        let chain = (0..sized(1_000_000, 100)).fold(None, |next, _| {
             let reader = Gc::new(Reader {
                 this: None.into(),
                 next,
@@ -51,8 +51,8 @@ fn a_chain_of_a_million_cycles_is_swept_in_order_with_linear_work() {
         });
         drop(chain);
         let report = gc::collect();
-        assert_eq!(report.objects_freed, 1_000_000);
-        assert!(report.objects_traced <= 4_000_000);
+        assert_eq!(report.objects_freed, sized(1_000_000, 100));
+        assert!(report.objects_traced <= 4 * report.objects_freed as u64);
     });
 }
 
@@ -61,14 +61,17 @@ fn a_component_longer_than_a_scratch_number_is_found_whole() {
     on_small_stack(|| {
         manual();
         let drops = Counter::default();
-        let actors: Vec<_> = (0..600_000).map(|_| drops.actor()).collect();
+        let actors: Vec<_> = (0..sized(600_000, 150)).map(|_| drops.actor()).collect();
         // An edge to an object far down the search's path, in either direction.
-        link(&actors[599_000].other, &actors[590_000]);
-        link(&actors[590_000].other, &actors[10]);
+        link(
+            &actors[sized(599_000, 145)].other,
+            &actors[sized(590_000, 135)],
+        );
+        link(&actors[sized(590_000, 135)].other, &actors[10]);
         drop(join(actors));
         assert_eq!(
             (gc::collect().objects_freed, drops.get()),
-            (600_000, 600_000)
+            (sized(600_000, 150), sized(600_000, 150))
         );
     });
 }
@@ -77,12 +80,12 @@ fn a_component_longer_than_a_scratch_number_is_found_whole() {
 fn a_long_chain_of_finalizers_runs_at_count_zero() {
     on_small_stack(|| {
         let finalized = Counter::default();
-        let (head, _) = list(50_000);
+        let (head, _) = list(sized(50_000, 80));
         for node in std::iter::successors(Some(head), |node| node.next.borrow().clone()) {
             let finalized = finalized.clone();
             Gc::set_finalizer(&node, move |_| finalized.bump());
         }
-        assert_eq!((finalized.get(), live()), (50_000, 0));
+        assert_eq!((finalized.get(), live()), (sized(50_000, 80), 0));
     });
 }
 
@@ -90,13 +93,13 @@ fn a_long_chain_of_finalizers_runs_at_count_zero() {
 fn deep_values_drop_before_the_outermost_drop_returns() {
     on_small_stack(|| {
         let (order, log) = shared();
-        let head = (0..1000).rev().fold(None, |next, depth| {
+        let head = (0..sized(1000, 100)).rev().fold(None, |next, depth| {
             let log = log.clone();
             let actor = actor(move |_| log.borrow_mut().push(depth));
             actor.next.replace(next);
             Some(actor)
         });
         drop(head);
-        assert_eq!(*order.borrow(), Vec::from_iter(0..1000));
+        assert_eq!(*order.borrow(), Vec::from_iter(0..sized(1000, 100)));
     });
 }

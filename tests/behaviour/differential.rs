@@ -1,5 +1,6 @@
 //! The same random acyclic programs, on `Rc` and on `Gc`, give the same results and drop order.
 
+use crate::support::sized;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -213,11 +214,14 @@ interpreter!(on_gc, gc::Gc, gc::Weak);
 
 fn program() -> impl Strategy<Value = Vec<(Op, Picks)>> {
     let picks = (0..64_usize, 0..64_usize).prop_map(|(a, b)| Picks(a, b));
-    prop::collection::vec((prop::sample::select(OPS), picks), 0..120)
+    prop::collection::vec(
+        (prop::sample::select(OPS), picks),
+        sized(0, 15)..sized(120, 20),
+    )
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: sized(500, 2) as u32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn gc_behaves_as_rc_does(program in program(), stress: bool) {

@@ -68,7 +68,7 @@ fn abandon<W: AsRef<Connection> + Trace + 'static>(
 fn a_connection_in_a_dead_cycle_can_use_its_pool() {
     static CLOSED: AtomicUsize = AtomicUsize::new(0);
     with_each_collection(|collect| {
-        for count in [1, 2, 10_000] {
+        for count in [1, 2, sized(10_000, 3)] {
             abandon(Box::new, count, &CLOSED);
             collect();
             abandon(ByHand, count, &CLOSED);
@@ -83,11 +83,12 @@ fn a_connection_in_a_dead_cycle_can_use_its_pool() {
 fn the_order_holds_in_automatic_collections_and_at_thread_exit() {
     static CLOSED: AtomicUsize = AtomicUsize::new(0);
     on_small_stack(|| {
-        abandon(Box::new, 10_001, &CLOSED);
-        abandon(ByHand, 10_001, &CLOSED);
-        assert!((1..20_002).contains(&CLOSED.load(Ordering::Relaxed)));
+        gc::configure(|config| config.young_bytes /= sized(1, 32));
+        abandon(Box::new, sized(10_001, 31), &CLOSED);
+        abandon(ByHand, sized(10_001, 31), &CLOSED);
+        assert!((1..sized(20_002, 62)).contains(&CLOSED.load(Ordering::Relaxed)));
     });
-    assert_eq!(CLOSED.load(Ordering::Relaxed), 20_002);
+    assert_eq!(CLOSED.load(Ordering::Relaxed), sized(20_002, 62));
 }
 
 #[test]

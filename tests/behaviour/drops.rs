@@ -125,7 +125,7 @@ fn use_the_collector(_: &Actor) {
 
 #[test]
 fn a_drop_at_count_zero_may_use_the_collector() {
-    let head = (0..200).fold(None, |next, _| {
+    let head = (0..sized(200, 70)).fold(None, |next, _| {
         let actor = actor(use_the_collector);
         actor.next.replace(next);
         Some(actor.clone())

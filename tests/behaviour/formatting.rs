@@ -20,6 +20,7 @@ fn a_cycle_is_marked() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn a_long_list_is_cut_short() {
     on_small_stack(|| {
         let (head, _) = list(1_000_000);

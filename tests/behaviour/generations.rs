@@ -44,17 +44,18 @@ fn an_object_is_old_after_two_young_collections_that_look_at_it() {
 #[test]
 fn young_work_does_not_grow_with_the_old_graph() {
     manual();
-    let work = [100, 100_000].map(|size| {
+    let work = [sized(100, 10), sized(100_000, 100)].map(|size| {
         let old = ring(size);
         gc::collect();
-        (0..100).for_each(|_| link(&ring(2).other, &old));
+        (0..sized(100, 20)).for_each(|_| link(&ring(2).other, &old));
         let report = gc::collect_young();
         (report.objects_freed, report.objects_traced)
     });
-    assert_eq!(work, [(200, 200); 2]);
+    assert_eq!(work, [(sized(200, 40), sized(200, 40) as u64); 2]);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn nothing_is_traced_per_push_or_per_drop() {
     struct Counted(RefCell<Vec<Gc<Node>>>, Counter);
 
@@ -77,6 +78,7 @@ fn nothing_is_traced_per_push_or_per_drop() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn a_program_that_drops_no_shared_handle_never_collects() {
     let kept: Vec<_> = (0..100_000).map(node).collect();
     let numbers: Vec<_> = (0..100_000).map(|number| Gc::new(number).clone()).collect();
@@ -87,6 +89,7 @@ fn a_program_that_drops_no_shared_handle_never_collects() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn cycles_made_in_a_loop_stay_bounded() {
     for (ring_length, window) in [(2, 1), (2, 20_000), (20_000, 1)] {
         on_small_stack(move || {
@@ -108,6 +111,7 @@ fn cycles_made_in_a_loop_stay_bounded() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn candidates_that_die_at_count_zero_give_their_slots_back() {
     manual();
     for value in 0..100_000 {
@@ -117,6 +121,7 @@ fn candidates_that_die_at_count_zero_give_their_slots_back() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn pages_go_back_to_the_system() {
     let rings: Vec<_> = (0..5000).map(|_| ring(1000)).collect();
     let peak = gc::stats().reserved_bytes;
@@ -128,19 +133,20 @@ fn pages_go_back_to_the_system() {
 #[test]
 fn an_old_candidate_that_dies_gives_its_slot_back_at_once() {
     manual();
-    let nodes = Vec::from_iter((0..10_000).map(node));
+    let nodes = Vec::from_iter((0..sized(10_000, 100)).map(node));
     let nominate_all = || nodes.iter().for_each(|node| drop(node.clone()));
     nominate_all();
     gc::collect();
     nominate_all();
-    assert_eq!(gc::stats().old_objects, 10_000);
+    assert_eq!(gc::stats().old_objects, sized(10_000, 100));
     let reserved = gc::stats().reserved_bytes;
     drop(nodes);
-    let _others = Vec::from_iter((0..10_000).map(node));
+    let _others = Vec::from_iter((0..sized(10_000, 100)).map(node));
     assert_eq!(gc::stats().reserved_bytes, reserved);
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn structures_that_are_still_being_built_are_seldom_traced() {
     const RING: usize = 1000;
     const RINGS: usize = 500;

@@ -69,26 +69,29 @@ fn a_roots_name_stays_text() {
 #[test]
 fn ids_last_as_long_as_their_objects_and_are_not_reused() {
     fn check<T: Trace + 'static>(make: fn() -> T) {
-        let mut kept = Vec::from_iter((0..300).map(|_| Gc::new(make())));
+        let mut kept = Vec::from_iter((0..sized(300, 3)).map(|_| Gc::new(make())));
         let mut earlier = ids(&write_and_read());
-        for _ in 0..3 {
-            kept.drain(..200);
-            kept.extend((0..200).map(|_| Gc::new(make())));
+        for _ in 0..sized(3, 1) {
+            kept.drain(..sized(200, 2));
+            kept.extend((0..sized(200, 2)).map(|_| Gc::new(make())));
             gc::collect();
             let later = ids(&write_and_read());
             let new = Vec::from_iter(later.difference(&earlier));
-            assert_eq!(new.len(), 200);
+            assert_eq!(new.len(), sized(200, 2));
             // DevTools finds the objects made between two snapshots by a range of odd ids.
             assert!(new[0] > earlier.last().unwrap() && new.iter().all(|&id| id % 2 == 1));
             earlier = later;
         }
     }
     check(Node::default);
-    check(|| [0_u8; 40_000]);
+    if !cfg!(miri) {
+        check(|| [0_u8; 40_000]);
+    }
 }
 
 /// Deep in a release, an object waits in a queue with no handle, and no snapshot shows it.
 #[test]
+#[cfg_attr(miri, ignore = "it takes a snapshot at each level of a deep drop")]
 fn an_object_keeps_its_id_while_it_waits_for_its_finalizer() {
     #[derive(Trace)]
     struct Level(Gc<u16>, Actor, Option<Gc<Level>>);

@@ -23,7 +23,7 @@ fn an_object_of_an_eq_type_equals_itself_at_once() {
     on_small_stack(|| {
         let cycle = Gc::new(Term::default());
         cycle.0.borrow_mut().push(cycle.clone());
-        for term in [cycle, tower(200_000, 1), tower(40, 2)] {
+        for term in [cycle, tower(sized(200_000, 50), 1), tower(40, 2)] {
             assert_eq!([term == term.clone(), term != term.clone()], [true, false]);
             assert!(Root::new(term.clone()) == Root::new(term.clone()));
             let slice: Gc<[Gc<Term>]> = Gc::from([term]);

@@ -15,7 +15,7 @@ struct Scene {
 
 /// Does `action` between each two slices of a pass in turn. It returns the ring that it kept.
 fn between_any_slices(action: fn(&mut Scene) -> Option<Gc<Node>>) {
-    for slices in 0.. {
+    for slices in interruptions(12) {
         let pass_was_running = std::thread::spawn(move || {
             gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
             let holder = ring(2);
@@ -111,7 +111,7 @@ fn other_collections_may_run() {
 #[test]
 #[cfg_attr(panic = "abort", ignore = "it catches a panic")]
 fn a_guessed_component_that_has_split_is_swept_in_order() {
-    for slices in 0..150 {
+    for slices in interruptions(5).take_while(|&slices| slices < sized(150, 50)) {
         on_small_stack(move || {
             gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
             let read_other = |this: &Actor| {
@@ -179,6 +179,7 @@ fn largest_pause(live_objects: usize) -> (u64, usize) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_work_of_a_pause_does_not_depend_on_the_live_heap() {
     let bound = 2 * gc::Config::default().pause_work;
     for live_objects in [100_000, 1_000_000] {
@@ -196,26 +197,29 @@ fn the_work_of_a_pause_does_not_depend_on_the_live_heap() {
 
 #[test]
 fn a_live_graph_whose_one_root_keeps_moving_is_not_checked_in_one_pause() {
-    gc::configure(|config| (config.automatic, config.pause_work) = (false, 800));
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, sized(800, 8)));
     let holder = ring(1);
-    holder.other.replace(Some(ring(20_000)));
-    gc::set_collection_hook(|report| assert!(report.objects_traced < 1000));
+    holder.other.replace(Some(ring(sized(20_000, 200))));
+    gc::set_collection_hook(|report| assert!(report.objects_traced < sized(1000, 20) as u64));
     // Counted as an edge, and then a root that no scan has seen.
     (0..20).for_each(|_| assert!(gc::step(Duration::ZERO)));
     let traced_before = gc::stats().objects_traced;
-    while gc::stats().objects_traced < traced_before + 10_000 {
+    while gc::stats().objects_traced < traced_before + sized(10_000, 100) as u64 {
         gc::step(Duration::ZERO);
     }
     let graph = holder.other.take().unwrap();
     collect_in_slices();
-    assert_eq!((graph.value, live()), (19_999, 20_001));
+    assert_eq!(
+        (graph.value, live()),
+        (sized(19_999, 199), sized(20_001, 201))
+    );
 }
 
 #[test]
 fn step_does_a_whole_collection_if_it_has_the_time() {
     assert!(!gc::step(Duration::MAX));
     let _suspended = gc::suspend();
-    (0..10_000).for_each(|_| drop(ring(3)));
+    (0..sized(10_000, 30)).for_each(|_| drop(ring(3)));
     assert!(!gc::step(Duration::MAX));
     assert_eq!(
         (live(), gc::stats().full_collections, gc::stats().pauses),
@@ -227,7 +231,7 @@ fn step_does_a_whole_collection_if_it_has_the_time() {
 fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
     gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
     let drops = Counter::default();
-    let chain = (0..200).fold(None, |next, _| {
+    let chain = (0..sized(200, 30)).fold(None, |next, _| {
         let actor = drops.actor_then(|_| {
             let before = live();
             drop(list(3));
@@ -238,7 +242,7 @@ fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
     });
     join([drops.actor()]).other.replace(chain);
     let mut most_at_once = 0;
-    while drops.get() < 201 {
+    while drops.get() < sized(201, 31) {
         let before = drops.get();
         gc::step(Duration::ZERO);
         most_at_once = most_at_once.max(drops.get() - before);
@@ -248,8 +252,8 @@ fn a_handle_that_a_drop_makes_is_released_at_once_in_a_short_pause() {
 
 #[test]
 fn a_component_that_outlived_its_sweep_is_later_released_in_short_pauses() {
-    gc::configure(|config| (config.automatic, config.pause_work) = (false, 256));
-    let head = ring(5000);
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, sized(256, 16)));
+    let head = ring(sized(5000, 150));
     Gc::set_finalizer(&head, |head| Gc::set_finalizer(&head, drop));
     let weak = Gc::downgrade(&head);
     drop(head);
@@ -263,7 +267,11 @@ fn a_component_that_outlived_its_sweep_is_later_released_in_short_pauses() {
     while has_work {
         let before = live();
         has_work = gc::step(Duration::ZERO);
-        assert!(before - live() <= 256, "{before} fell to {}", live());
+        assert!(
+            before - live() <= sized(256, 16),
+            "{before} fell to {}",
+            live()
+        );
     }
     assert_eq!(live(), 0);
 }
@@ -281,7 +289,7 @@ fn what_one_pause_could_have_put_off_drops_at_once_when_a_later_one_drops_it_by_
         collect_in_slices();
     };
     let drops = Counter::default();
-    let survivors: Vec<_> = (0..50).map(|_| drops.actor()).collect();
+    let survivors: Vec<_> = (0..sized(50, 20)).map(|_| drops.actor()).collect();
     let holder = |survivor| {
         let holder = actor(|_| {});
         link(&holder.other, survivor);
@@ -299,5 +307,5 @@ fn what_one_pause_could_have_put_off_drops_at_once_when_a_later_one_drops_it_by_
         })
     };
     release_in_slices(survivors.into_iter().map(dropper).collect());
-    assert_eq!((drops.get(), live()), (50, 0));
+    assert_eq!((drops.get(), live()), (sized(50, 20), 0));
 }

@@ -75,9 +75,12 @@ fn the_handle_passed_in_is_not_counted_wherever_it_is() {
 #[test]
 fn the_path_is_a_shortest_one_at_any_length() {
     on_small_stack(|| {
-        let (head, tail) = list(100_000);
-        assert_eq!(why_alive(&tail).steps.len(), 100_000);
-        assert_mentions(&path(&tail), &["(99968 more)"]);
+        let (head, tail) = list(sized(100_000, 40));
+        assert_eq!(why_alive(&tail).steps.len(), sized(100_000, 40));
+        assert_mentions(
+            &path(&tail),
+            &[&format!("({} more)", sized(100_000, 40) - 32)],
+        );
         link(&follow(&head.next).other, &tail);
         assert_eq!(
             path(&tail),

@@ -63,7 +63,7 @@ impl Drop for Bomb {
 
 #[test]
 fn many_callers_each_see_their_calls_run_in_order() {
-    let calls = if cfg!(miri) { 5 } else { 500 };
+    let calls = sized(500, 5);
     let isolate = Isolate::spawn(|| [(); 8].map(|()| ring(1)));
     thread::scope(|scope| {
         for caller in 0..8 {

@@ -66,16 +66,17 @@ fn garbage_that_drops_and_finalizers_make_is_not_a_leak() {
 
 #[test]
 fn a_new_object_in_the_place_of_an_older_one_is_a_leak() {
-    let mut kept = Vec::from_iter((0..1000).map(node));
+    let half = sized(500, 30);
+    let mut kept = Vec::from_iter((0..2 * half).map(node));
     let report = panic_message(|| {
         assert_no_leaks(|| {
-            kept.truncate(500);
-            kept.extend((0..500).map(node));
+            kept.truncate(half);
+            kept.extend((0..half).map(node));
         });
     });
     assert_eq!(
         report,
-        "500 objects leaked:\n  500 × Node: 1 handle outside the heap → Node"
+        format!("{half} objects leaked:\n  {half} × Node: 1 handle outside the heap → Node")
     );
 }
 

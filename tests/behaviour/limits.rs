@@ -35,8 +35,8 @@ fn the_limit_is_exact_and_loses_nothing() {
 
 #[test]
 fn reaching_the_limit_collects_even_if_nothing_else_does() {
-    limit_to(100);
-    (0..1000).for_each(|_| drop(ring(2)));
+    limit_to(sized(100, 10));
+    (0..sized(1000, 100)).for_each(|_| drop(ring(2)));
     assert_eq!(gc::stats().full_collections, 19);
 }
 
@@ -53,12 +53,15 @@ fn under_suspend_it_is_refused_without_collecting() {
 
 #[test]
 fn a_heap_that_is_nearly_full_is_refused_and_not_collected_again_and_again() {
-    limit_to(1600);
-    let _kept = ring(1520);
+    limit_to(sized(1600, 160));
+    let _kept = ring(sized(1520, 152));
     let made = (0..1000)
         .map_while(|_| Gc::try_new(Node::default()).ok())
         .map(|new| link(&new.next, &new));
-    assert_eq!((made.count(), gc::stats().full_collections), (80, 1));
+    assert_eq!(
+        (made.count(), gc::stats().full_collections),
+        (sized(80, 8), 1)
+    );
 }
 
 #[test]

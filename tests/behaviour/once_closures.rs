@@ -87,7 +87,7 @@ fn chain(length: usize, innermost: OnceClosure<(), ()>) -> OnceClosure<(), ()> {
 #[test]
 fn a_long_chain_is_traced_and_dropped_on_a_small_stack() {
     on_small_stack(|| {
-        let length = if cfg!(miri) { 200 } else { 100_000 };
+        let length = sized(100_000, 200);
         drop(chain(length, once!([_kept = node(1)], || {})));
         assert_eq!(live(), 0);
 

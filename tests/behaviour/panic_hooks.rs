@@ -110,7 +110,7 @@ fn at_each_call(traces: fn()) {
     install_hook();
     for meddler in [Meddler::Hook, Meddler::Payload] {
         MEDDLER.set(meddler);
-        for failing_call in 0.. {
+        for failing_call in interruptions(14) {
             let suspended = gc::suspend();
             let kept = fragile_ring(3);
             let [last_handle, _] = chain(4, Some(kept.clone()));
@@ -149,8 +149,27 @@ fn at_each_call(traces: fn()) {
 }
 
 #[test]
-fn in_each_kind_of_collection() {
-    with_each_collection(at_each_call);
+fn in_a_full_collection() {
+    manual();
+    at_each_call(|| _ = gc::collect());
+}
+
+#[test]
+fn in_a_young_collection() {
+    manual();
+    at_each_call(|| _ = gc::collect_young());
+}
+
+#[test]
+fn in_slices() {
+    manual();
+    at_each_call(collect_in_slices);
+}
+
+#[test]
+fn in_the_smallest_slices() {
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, 1));
+    at_each_call(collect_in_slices);
 }
 
 #[test]
@@ -165,7 +184,7 @@ fn while_allocation_measures_buffers_or_collects() {
 fn while_the_soft_limit_is_polled() {
     manual();
     gc::configure(|config| config.soft_limit = Some(usize::MAX));
-    at_each_call(|| (0..20).for_each(|_| assert!(!gc::is_over_soft_limit())));
+    at_each_call(|| (0..sized(20, 6)).for_each(|_| assert!(!gc::is_over_soft_limit())));
 }
 
 #[test]

@@ -6,21 +6,33 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, panic_any, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// A hundred actors, of which those at `panicking` panic with their index.
-fn hundred(drops: &Counter, panicking: &'static [usize]) -> Vec<Gc<Actor>> {
-    let actor =
-        |index| drops.actor_then(move |_| assert!(!panicking.contains(&index), "drop {index}"));
-    (0..100).map(actor).collect()
+const CROWD: usize = sized(100, 12);
+
+/// A crowd of actors, of which those at `panicking` panic with their index.
+fn crowd(drops: &Counter, panicking: &'static [usize]) -> Vec<Gc<Actor>> {
+    crowd_of(CROWD, drops, panicking)
+}
+
+fn crowd_of(length: usize, drops: &Counter, panicking: &'static [usize]) -> Vec<Gc<Actor>> {
+    let actor = |index| {
+        drops.actor_then(move |_| {
+            if panicking.contains(&index) {
+                // Not `panic!`, which prints a backtrace if another panic is unwinding.
+                resume_unwind(Box::new(format!("drop {index}")));
+            }
+        })
+    };
+    (0..length).map(actor).collect()
 }
 
 #[test]
 fn panics_in_a_sweep_resume_after_the_rest_has_dropped() {
     with_each_collection(|collect| {
-        for panicking in [&[40][..], &[0, 99]] {
+        for panicking in [&[CROWD * 2 / 5][..], &[0, CROWD - 1]] {
             let drops = Counter::default();
-            drop(join(hundred(&drops, panicking)));
+            drop(join(crowd(&drops, panicking)));
             assert_mentions(&panic_message(collect), &["drop "]);
-            assert_eq!((drops.get(), live()), (100, 0));
+            assert_eq!((drops.get(), live()), (CROWD, 0));
             collect();
             drop(ring(3));
             assert_eq!(gc::collect().objects_freed, 3);
@@ -31,7 +43,7 @@ fn panics_in_a_sweep_resume_after_the_rest_has_dropped() {
 #[test]
 fn the_first_panic_at_count_zero_resumes_after_the_rest_has_dropped() {
     let drops = Counter::default();
-    let actors = hundred(&drops, &[3, 4, 90]);
+    let actors = crowd_of(100, &drops, &[3, 4, 90]);
     actors
         .windows(2)
         .for_each(|pair| link(&pair[0].next, &pair[1]));
@@ -55,14 +67,18 @@ fn a_panic_during_unwinding_is_discarded() {
     let drops = Counter::default();
     let message = panic_message(|| {
         let _collects = OnDrop(|| _ = gc::collect());
-        let _cycle = join(hundred(&drops, &[7]));
-        let _alone = hundred(&drops, &[1, 2]);
+        let _cycle = join(crowd(&drops, &[7]));
+        let _alone = crowd(&drops, &[1, 2]);
         panic!("first");
     });
-    assert_eq!((message.as_str(), drops.get(), live()), ("first", 200, 0));
+    assert_eq!(
+        (message.as_str(), drops.get(), live()),
+        ("first", 2 * CROWD, 0)
+    );
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn no_automatic_collection_starts_during_unwinding() {
     panic_message(|| {
         let _churns = OnDrop(|| (0..20_000).for_each(|_| drop(ring(2))));
@@ -108,12 +124,12 @@ fn a_collection_inside_a_drop_keeps_its_panics_apart() {
 fn a_panicking_finalizer_stops_nothing() {
     with_each_collection(|collect| {
         let drops = Counter::default();
-        let actors = hundred(&drops, &[]);
+        let actors = crowd(&drops, &[]);
         Gc::set_finalizer(&actors[5], |_| panic!("finalizer"));
         drop(join(actors));
         assert_eq!(
             (panic_message(collect).as_str(), drops.get()),
-            ("finalizer", 100)
+            ("finalizer", CROWD)
         );
 
         let alone = drops.actor();
@@ -154,7 +170,7 @@ fn fragile_ring(length: usize, other: Option<&Gc<Fragile>>) -> Gc<Fragile> {
 #[test]
 fn a_panic_in_any_call_of_trace_loses_nothing() {
     with_each_collection(|collect| {
-        for failing_call in 0.. {
+        for failing_call in interruptions(20) {
             let kept = fragile_ring(3, None);
             fragile_ring(2, Some(&fragile_ring(3, Some(&kept))));
             let finalized = fragile_ring(3, Some(&fragile_ring(1, None)));

@@ -78,7 +78,7 @@ fn a_dropped_value_is_not_traced_while_weaks_keep_its_slot() {
 #[test]
 fn an_object_that_is_queued_for_release_cannot_be_upgraded() {
     let queued = Counter::default();
-    let head = (0..200).fold(None, |next: Option<Gc<Actor>>, _| {
+    let head = (0..sized(200, 70)).fold(None, |next: Option<Gc<Actor>>, _| {
         let (drops, queued) = (Counter::default(), queued.clone());
         let child = drops.actor();
         let weak = Gc::downgrade(&child);

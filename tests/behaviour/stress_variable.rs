@@ -18,6 +18,7 @@ fn print_each_threads_behaviour() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it starts processes")]
 fn the_variable_turns_on_stress_for_every_thread_only_with_the_feature() {
     for value in [Some("1"), Some("0"), Some(""), None] {
         let output = Command::new(std::env::current_exe().unwrap())

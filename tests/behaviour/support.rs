@@ -1,5 +1,10 @@
 //! The nodes and helpers that the tests share.
 
+#[path = "size.rs"]
+mod size;
+
+pub use size::sized;
+
 use gc::{Gc, Trace};
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -147,6 +152,11 @@ pub fn manual() {
 /// Runs one incremental collection to its end, a slice at a time.
 pub fn collect_in_slices() {
     while gc::step(Duration::ZERO) {}
+}
+
+/// The points at which a test interrupts the collector in turn: all, or under Miri every `stride`th.
+pub fn interruptions(stride: usize) -> impl Iterator<Item = usize> {
+    (sized(0, stride / 2)..).step_by(sized(1, stride))
 }
 
 /// Runs `test` with each kind of collection, each time on a new heap that collects only when told.

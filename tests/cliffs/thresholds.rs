@@ -25,7 +25,11 @@ fn assert_kept_and_then_freed<T>(collect: fn(), objects: usize, make: impl FnOnc
 #[test]
 fn edges_into_one_object() {
     with_each_collection(|collect| {
-        for edges in around(127).chain(around(255)) {
+        for edges in around(127)
+            .chain(around(255))
+            .skip(sized(0, 3))
+            .take(sized(10, 1))
+        {
             assert_kept_and_then_freed(collect, edges + 1, || {
                 let hub = looped(Vec::<Gc<dyn Trace>>::new());
                 let spoke = |_| gc::unsize!(Gc::new(hub.clone()) => dyn Trace);
@@ -43,9 +47,9 @@ fn large_edge_counts_in_the_same_slots_again_and_again() {
     struct Hub(RefCell<Vec<Gc<Hub>>>);
 
     gc::configure(|config| (config.automatic, config.pause_work) = (false, 8));
-    let _keeps_the_pass_going = ring(1000);
+    let _keeps_the_pass_going = ring(sized(1000, 100));
     (0..20).for_each(|_| assert!(gc::step(std::time::Duration::ZERO)));
-    for edges in [300, 127, 128, 126, 200, 127].repeat(8) {
+    for edges in [300, 127, 128, 126, 200, 127].repeat(sized(8, 1)) {
         let hub = Gc::new(Hub::default());
         hub.0.replace(vec![hub.clone(); edges]);
         drop(hub.clone());
@@ -57,6 +61,7 @@ fn large_edge_counts_in_the_same_slots_again_and_again() {
 
 /// The search for components keeps positions on its path where the counts of edges were.
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_length_of_a_cycle_whose_drops_need_an_order() {
     with_each_collection(|collect| {
         for length in around(127).chain(around(255)) {
@@ -81,7 +86,11 @@ fn the_length_of_a_cycle() {
     with_each_collection(|collect| {
         gc::configure(|config| config.pause_work = config.pause_work.max(256));
         let thresholds = [16, 32, 128, 256, 1024, 4096];
-        for length in thresholds.into_iter().flat_map(|each| each - 1..=each + 1) {
+        for length in thresholds
+            .into_iter()
+            .take(sized(6, 1))
+            .flat_map(|each| each - 1..=each + 1)
+        {
             assert_kept_and_then_freed(collect, length, || ring(length));
         }
     });
@@ -89,6 +98,7 @@ fn the_length_of_a_cycle() {
 
 /// A header counts up to 1,023, and a side record counts more.
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn weaks_to_one_object() {
     let mut object = Gc::new(String::from("kept"));
     let mut weaks = Vec::new();
@@ -105,6 +115,7 @@ fn weaks_to_one_object() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn weaks_keep_the_slot_of_a_dead_object_until_the_last_one_goes() {
     let ends: [fn(Gc<Node>); 3] = [
         drop,
@@ -135,6 +146,7 @@ fn weaks_keep_the_slot_of_a_dead_object_until_the_last_one_goes() {
 /// The first 16 of a size have no page, nor has any object of over 1 KiB. Freed ones of up to 64 KiB
 /// are kept for the next.
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_size_of_an_object_and_its_place_among_the_first() {
     fn check<const BYTES: usize>(collect: fn()) {
         let make = |fill| touched(looped([fill; BYTES]));
@@ -175,6 +187,7 @@ fn the_size_of_an_object_and_its_place_among_the_first() {
 
 /// Buffers of 4,096 bytes and more are recorded, and smaller ones are estimated from samples.
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_size_of_a_buffer_in_dead_cycles() {
     for bytes in [1024, 4095, 4096, 4097, 16_384] {
         for is_late in [false, true] {
@@ -211,6 +224,7 @@ fn the_length_of_an_array() {
 
 /// One call runs 1,024 finalizers that were set during it, and 16 for each of the program's.
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn finalizers_that_each_set_the_next() {
     fn pass_on(left: usize, runs: Counter) {
         Gc::set_finalizer(&node(0), move |_| {
@@ -233,6 +247,7 @@ fn finalizers_that_each_set_the_next() {
 /// Only an optimised build can make so many elements.
 #[cfg(not(debug_assertions))]
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn endless_elements_of_no_size_do_not_use_up_the_fuel_of_marking() {
     #[derive(Trace)]
     struct Child(Option<Gc<Child>>);

@@ -31,6 +31,7 @@ pub fn assert_paced<T: Trace + 'static>(large_value: impl Fn() -> T) {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn strings() {
     assert_paced(|| String::with_capacity(MIB));
     assert_paced(|| OsString::with_capacity(MIB));
@@ -40,6 +41,7 @@ fn strings() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn collections() {
     assert_paced(|| Vec::<u8>::with_capacity(MIB));
     assert_paced(|| VecDeque::<u8>::with_capacity(MIB));
@@ -64,6 +66,7 @@ fn collections() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn boxes_and_buffered_streams() {
     assert_paced(|| vec![0_u8; MIB].into_boxed_slice());
     assert_paced(|| BufReader::with_capacity(MIB, io::empty()));
@@ -71,6 +74,7 @@ fn boxes_and_buffered_streams() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn buffers_inside_other_values() {
     let buffer = || Vec::<u8>::with_capacity(MIB);
     assert_paced(|| (1, [Some(RefCell::new(buffer()))]));
@@ -78,6 +82,7 @@ fn buffers_inside_other_values() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn shared_payloads() {
     assert_paced(|| Rc::<[u8]>::from(vec![0; MIB]));
     assert_paced(|| Arc::<str>::from(" ".repeat(MIB)));
@@ -97,6 +102,7 @@ fn each_owner_counts_its_part_of_a_shared_payload() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it opens files")]
 fn dead_cycles_keep_few_files_open() {
     #[derive(Trace)]
     struct Owner(RefCell<Option<Gc<Self>>>, File);

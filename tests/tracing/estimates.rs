@@ -1,11 +1,12 @@
 //! The collector samples the parts that can hold no handle, and does not walk them.
 
+use crate::size::sized;
 use gc::{Gc, Trace, Tracer};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, LinkedList, VecDeque};
 use std::rc::Rc;
 
-const MANY: usize = 10_000;
+const MANY: usize = sized(10_000, 100);
 
 thread_local! {
     static VISITS: Cell<usize> = const { Cell::new(0) };
@@ -66,7 +67,7 @@ fn collections_are_sampled() {
 
 #[test]
 fn a_table_that_is_nearly_empty_is_not_searched() {
-    let mut map = HashMap::with_capacity(MANY);
+    let mut map = HashMap::with_capacity(10_000);
     map.insert(0, Counted::default());
     assert_eq!(visits(map), 0);
 }
@@ -97,6 +98,7 @@ fn most_garbage<T: Trace + 'static>(value: impl Fn() -> T) -> usize {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "it is about size")]
 fn the_samples_stand_for_the_buffers_of_every_element() {
     let buffers = || Vec::from_iter((0..64).map(|_| Vec::<u8>::with_capacity(1 << 16)));
     assert!(most_garbage(buffers) < 20);
@@ -135,7 +137,7 @@ fn a_drop_in_a_part_that_is_not_walked_still_finds_later_cycles_intact() {
     check(|reader| vec![None, None, None, None, None, Some(reader)]);
     check(|reader| vec![vec![vec![vec![vec![vec![reader]]]]]]);
     check(|reader| {
-        let mut map = HashMap::with_capacity(MANY);
+        let mut map = HashMap::with_capacity(10_000);
         map.insert(0, reader);
         map
     });

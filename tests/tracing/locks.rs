@@ -1,5 +1,6 @@
 //! What lies behind a lock is traced while the lock is held, however deep it is.
 
+use crate::size::sized;
 use gc::{Gc, Trace, Tracer};
 use std::cell::{Cell, RefCell};
 use std::sync::{Mutex, RwLock, TryLockError};
@@ -79,7 +80,7 @@ fn a_long_chain_of_locks_takes_no_recursion() {
 
     let owner = owner();
     let last = Chain(RwLock::default(), Some(owner.clone()));
-    let length = if cfg!(miri) { 100 } else { 100_000 };
+    let length = sized(100_000, 100);
     let chain = (0..length).fold(last, |rest, _| Chain(Some(Box::new(rest)).into(), None));
     *owner.0.lock().unwrap() = Some(Box::new(chain));
     drop(owner);

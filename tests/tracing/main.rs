@@ -6,4 +6,6 @@ mod candidates;
 mod cycle;
 mod estimates;
 mod locks;
+#[path = "../behaviour/size.rs"]
+mod size;
 mod with;
