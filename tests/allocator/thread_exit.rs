@@ -379,11 +379,12 @@ fn a_hook_that_is_set_during_exit_is_dropped() {
 }
 
 #[test]
+#[cfg_attr(miri, ignore = "one pause sweeps a thousand objects")]
 fn a_collection_works_after_exit_has_left_a_sweep_unfinished() {
     use std::sync::mpsc::{Sender, channel};
     use std::time::Duration;
 
-    const RING: usize = sized(5000, 300);
+    const RING: usize = 5000;
 
     thread_local!(static DROPS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
 
@@ -431,7 +432,7 @@ fn a_collection_works_after_exit_has_left_a_sweep_unfinished() {
         LATE.take();
         gc::configure(|config| {
             (config.automatic, config.collect_at_exit) = (false, false);
-            config.pause_work = sized(64, 8);
+            config.pause_work = 64;
         });
         let keeper = Gc::new(RefCell::new(Vec::new()));
         ring(RING, &keeper);

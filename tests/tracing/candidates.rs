@@ -12,8 +12,9 @@ fn is_traced_after_a_drop<T: ?Sized>(object: Gc<T>) -> bool {
     gc::collect().objects_traced > 0
 }
 
+/// The cell makes the answer depend on the type. A value that cannot change is judged by what it holds.
 fn becomes_candidate<T: Trace + 'static>(value: T) -> bool {
-    is_traced_after_a_drop(Gc::new(value))
+    is_traced_after_a_drop(Gc::new(RefCell::new(value)))
 }
 
 /// Asserts the answer for the default value of each type.
@@ -45,6 +46,12 @@ fn an_empty_value_may_come_to_hold_a_handle() {
         Option<Gc<u8>>, RefCell<Vec<Gc<u8>>>, Box<[Gc<u8>]>, HashMap<u8, Gc<u8>>,
         Vec<Box<dyn Trace>>, (String, Mutex<Option<Gc<u8>>>),
     );
+}
+
+#[test]
+fn a_value_that_cannot_change_and_points_only_at_leaves() {
+    assert!(!is_traced_after_a_drop(Gc::new(None::<Gc<u8>>)));
+    assert!(!is_traced_after_a_drop(Gc::new(Some(Gc::new(0_u8)))));
 }
 
 #[test]
@@ -123,7 +130,8 @@ struct Acyclic(RefCell<Option<Gc<dyn Trace>>>);
 
 #[test]
 fn acyclic_covers_the_type_and_a_cell_of_it() {
-    assert_candidates!(false: Acyclic, RefCell<Acyclic>);
+    assert!(!is_traced_after_a_drop(Gc::<Acyclic>::default()));
+    assert_candidates!(false: Acyclic);
 }
 
 #[test]
