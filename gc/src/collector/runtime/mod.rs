@@ -130,7 +130,9 @@ impl Runtime {
         result
     }
 
+    #[inline]
     pub fn stats(&self) -> Stats {
+        let totals = self.totals.get();
         let (live, old) = (self.heap.live(), self.heap.accounts.old.get());
         Stats {
             live_objects: live.objects,
@@ -141,7 +143,7 @@ impl Runtime {
             old_bytes: old.bytes,
             external_bytes: self.heap.accounts.external.get(),
             reserved_bytes: self.heap.space.reserved_bytes(),
-            ..self.totals.get()
+            ..totals
         }
     }
 }
