@@ -161,7 +161,10 @@ impl Runtime {
         let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
         self.collector.borrow_mut().abandon(heap);
         *self.collector.borrow_mut() = const { Collector::new() };
-        let withdraw = |candidate: Object| Ok::<(), OutOfMemory>(candidate.withdraw());
+        let withdraw = |candidate: Object| {
+            candidate.withdraw();
+            Ok::<(), OutOfMemory>(())
+        };
         for queue in Queue::ALL {
             for _ in 0..candidates.spans(queue) {
                 // SAFETY: it frees nothing, and none stays a candidate.

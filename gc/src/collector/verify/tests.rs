@@ -1,6 +1,6 @@
 //! For each invariant, a fault in the heap makes the verifier abort and name it.
 
-use crate::collector::pacer::Outcome;
+use crate::collector::pacer::Tally;
 use crate::collector::plan::Collector;
 use crate::collector::rc::Heap;
 use crate::collector::with_heap;
@@ -53,8 +53,8 @@ const FAULTS: [(Invariant, Plant); 12] = [
     (Invariant::BoundedWork, |heap, _| {
         // A second job starts, though the first has spent all the credit.
         let mut collector = Collector::new();
-        for work in [1 << 40, 1] {
-            let mut done = Outcome::default();
+        for work in [1 << 30, 1] {
+            let mut done = Tally::default();
             done.work += work;
             collector.pacer.note_full_work(done, true);
         }

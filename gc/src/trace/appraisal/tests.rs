@@ -183,7 +183,7 @@ fn what_may_drop_unseen_is_opaque() {
     assert!(is_opaque(Part::Skipped(String::new())));
     assert!(is_opaque(vec![Box::new(Part::Guarded(Guard))]));
     assert!(is_opaque(Untraced(String::new())));
-    assert!(is_opaque(ByHand(0)));
+    assert!(is_opaque(ByHand(String::new())) && !is_opaque(ByHand(0)));
     assert!(super::Facts::of::<std::fs::File>().has(super::Facts::OPAQUE));
 }
 
