@@ -13,7 +13,7 @@ mod verify;
 pub(crate) use cycle::{Census, Seen, Serial, Serials};
 pub use pacer::Config;
 pub(crate) use rc::LARGE_BUFFER;
-pub use runtime::{CollectionKind, Report};
+pub use runtime::{CollectionKind, Report, Stats};
 pub(crate) use runtime::{
     Refusal, allocate_slow, before_upgrade, free_zombie, handle_dropped, release, releasing,
     with_heap, with_runtime,

@@ -7,6 +7,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 /// The objects of one type in a [`Snapshot`].
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, inspect};
+///
+/// let number = Gc::new(1_u8);
+/// let totals = inspect::snapshot().types();
+/// assert_eq!((totals[0].type_name, totals[0].objects), ("u8", 1));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TypeTotal {
@@ -33,6 +43,18 @@ impl TypeTotal {
 }
 
 /// How one type differs between two snapshots.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, inspect};
+///
+/// let number = Gc::new(1_u8);
+/// let before = inspect::snapshot();
+/// drop(number);
+/// let changes = inspect::snapshot().since(&before).types;
+/// assert_eq!((changes[0].type_name, changes[0].objects), ("u8", -1));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TypeChange {
@@ -45,6 +67,17 @@ pub struct TypeChange {
 }
 
 /// What changed between two snapshots. Made by [`Snapshot::since`]. `Display` gives a table.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, inspect};
+///
+/// let before = inspect::snapshot();
+/// let number = Gc::new(1_u8);
+/// let diff = inspect::snapshot().since(&before);
+/// assert!(diff.to_string().contains("u8"));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diff {

@@ -16,6 +16,14 @@ use std::{fmt, mem};
 const LARGEST_IN_REGISTERS: usize = 256;
 
 /// The error of [`Gc::try_new`]: the heap is at its limit, or the system has no memory.
+///
+/// # Examples
+///
+/// ```
+/// gc::configure(|config| config.max_bytes = Some(100));
+/// let error = gc::Gc::try_new([7_u8; 200]).unwrap_err();
+/// assert_eq!(error.into_inner(), [7; 200]);
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct AllocError<T> {
     value: T,

@@ -9,6 +9,15 @@ use std::ptr::NonNull;
 /// A header followed by a slice, as [`Gc::with_slice`] makes them in one allocation.
 ///
 /// `S` is `[T]`. It may also be an array, which [`unsize!`](crate::unsize) turns into a slice.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, WithSlice};
+///
+/// let row: Gc<WithSlice<&str, [u8]>> = Gc::with_slice("primes", [2, 3, 5]);
+/// assert_eq!((row.header, &row.slice), ("primes", &[2, 3, 5][..]));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Trace)]
 #[trace(crate = crate)]
 #[repr(C)]

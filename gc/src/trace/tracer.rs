@@ -4,6 +4,22 @@ use super::{Trace, Walk};
 use crate::heap::Visitor;
 
 /// Receives the handles that a value reports. Pass it on to [`Trace::trace`] of each field.
+///
+/// # Examples
+///
+/// ```
+/// use gc::{Gc, Trace, Tracer};
+///
+/// struct Pair(Gc<String>, Gc<String>);
+///
+/// // SAFETY: it reports each handle that it owns, once.
+/// unsafe impl Trace for Pair {
+///     fn trace(&self, tracer: &mut Tracer) {
+///         self.0.trace(tracer);
+///         self.1.trace(tracer);
+///     }
+/// }
+/// ```
 #[repr(transparent)]
 pub struct Tracer(Visitor);
 

@@ -103,7 +103,7 @@ impl Collector {
         self.end_full(heap);
         // The lists go first, so that the system gets their memory back too.
         self.region.trim();
-        heap.space.shrink();
+        heap.space.chunks.shrink();
         Ok(())
     }
 

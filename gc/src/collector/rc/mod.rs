@@ -46,6 +46,6 @@ impl Heap {
 
     /// Whether a pause has left releases or finalizers for a later one.
     pub(super) fn has_waiting_releases(&self) -> bool {
-        self.deferral.has_backlog() || self.finalizers.any_postponed()
+        self.has_backlog() || self.finalizers.any_postponed()
     }
 }

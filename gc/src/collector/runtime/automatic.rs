@@ -114,7 +114,7 @@ impl Runtime {
     #[inline(never)]
     fn tick(&self, requested: usize, config: &Config) {
         let heap = &self.heap;
-        (heap.space).shrink_if_settled(heap.accounts.allocated().bytes);
+        (heap.space.chunks).shrink_if_unneeded(heap.accounts.allocated().bytes);
         let mut gauges = self.collector.borrow().gauges(heap);
         let job = self.collector.borrow_mut().pacer.tick(&gauges, config);
         if let Some(job) = job {

@@ -52,7 +52,7 @@ impl Runtime {
                 collector.run_slice(heap, budgets, Cause::Program)?;
                 remains = collector.pass.is_some()
                     || collector.sliced.sweep.is_under_way()
-                    || heap.deferral.has_backlog();
+                    || heap.has_backlog();
                 if !remains || stopwatch.elapsed().is_none_or(|elapsed| elapsed >= time) {
                     return Ok(());
                 }
@@ -61,6 +61,6 @@ impl Runtime {
         });
         let finished = outcome.finished;
         outcome.resume();
-        remains && finished || heap.deferral.has_backlog()
+        remains && finished || heap.has_backlog()
     }
 }

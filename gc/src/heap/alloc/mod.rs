@@ -10,6 +10,7 @@ mod page;
 mod samples;
 mod space;
 mod span;
+mod table;
 #[cfg(gc_verify)]
 mod verify;
 

@@ -9,6 +9,16 @@ use std::num::NonZero;
 ///
 /// It is unique for as long as any handle to the object exists, strong or weak, and may be reused
 /// afterwards. Its order is arbitrary, and differs from run to run.
+///
+/// # Examples
+///
+/// ```
+/// use gc::Gc;
+///
+/// let (one, other) = (Gc::new(1), Gc::new(1));
+/// assert_eq!(Gc::id(&one), Gc::id(&one.clone()));
+/// assert_ne!(Gc::id(&one), Gc::id(&other));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId(NonZero<usize>);
 

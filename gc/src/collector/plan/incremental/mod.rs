@@ -75,7 +75,7 @@ pub(in crate::collector) struct SliceBudgets {
 impl Slice<'_> {
     /// What a waiting release or a half-swept batch holds would look like a root.
     fn goes_on(&self) -> bool {
-        self.has_budget() && !self.heap.deferral.has_backlog() && !self.region.sweep.is_under_way()
+        self.has_budget() && !self.heap.has_backlog() && !self.region.sweep.is_under_way()
     }
 
     #[inline(always)]
