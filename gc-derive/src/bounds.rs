@@ -17,7 +17,7 @@ const ALWAYS_TRACE: [&str; 4] = ["PhantomData", "Gc", "Weak", "Untraced"];
 /// Types that are `Trace` if their contents are `Send`, which is no endless question.
 const OPAQUE: [&str; 6] = ["Rc", "Arc", "Sender", "SyncSender", "Receiver", "Peekable"];
 
-/// Collections, each with the position of its hasher, which is not traced.
+/// Collections, each with the position of its hasher, which is not traced, and so must be `Send`.
 const HASHED: [(&str, usize); 4] = [
     ("HashMap", 2),
     ("HashSet", 1),
@@ -204,6 +204,11 @@ impl Visit<'_> for Inference<'_> {
                 visit::visit_generic_argument(self, argument);
             }
             self.inside = outside;
+            for hasher in arguments.args.iter().skip(traced) {
+                if !self.parameters_in(hasher.to_token_stream()).is_empty() {
+                    self.require(parse_quote!(#hasher: ::core::marker::Send));
+                }
+            }
         }
     }
 

@@ -59,8 +59,8 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// Each type parameter or associated type that a traced field mentions must be `Trace`. Nothing is
 /// asked of one that appears only in a skipped field, a function pointer, a reference, a trait
-/// object, `PhantomData`, `Gc`, `Weak` or `Untraced`, or as the hasher of a map or set. The contents
-/// of an `Rc`, an `Arc` or a channel must be `Send`.
+/// object, `PhantomData`, `Gc`, `Weak` or `Untraced`. The hasher of a map or set, and the contents
+/// of an `Rc`, an `Arc` or a channel, must be `Send`.
 #[proc_macro_derive(Trace, attributes(trace))]
 pub fn derive_trace(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);

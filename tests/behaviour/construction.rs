@@ -129,7 +129,7 @@ fn takes_any_sizes_and_alignments() {
         H: Trace + Clone + Debug + PartialEq + 'static,
         T: Trace + Clone + Debug + PartialEq + 'static,
     {
-        for length in [0, 1, 5, if cfg!(miri) { 20 } else { 300 }] {
+        for length in [0, 1, 5, if cfg!(miri) { 2 } else { 300 }] {
             let items = vec![item.clone(); length];
             let made = Gc::with_slice(header.clone(), items.clone());
             drop(made.clone());

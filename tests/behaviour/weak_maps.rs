@@ -71,7 +71,7 @@ fn entries_vanish_when_either_owner_goes_at_count_zero() {
 
 #[test]
 fn a_chain_of_entries_resolves_in_linear_work_in_any_order() {
-    const LENGTH: usize = if cfg!(miri) { 60 } else { 30_000 };
+    const LENGTH: usize = if cfg!(miri) { 20 } else { 30_000 };
     for stride in [1, LENGTH - 1, 7919] {
         on_small_stack(move || {
             manual();

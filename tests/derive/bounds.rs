@@ -69,7 +69,7 @@ fn a_parameter_that_is_never_traced_needs_no_bound() {
 }
 
 #[test]
-fn a_hasher_needs_no_bound() {
+fn a_hasher_need_not_be_trace() {
     struct Hasher;
     impl BuildHasher for Hasher {
         type Hasher = DefaultHasher;

@@ -205,3 +205,39 @@ fn no_value_is_replaced_while_a_handle_outside_the_graph_leads_to_it() {
     assert!(KEPT.take()[0].0.roads.borrow().is_empty());
     assert_heap_is_empty();
 }
+
+/// Its handles are traced, but its body may be borrowing through them.
+#[test]
+fn no_value_is_replaced_while_a_suspended_future_leads_to_it() {
+    #[derive(Trace, Serialize, Deserialize)]
+    struct Peer {
+        name: String,
+        peers: RefCell<HashSet<Gc<Peer>>>,
+        watch: RefCell<Option<Watch>>,
+    }
+    keyed_by!(Peer, |peer| peer.name.clone());
+
+    #[derive(Trace, Serialize, Deserialize)]
+    #[serde(from = "Gc<Peer>")]
+    struct Watch(Gc<Peer>, #[serde(skip)] Option<gc::TracedFuture<()>>);
+
+    impl From<Gc<Peer>> for Watch {
+        fn from(peer: Gc<Peer>) -> Watch {
+            let mut task = gc::future!([peer], async {
+                let name = Gc::try_deref(peer).map(|peer| peer.name.as_str());
+                std::future::pending::<()>().await;
+                assert_ne!(name, Some(""));
+            });
+            let context = &mut std::task::Context::from_waker(std::task::Waker::noop());
+            assert!(std::pin::Pin::new(&mut task).poll(context).is_pending());
+            Watch(peer, Some(task))
+        }
+    }
+
+    let document = r#"{"format_version": 1, "root": 0, "table": [
+        [0, {"name": "first", "peers": [0], "watch": 0}]
+    ]}"#;
+    let outcome = Format::Json.read::<Gc<Peer>>(document.as_bytes());
+    Format::Json.assert_refused(outcome, "suspended future");
+    assert_heap_is_empty();
+}

@@ -3,8 +3,10 @@
 //!
 //! A value may be replaced only if nothing borrows from it. Every borrow starts at a handle, so it is
 //! enough that all the handles which lead to the object are known: each is a placeholder's own, or lies
-//! in an object of which the same is true.
+//! in an object of which the same is true. The exception is a suspended future, whose body borrows through
+//! handles that are traced.
 
+use super::callback::is_suspended;
 use super::placeholder::Placeholder;
 use crate::collector::with_heap;
 use crate::heap::{Life, Object, Visitor};
@@ -77,8 +79,8 @@ pub(crate) fn refill_all(placeholders: &[&dyn Held], refills: Vec<Refill>) -> bo
     is_safe
 }
 
-/// The objects that can be reached from an unknown handle, among those that `held` reach. Each of
-/// `held` has one known handle besides those that tracing finds.
+/// The objects that can be reached from an unknown handle or a suspended future, among those that `held`
+/// reach. Each of `held` has one known handle besides those that tracing finds.
 fn exposed(held: &HashSet<Object>) -> HashSet<Object> {
     let mut known: HashMap<Object, u64> = held.iter().map(|&object| (object, 1)).collect();
     let mut work = Vec::from_iter(held.iter().copied());
@@ -101,8 +103,9 @@ fn exposed(held: &HashSet<Object>) -> HashSet<Object> {
             }) += 1;
         }
     }
-    let is_unknown = |object: &&Object| u64::from(object.count()) != known[object];
-    work.extend(known.keys().filter(is_unknown));
+    let may_lend =
+        |&&object: &&Object| u64::from(object.count()) != known[&object] || is_suspended(object);
+    work.extend(known.keys().filter(may_lend));
     let mut exposed = HashSet::new();
     while let Some(object) = work.pop() {
         if exposed.insert(object) {

@@ -42,17 +42,17 @@ pub fn assert_no_leaks<R>(test: impl FnOnce() -> R) -> R {
         !with_runtime(|runtime| runtime.is_collecting()),
         "`assert_no_leaks` was called inside a collection, where it cannot start another"
     );
-    collect_until_settled();
+    collect_until_nothing_dies();
     let first_new = with_runtime(|runtime| runtime.with_serials(|serials| serials.next()));
     let result = test();
-    collect_until_settled();
+    collect_until_nothing_dies();
     if let Some(leaks) = snapshot().leaks_since(first_new) {
         panic!("{leaks}");
     }
     result
 }
 
-fn collect_until_settled() {
+fn collect_until_nothing_dies() {
     for _ in 0..MOST_COLLECTIONS {
         let report = crate::collect();
         if report.objects_traced == 0 && report.objects_freed == 0 {

@@ -68,7 +68,7 @@ macro_rules! impl_trace_for_hashed {
             $index, $gap, |this| map = &this.0, map.iter().map($crate::trace::views::with_foreign_key)
         );
         impl_trace!(
-            impl[T: Trace, S] for $set<T, S>, allocates[T],
+            impl[T: Trace, S: $crate::trace::HidesNoHandle] for $set<T, S>, allocates[T],
             opaque = std::mem::needs_drop::<S>() => |set, walk| {
                 walk.buffer_of::<T>(set.capacity());
                 walk.buffer_of::<$index>(set.capacity());
@@ -80,7 +80,7 @@ macro_rules! impl_trace_for_hashed {
     };
     (@map [$bound:path] $ty:ty, $key:ty, $index:ty, $gap:expr, |$this:ident| $map:ident = $open:expr, $entries:expr) => {
         impl_trace!(
-            impl[K: $bound, V: Trace, S] for $ty, allocates[$key, V],
+            impl[K: $bound, V: Trace, S: $crate::trace::HidesNoHandle] for $ty, allocates[$key, V],
             opaque = std::mem::needs_drop::<S>() => |$this, walk| {
                 let $map = $open;
                 walk.buffer_of::<(K, V)>($map.capacity());

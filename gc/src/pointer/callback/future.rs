@@ -132,6 +132,13 @@ where
     }
 }
 
+/// Whether the object is a task whose body has started. Of the callbacks, which alone have a `release`, only
+/// such a one has a finalizer.
+#[cfg(feature = "serde")]
+pub(in crate::pointer) fn is_suspended(object: crate::heap::Object) -> bool {
+    object.has_finalizer() && object.vtable().release.is_some()
+}
+
 #[cold]
 fn polled_cancelled() -> ! {
     panic!(

@@ -13,6 +13,8 @@ mod signature;
 
 pub use closure::Closure;
 pub use future::TracedFuture;
+#[cfg(feature = "serde")]
+pub(super) use future::is_suspended;
 pub use once::OnceClosure;
 
 /// What the expansions name.

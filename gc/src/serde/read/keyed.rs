@@ -20,7 +20,8 @@ const SETS: [&str; 5] = ["HashSet", "BTreeSet", "IndexSet", "OrdSet", "BinaryHea
 const MAPS: [&str; 4] = ["HashMap", "BTreeMap", "IndexMap", "OrdMap"];
 const PANICKED: &str = "hashing or comparing a key panicked, as it does if it follows a cycle";
 const EXPOSED: &str = "a collection whose keys lead back to it cannot be filled while a handle to it \
-                       is kept outside the graph, or hidden from tracing: use `gc::ById` keys";
+                       is kept outside the graph, hidden from tracing, or held by a suspended future: \
+                       use `gc::ById` keys";
 
 /// The name of the type, if it is a collection that looks at its keys.
 pub(super) fn name_of<Collection>() -> Option<&'static str> {

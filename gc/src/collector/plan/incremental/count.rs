@@ -108,8 +108,8 @@ impl Pass {
             (true, 0, _) => self.prune(slice, slice.region.group.start),
             // What one window reaches can go while it is still in the cache.
             (true, huge, Some((start, before))) if huge == before => self.prune(slice, start),
-            // SAFETY: the group has been counted from its seed on within this call.
             (false, 0, _) if is_new => {
+                // SAFETY: the group has been counted from its seed on within this call.
                 unsafe { region.try_condemn_group(heap, Colours::Guess) }.map(drop)
             }
             _ => Ok(()),

@@ -66,7 +66,7 @@ struct Slice<'a> {
 pub(in crate::collector) struct SliceBudgets {
     /// The work that it sets out to do.
     pub work: usize,
-    /// The work that one group or component may take, so that it is settled within one pause.
+    /// The work that one group or component may take, so that it is judged within one pause.
     pub group: usize,
     /// The values of a condemned batch that it may drop.
     pub sweep: usize,
