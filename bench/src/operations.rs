@@ -24,15 +24,16 @@ pub enum Operation {
 }
 
 macro_rules! repeat_on {
-    ($function:ident, $($Pointer:ident)::+, |$captured:ident| $closure:expr) => {
+    ($function:ident, $($Pointer:ident)::+, $Trace:path, |$captured:ident| $closure:expr) => {
         /// Returns how many handles it was left with.
         pub fn $function(operation: Operation, count: usize) -> usize {
             use $($Pointer)::+ as Ptr;
 
-            #[derive(unknot::Trace)]
+            #[derive($Trace)]
             #[trace(crate = unknot)]
             struct Node {
                 number: usize,
+                #[allow(dead_code, reason = "only the collector reads it")]
                 next: RefCell<Option<Ptr<Node>>>,
             }
 
@@ -76,7 +77,12 @@ fn repeat<T>(count: usize, mut operation: impl FnMut(usize) -> T) {
 repeat_on!(
     on_gc,
     unknot::Gc,
+    unknot::Trace,
     |to| unknot::closure!([to] |n: usize| -> usize { n + to.number })
 );
-repeat_on!(on_rc, std::rc::Rc, |to| Ptr::new(move |n| n + to.number)
-    as Ptr<dyn Fn(usize) -> usize>);
+repeat_on!(
+    on_rc,
+    std::rc::Rc,
+    no_trace::Trace,
+    |to| Ptr::new(move |n| n + to.number) as Ptr<dyn Fn(usize) -> usize>
+);
