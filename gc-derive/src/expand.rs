@@ -1,15 +1,16 @@
 //! Writes the impl.
 //!
-//! No user item may get code into these methods. So they call only inherent functions of `Tracer`,
-//! which the signature of `trace` forces to be the real one, and they bind fields with `ref`, which
-//! cannot be read as a constant and involves no `Deref`.
+//! No user item may get code into these methods. So they call only the trait that they implement, and
+//! inherent functions of the types that its signatures force to be the real ones. They bind fields with
+//! `ref`, which cannot be read as a constant and involves no `Deref`.
 //!
-//! The compiler's time goes with the number of functions and closures here, so there are few.
+//! The compiler's time goes with the number of tokens here, and of the generic functions that they call.
 
 use crate::bounds::{self, Bounds};
 use crate::parse::{Field, Item, Treatment, Variant, With};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::HashSet;
 use syn::ext::IdentExt;
 use syn::{Generics, Ident, Member};
 
@@ -36,7 +37,7 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
     let (parameters, arguments, where_clause) = generics.split_for_impl();
     let writer = Writer {
         item,
-        tracer: quote!(<#library::Tracer>),
+        tracer: quote!(#library::Tracer),
         walk: local("__gc_walk"),
         owner: local("__gc_owner"),
         facts: local("__gc_facts"),
@@ -45,7 +46,12 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
         true => writer.skipping_bodies(),
         false => (writer.walk_body(), writer.facts_body()),
     };
-    let Writer { tracer, walk, .. } = &writer;
+    let Writer {
+        tracer,
+        walk,
+        facts,
+        ..
+    } = &writer;
     let inline = (item.fields().count() <= MOST_FIELDS_INLINED)
         .then(|| quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
     let allowance = mentions_deprecation(item).then(|| quote!(#[allow(deprecated)]));
@@ -68,7 +74,10 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
             }
 
             #[inline]
-            fn __facts<const __GC_DEPTH: ::core::primitive::u8>() -> #library::Tracer!(Facts) {
+            fn __facts<const __GC_DEPTH: ::core::primitive::u8>(
+                #facts: #library::Tracer!(Facts),
+                _: [::core::marker::PhantomData<Self>; 0],
+            ) -> #library::Tracer!(Facts) {
                 #facts_body
             }
         }
@@ -97,23 +106,16 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// An expression whose type is a probe's answer. The probe itself never runs.
-    fn ask(&self, ty: &impl ToTokens, question: &TokenStream) -> TokenStream {
-        let tracer = &self.tracer;
-        quote! {
-            if false { #tracer::__probe::<#ty>().#question() } else { ::core::option::Option::None }
-        }
-    }
-
     fn ask_about_drop(&self) -> TokenStream {
-        self.ask(&quote!(Self), &quote!(__drop))
+        let tracer = &self.tracer;
+        ask(quote!(#tracer::__drop_probe::<Self>().__drop()))
     }
 
     fn skipping_bodies(&self) -> (TokenStream, TokenStream) {
-        let Writer { tracer, walk, .. } = self;
+        let Writer { walk, facts, .. } = self;
         (
-            quote!(#tracer::__skipped_type::<Self>(#walk)),
-            quote!(#tracer::__skipped_facts::<Self>(#tracer::__NO_FACTS)),
+            quote!(#walk.__skipped_type::<Self>()),
+            quote!(#facts.__or_skipped::<Self>()),
         )
     }
 
@@ -124,58 +126,58 @@ impl Writer<'_> {
             facts,
             ..
         } = self;
-        if item
-            .fields()
-            .any(|field| matches!(field.treatment, Treatment::With(_)))
-        {
-            return quote!(#tracer::__ANY_FACTS);
-        }
-        let own_drop = self.ask_about_drop();
-        let mut body =
-            quote!(let #facts = #tracer::__facts::<0, _>(#tracer::__NO_FACTS, #own_drop););
-        let question = quote!(__sized_view);
+        let library = &item.library;
+        let function = quote!(#library::Trace::__facts::<__GC_DEPTH>);
+        let add = |answer: TokenStream| quote!(#facts = #function(#facts, #answer););
+        let mut steps = add(self.ask_about_drop());
+        let mut asked = HashSet::new();
         for Field { ty, treatment, .. } in item.fields() {
-            body.extend(match treatment {
+            let ty = ty.to_token_stream();
+            steps.extend(match treatment {
+                Treatment::With(_) => return quote!(#tracer::__ANY_FACTS),
+                Treatment::Skipped => quote!(#facts = #facts.__or_skipped::<#ty>();),
                 Treatment::Traced => {
-                    let view = self.ask(ty, &question);
-                    quote!(let #facts = #tracer::__facts::<__GC_DEPTH, _>(#facts, #view);)
+                    // Two types that are written alike are the same, unless they come from `$crate`.
+                    let text = ty.to_string();
+                    if !text.contains('$') && !asked.insert(text) {
+                        continue;
+                    }
+                    add(ask(quote!(#tracer::__probe::<#ty>().__sized_view())))
                 }
-                Treatment::Skipped => quote!(let #facts = #tracer::__skipped_facts::<#ty>(#facts);),
-                _ => continue,
+                Treatment::Packed | Treatment::Function => continue,
             });
         }
-        quote!(#body #facts)
+        // The fields start from nothing, so that the optimiser finds their sum to be a constant.
+        quote! {
+            match __GC_DEPTH {
+                #tracer::__DEEPEST => #facts.__or_unknown::<Self>(),
+                _ if #facts.__is_any() => #facts,
+                _ => #facts | { let mut #facts = #tracer::__NO_FACTS; #steps #facts },
+            }
+        }
     }
 
     fn walk_body(&self) -> TokenStream {
         let Writer {
-            item,
-            tracer,
-            walk,
-            owner,
-            ..
+            item, walk, owner, ..
         } = self;
-        let own_drop = self.ask_about_drop();
-        let enter = quote!(let #owner = #tracer::__enter::<Self, _>(#walk, #own_drop););
-        let variants =
-            (item.variants.len() > 1).then(|| quote!(#tracer::__variants::<Self>(#walk);));
+        let (library, own_drop) = (&item.library, self.ask_about_drop());
+        let enter = quote! {
+        let #owner = <#library::Tracer!(Named<Self>)>::OWNER;
+        #walk.__enter(#own_drop);
+        };
+        let variants = (item.variants.len() > 1).then(|| quote!(#walk.__variants::<Self>();));
         let arms = item.variants.iter().map(|variant| self.arm(variant));
         let fields = quote!(match *self { #(#arms)* });
         match item.acyclic {
-            true => quote!(#enter #variants #tracer::__acyclic(#walk, #owner, |#walk| #fields)),
+            true => quote!(#enter #variants #walk.__acyclic(#owner, |#walk| #fields)),
             false => quote!(#enter #variants #fields),
         }
     }
 
     /// A match arm that describes each field of `variant`.
     fn arm(&self, variant: &Variant) -> TokenStream {
-        let Writer {
-            item,
-            tracer,
-            walk,
-            owner,
-            ..
-        } = self;
+        let Writer { walk, owner, .. } = self;
         let (mut patterns, mut calls) = (TokenStream::new(), TokenStream::new());
         for (index, field) in variant.fields.iter().enumerate() {
             let (ty, label) = (field.ty, label(variant, field));
@@ -188,29 +190,30 @@ impl Writer<'_> {
             }
             calls.extend(match &field.treatment {
                 Treatment::Traced => {
-                    let library = &item.library;
-                    let function = quote_spanned!(start=> <#library::Tracer>::__field);
-                    let probe = quote_spanned!(start=> if false { #tracer::__probe::<#ty>().__view() });
-                    quote_spanned! {end=>
-                        #function(#walk, #owner, #label, #binding, #probe else { ::core::option::Option::None });
-                    }
+                    let probe = quote_spanned!(start=> if false { #owner.__probe(#binding).__view() });
+                    quote_spanned!(end=> #walk.__field(#owner, #label, #binding, #probe else { [] });)
                 }
                 // The block has the user's own span, so that `forbid(unsafe_code)` refuses it.
                 Treatment::With(With { keyword, function }) => {
-                    let call = quote!(#tracer::__field_with(#walk, #owner, #label, #binding, #function));
+                    let call = quote!(#walk.__field_with(#owner, #label, #binding, #function));
                     let block = quote_spanned!(*keyword=> unsafe { #call });
                     quote!(#[allow(clippy::undocumented_unsafe_blocks)] #block;)
                 }
                 Treatment::Skipped => {
-                    quote!(#tracer::__skipped_field::<#ty>(#walk, #owner, #label);)
+                    quote!(#walk.__skipped_field::<#ty>(#owner, #label);)
                 }
-                Treatment::Packed => quote!(#tracer::__packed_field::<#ty>();),
+                Treatment::Packed => quote!(#walk.__packed_field::<#ty>();),
                 Treatment::Function => continue,
             });
         }
         let name = variant.name.into_iter();
         quote!(Self #(::#name)* { #patterns .. } => { #calls })
     }
+}
+
+/// An empty array whose type is the answer of `probe`, which never runs.
+fn ask(probe: TokenStream) -> TokenStream {
+    quote!(if false { #probe } else { [] })
 }
 
 /// What snapshots call a field.

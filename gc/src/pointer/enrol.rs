@@ -3,7 +3,7 @@
 use crate::Trace;
 use crate::collector::{LARGE_BUFFER, with_heap};
 use crate::heap::{Object, Role};
-use crate::trace::{Shape, appraise};
+use crate::trace::{Appraisal, Shape, appraise};
 
 /// Nothing counts the buffers of a leaf if they are smaller than this, so they can be ten times its own size.
 const NEGLIGIBLE_BUFFER: usize = 256;
@@ -12,6 +12,13 @@ const NEGLIGIBLE_BUFFER: usize = 256;
 /// finalizers can change what the value leads to.
 #[inline(always)]
 pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
+    enrol_as(object, appraise(value));
+}
+
+/// `enrol`, for a value that was appraised just before it was moved in. The optimiser knows more of it
+/// there, such as that a new cell is not borrowed.
+#[inline(always)]
+pub(super) fn enrol_as(object: Object, seen: Appraisal) {
     #[cold]
     fn note_buffers(object: Object, bytes: usize) {
         with_heap(|heap| {
@@ -21,7 +28,6 @@ pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
         });
     }
 
-    let seen = appraise(value);
     let role = match seen.shape {
         Shape::Plain | Shape::Store => Role::Leaf,
         Shape::Frozen if with_heap(|heap| heap.may_freeze()) => Role::Frozen,

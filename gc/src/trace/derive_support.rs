@@ -1,13 +1,14 @@
-//! What the derive's expansion calls. It all hangs off `Tracer`, which the signature of `trace` forces
-//! to be the real one, so a user can replace none of it.
+//! What the derive's expansion calls. It all hangs off types that the signatures in `Trace` force to be
+//! the real ones, so a user can replace none of it.
 
 use super::facts::DEEPEST;
-use super::routes::{Answer, Probe};
+use super::routes::{Answer, DropProbe, Probe};
 use super::views::{Cast, View};
 use super::walk::specialised;
 use super::{Facts, Trace, Tracer, Walk};
 use crate::heap::{FieldName, Hiding};
 use std::any::type_name;
+use std::marker::PhantomData;
 use std::mem::needs_drop;
 
 /// Names a hidden item for the derive. It shares the name of the type, so a crate that re-exports
@@ -25,7 +26,20 @@ macro_rules! Tracer {
 #[derive(Clone, Copy)]
 pub struct Owner(fn() -> &'static str);
 
+/// Gives the [`Owner`] for a `T` as a constant, which runs no code and compiles no function.
+pub struct Named<T: ?Sized>(PhantomData<T>);
+
+#[doc(hidden)]
+impl<T: ?Sized> Named<T> {
+    pub const OWNER: Owner = Owner(type_name::<T>);
+}
+
 impl Owner {
+    /// The derive never runs a call of this.
+    pub fn __probe<T: ?Sized>(self, _: &T) -> Probe<T> {
+        unreachable!()
+    }
+
     fn field(self, field: &'static str) -> FieldName {
         let owner = self.0();
         FieldName { owner, field }
@@ -36,114 +50,118 @@ impl Owner {
 impl Tracer {
     pub const __NO_FACTS: Facts = Facts::NONE;
     pub const __ANY_FACTS: Facts = Facts::ANY;
+    pub const __DEEPEST: u8 = DEEPEST;
 
     /// The derive never runs a call of this.
     pub fn __probe<T: ?Sized>() -> Probe<T> {
         unreachable!()
     }
 
-    /// Adds the facts of a field, whose view is `V`, to those of the fields before it.
+    /// Nor of this.
+    pub fn __drop_probe<T: ?Sized>() -> DropProbe<T> {
+        unreachable!()
+    }
+}
+
+#[doc(hidden)]
+impl Facts {
     #[inline]
-    pub fn __facts<const DEPTH: u8, V: Trace>(before: Facts, _: Answer<V>) -> Facts {
-        if const { DEPTH == DEEPEST } {
-            before | const { Facts::unknown::<V>() }
-        } else if before == Facts::ANY {
-            before
-        } else {
-            before | V::__facts::<DEPTH>()
-        }
+    pub fn __is_any(self) -> bool {
+        self == Facts::ANY
     }
 
     #[inline]
-    pub fn __skipped_facts<T: ?Sized>(before: Facts) -> Facts {
-        before | Facts::untraced::<T>()
+    pub fn __or_unknown<T: ?Sized>(self) -> Facts {
+        self | const { Facts::unknown::<T>() }
     }
 
+    #[inline]
+    pub fn __or_skipped<T: ?Sized>(self) -> Facts {
+        self | const { Facts::untraced::<T>() }
+    }
+}
+
+#[doc(hidden)]
+impl Walk<'_> {
     #[inline]
     pub fn __field<T: ?Sized, V: View<T> + Trace + ?Sized>(
-        walk: &mut Walk<'_>,
+        &mut self,
         owner: Owner,
         name: &'static str,
         field: &T,
         _: Answer<V>,
     ) {
-        if const { needs_drop::<V>() } {
-            walk.open_field(owner, name);
-        }
+        // A field with nothing to drop has no edge to name. In a debug build, asking would cost more.
+        let is_named = cfg!(debug_assertions) || needs_drop::<V>();
         // SAFETY: the two have one layout, by the rule of `View`.
-        V::__walk(unsafe { Cast { value: field }.view }, walk.reborrow());
-        walk.forget_acyclic();
-        if const { needs_drop::<V>() } {
-            walk.close_field();
-        }
+        V::__walk(
+            unsafe { Cast { value: field }.view },
+            self.open_field(is_named, owner, name),
+        );
+        self.close_field(is_named);
     }
 
     #[inline(always)]
-    pub fn __packed_field<T: PackedField + ?Sized>() {}
+    pub fn __packed_field<T: PackedField + ?Sized>(&mut self) {}
 
     specialised! {
-        /// Begins on a `T`. `OwnDrop` needs a drop if `T` implements `Drop`.
-        pub fn __enter<T: ?Sized, OwnDrop>(walk: &mut Walk<'_>, _: Answer<OwnDrop>) -> Owner {
-            walk.opaque_if(const { needs_drop::<OwnDrop>() });
-            Owner(type_name::<T>)
+        /// Begins on a value. `OwnDrop` needs a drop if the value's type implements `Drop`.
+        pub fn __enter<OwnDrop>(&mut self, _: Answer<OwnDrop>) {
+            self.opaque_if(const { needs_drop::<OwnDrop>() });
         }
 
-        pub fn __variants<T: Trace>(walk: &mut Walk<'_>) {
-            walk.variants::<T>();
+        pub fn __variants<T: Trace>(&mut self) {
+            self.variants::<T>();
         }
 
         /// # Safety
         /// `trace` must keep the rule of `Trace`, and be safe to call on `field`.
         pub unsafe fn __field_with<T: ?Sized>(
-            walk: &mut Walk<'_>,
+            &mut self,
             owner: Owner,
             name: &'static str,
             field: &T,
             trace: unsafe fn(&T, &mut Tracer),
         ) {
-            walk.open_field(owner, name);
+            let mut walk = self.open_field(true, owner, name);
             // SAFETY: the caller's promise.
             walk.by_hand::<T>(Facts::ANY, |tracer| unsafe { trace(field, tracer) });
-            walk.forget_acyclic();
-            walk.close_field();
+            self.close_field(true);
         }
 
-        pub fn __skipped_field<T: ?Sized>(walk: &mut Walk<'_>, owner: Owner, name: &'static str) {
-            walk.skipped::<T>(|| Hiding::SkippedField(owner.field(name)));
+        pub fn __skipped_field<T: ?Sized>(&mut self, owner: Owner, name: &'static str) {
+            self.skipped::<T>(|| Hiding::SkippedField(owner.field(name)));
         }
 
-        pub fn __skipped_type<T: ?Sized>(walk: &mut Walk<'_>) {
-            walk.skipped::<T>(|| Hiding::SkippedType(type_name::<T>()));
+        pub fn __skipped_type<T: ?Sized>(&mut self) {
+            self.skipped::<T>(|| Hiding::SkippedType(type_name::<T>()));
         }
 
         /// Walks, with `fields`, a value that is marked `acyclic`.
-        pub fn __acyclic(walk: &mut Walk<'_>, owner: Owner, fields: impl FnOnce(&mut Walk<'_>)) {
+        pub fn __acyclic(&mut self, owner: Owner, fields: impl FnOnce(&mut Walk<'_>)) {
             let edges = |walk: &Walk<'_>| match walk {
                 Walk::Name(visitor) => visitor.edges.len(),
                 _ => 0,
             };
-            let before = edges(walk);
-            fields(walk);
-            match (edges(walk) > before, walk) {
+            let before = edges(self);
+            fields(self);
+            match (edges(self) > before, self) {
                 (true, Walk::Name(visitor)) => visitor.may_hide(Hiding::Acyclic(owner.0())),
                 (_, Walk::Appraise(seen)) => seen.is_acyclic = true,
                 _ => {}
             }
         }
-    }
-}
 
-impl Walk<'_> {
-    specialised! {
-        fn open_field(&mut self, owner: Owner, name: &'static str) {
+        fn open_field(&mut self, is_named: bool, owner: Owner, name: &'static str) -> Walk<'_> {
             #[inline(never)]
             fn open(visitor: &mut crate::heap::Visitor, owner: Owner, name: &'static str) {
                 visitor.open_field(owner.field(name));
             }
 
-            if let Walk::Name(visitor) = self {
+            if let (Walk::Name(visitor), true) = (&mut *self, is_named) {
                 open(visitor, owner, name);
             }
+            self.reborrow()
         }
 
         fn skipped<T: ?Sized>(&mut self, place: impl FnOnce() -> Hiding) {
@@ -153,8 +171,9 @@ impl Walk<'_> {
             }
         }
 
-        fn close_field(&mut self) {
-            if let Walk::Name(visitor) = self {
+        fn close_field(&mut self, is_named: bool) {
+            self.forget_acyclic();
+            if let (Walk::Name(visitor), true) = (self, is_named) {
                 visitor.close_field();
             }
         }

@@ -9,7 +9,7 @@ use std::mem::needs_drop;
 use std::ops::BitOr;
 
 /// A derived type that lies behind this many collections does not ask its fields.
-pub(super) const DEEPEST: u8 = 2;
+pub(crate) const DEEPEST: u8 = 2;
 
 /// A set of things that some value of a type may hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,17 +37,7 @@ impl Facts {
 
     #[inline]
     pub(crate) fn of<T: Trace>() -> Facts {
-        T::__facts::<0>()
-    }
-
-    /// Those of a `T` in a collection, which itself lies behind `DEPTH` others.
-    #[inline]
-    pub(crate) fn behind<T: Trace, const DEPTH: u8>() -> Facts {
-        if const { DEPTH == 0 } {
-            T::__facts::<1>()
-        } else {
-            T::__facts::<DEEPEST>()
-        }
+        T::__facts::<0>(Facts::NONE, [])
     }
 
     /// Those of a type that cannot be asked, as one that may be unsized cannot.

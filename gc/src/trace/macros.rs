@@ -10,7 +10,8 @@
 /// `holds` lists the types of the parts that lie in the value itself, and `allocates` those in its
 /// buffers. `facts = …` adds what neither covers. `opaque = condition` says when the type's drop does
 /// more than the description shows. A `where [bounds]` may come first, and further items of the impl
-/// after the description, in braces.
+/// after the description, in braces. `inline(always)` is for a wrapper that would otherwise take in its
+/// contents' walk, and so grow too large to be specialised itself.
 ///
 /// A description must keep the rule of `Trace`, and must call no code that a user can supply.
 macro_rules! impl_trace {
@@ -18,7 +19,7 @@ macro_rules! impl_trace {
         $(#[$attribute:meta])*
         impl[$($generics:tt)*] for $ty:ty $(, where [$($bounds:tt)*])?
         $(, holds[$($held:ty),*])? $(, allocates[$($allocated:ty),*])?
-        $(, facts = $facts:expr)? $(, opaque = $opaque:expr)?
+        $(, facts = $facts:expr)? $(, opaque = $opaque:expr)? $(, inline($always:ident))?
         => |$this:pat_param, $walk:ident| $description:expr $(, { $($item:item)* })?
     ) => {
         $(#[$attribute])*
@@ -31,7 +32,7 @@ macro_rules! impl_trace {
                 tracer.__trace(self);
             }
 
-            #[inline]
+            #[inline $(($always))?]
             fn __walk(&self, mut $walk: $crate::trace::Walk<'_>) {
                 let $walk = &mut $walk;
                 $($walk.opaque_if($opaque);)?
@@ -41,10 +42,14 @@ macro_rules! impl_trace {
 
             #[inline]
             #[allow(dead_code, reason = "it cannot be called on an unsized type")]
-            fn __facts<const DEPTH: u8>() -> $crate::trace::Facts {
-                $crate::trace::Facts::NONE
-                    $($(| <$held as $crate::Trace>::__facts::<DEPTH>())*)?
-                    $(| $crate::trace::Facts::BUFFERS $(| $crate::trace::Facts::behind::<$allocated, DEPTH>())*)?
+            fn __facts<const DEPTH: u8>(before: $crate::trace::Facts, _: $crate::trace::Answer<Self>) -> $crate::trace::Facts {
+                $($(let before = <$held as $crate::Trace>::__facts::<DEPTH>(before, []);)*)?
+                $($(let before = match DEPTH {
+                    0 => <$allocated as $crate::Trace>::__facts::<1>(before, []),
+                    _ => <$allocated as $crate::Trace>::__facts::<{ $crate::trace::DEEPEST }>(before, []),
+                };)*
+                let before = before | $crate::trace::Facts::BUFFERS;)?
+                before
                     $(| $facts)?
                     $(| $crate::trace::Facts::OPAQUE.when($opaque))?
             }

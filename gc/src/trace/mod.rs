@@ -13,9 +13,12 @@ mod untraced;
 mod views;
 mod walk;
 
-pub(crate) use appraisal::{Shape, appraise};
+pub(crate) use appraisal::{Appraisal, Shape, appraise};
+pub use derive_support::Named;
+pub(crate) use facts::DEEPEST;
 pub use facts::Facts;
 pub(crate) use macros::impl_trace;
+pub(crate) use routes::Answer;
 pub use tracer::Tracer;
 pub(crate) use type_tests::is_eq;
 pub use untraced::Untraced;
@@ -84,14 +87,14 @@ pub unsafe trait Trace {
         walk.by_hand::<Self>(facts_by_hand::<Self>(), |tracer| self.trace(tracer));
     }
 
-    /// What any value of this type may hold, if it lies behind `DEPTH` collections.
+    /// Adds to `before` what any value of this type may hold, if it lies behind `DEPTH` collections.
     #[doc(hidden)]
     #[inline]
-    fn __facts<const DEPTH: u8>() -> Facts
+    fn __facts<const DEPTH: u8>(before: Facts, _: Answer<Self>) -> Facts
     where
         Self: Sized,
     {
-        facts_by_hand::<Self>()
+        before | facts_by_hand::<Self>()
     }
 
     /// The type behind a trait object, for `Gc::downcast`.

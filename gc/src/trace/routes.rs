@@ -10,8 +10,8 @@ use super::{Facts, Trace, impl_trace};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-/// The type of a probe's answer. The derive only ever has `None`.
-pub type Answer<V> = Option<PhantomData<V>>;
+/// The type of a probe's answer. It is empty, so the derive can write one without naming anything.
+pub type Answer<V> = [PhantomData<V>; 0];
 
 /// Defines a step of the lookup, which goes on to `$next` if the bounds do not hold. `__view` is for
 /// walking a value, and `__sized_view` for asking the type.
@@ -21,13 +21,13 @@ macro_rules! step {
 
         impl<T: ?Sized> $step<T> where $($bound)* {
             pub fn __view(&self) -> Answer<$view> {
-                None
+                []
             }
         }
 
         impl<T> $step<T> where $($bound)* {
             pub fn __sized_view(&self) -> Answer<$view> {
-                None
+                []
             }
         }
 
@@ -50,23 +50,38 @@ pub struct LastProbe<T: ?Sized>(PhantomData<T>);
 impl<T: ?Sized> LastProbe<T> {
     /// This view is not `Trace`, so the error names the innermost type that is to blame.
     pub fn __view(&self) -> Answer<T> {
-        None
+        []
     }
 
     pub fn __sized_view(&self) -> Answer<Unknown> {
-        None
+        []
     }
+}
 
+/// Lookup goes on to [`NoDrop`] unless `T` implements `Drop`.
+pub struct DropProbe<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Deref for DropProbe<T> {
+    type Target = NoDrop;
+
+    fn deref(&self) -> &NoDrop {
+        &NoDrop
+    }
+}
+
+pub struct NoDrop;
+
+impl NoDrop {
     pub fn __drop(&self) -> Answer<()> {
-        None
+        []
     }
 }
 
 #[expect(drop_bounds, reason = "drop glue is not the question")]
-impl<T: Drop + ?Sized> Probe<T> {
+impl<T: Drop + ?Sized> DropProbe<T> {
     /// This is exact in generic code too, as a `Drop` impl must cover every instance of its type.
     pub fn __drop(&self) -> Answer<Foreign<UserDrop>> {
-        None
+        []
     }
 }
 

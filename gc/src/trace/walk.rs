@@ -179,29 +179,85 @@ impl Walk<'_> {
         /// A part in an allocation of the value's own. Every recursive type has one, so this is where
         /// a part that lies too deep is put off.
         pub(crate) fn allocated<T: Trace + ?Sized>(&mut self, part: &T) {
+            // SAFETY: `resume` takes what `Erased` makes.
+            if unsafe { self.descend(Erased { part }.pointer, resume::<T>) } {
+                part.__walk(self.reborrow());
+                self.ascend();
+            }
+        }
+
+        /// Goes one level down to a part and says so, or else has `resume` trace it later.
+        ///
+        /// # Safety
+        /// `part` must be a part of the value, of the type that `resume` takes.
+        unsafe fn descend(&mut self, part: AnyPointer, resume: unsafe fn(AnyPointer, &mut Visitor)) -> bool {
             // The depth of an appraisal is bounded by its fuel.
             if let Some(visitor) = self.visitor() {
                 if visitor.levels_left == 0 {
                     // SAFETY: its owner is part of the value, since `trace` may create nothing, and this
                     // thread runs only `trace` until the gathering ends. Another thread could change it
                     // only through a lock, and `Visitor::unlock` traces it before that is released.
-                    return unsafe { visitor.put_off(Erased { part }.pointer, resume::<T>) };
+                    unsafe { visitor.put_off(part, resume) };
+                    return false;
                 }
                 visitor.levels_left -= 1;
             }
-            part.__walk(self.reborrow());
+            true
+        }
+
+        fn ascend(&mut self) {
             if let Some(visitor) = self.visitor() {
                 visitor.levels_left += 1;
             }
         }
 
         /// Elements that lie side by side, in an allocation of the value's own.
-        pub(crate) fn allocated_slice<T: Trace>(&mut self, elements: &[T]) {
-            match self {
-                Walk::Trace(_) if matches!(elements, []) => {}
-                Walk::Trace(_) if !T::__facts::<0>().has(Facts::HANDLES) => elements.__walk(self.reborrow()),
-                _ => self.allocated(elements),
+        pub(crate) fn allocated_slice<T: Trace>(&mut self, part: &[T]) {
+            if let (Walk::Trace(_), []) = (&*self, part) {
+                return;
             }
+            let may_nest = self.may_nest(T::__facts::<0>(Facts::NONE, []));
+            // SAFETY: `resume` takes what `Erased` makes.
+            if !may_nest || unsafe { self.descend(Erased { part }.pointer, resume::<[T]>) } {
+                part.__walk(self.reborrow());
+                if may_nest {
+                    self.ascend();
+                }
+            }
+        }
+
+        /// Whether this walk may find further allocations inside elements with these facts.
+        fn may_nest(&self, facts: Facts) -> bool {
+            let is_walked = facts.has(Facts::HANDLES) || matches!(self, Walk::Name(_));
+            is_walked && facts.has(Facts::BUFFERS)
+        }
+
+        /// Elements that lie side by side. Only the smallest are worth loops of their own for windows and
+        /// estimates. The others share one copy, which is quicker to compile.
+        pub(crate) fn slice<T: Trace>(&mut self, elements: &[T]) {
+            let facts = T::__facts::<0>(Facts::NONE, []);
+            if const { size_of::<T>() <= size_of::<[usize; 2]>() && !cfg!(debug_assertions) } {
+                return self.each(facts, elements.iter(), Seek::Direct, |walk, element| walk.inner(element));
+            }
+            // SAFETY: `&T` and `*const u8` are passed alike, and the other arguments describe `elements`.
+            unsafe {
+                let walk = mem::transmute::<fn(&T, Walk<'_>), ErasedWalk>(T::__walk);
+                let first = &raw const *elements as *const u8;
+                let (length, stride) = (elements.len(), const { size_of::<T>() });
+                match facts == Facts::ANY && length != 0 {
+                    true => erased_slice_apart(self.reborrow(), first, length, stride, walk),
+                    false => self.erased_slice(facts, first, length, stride, walk),
+                }
+            }
+        }
+
+        /// # Safety
+        /// `length` values that `walk` takes must lie `stride` bytes apart, from `first` on.
+        unsafe fn erased_slice(&mut self, facts: Facts, first: *const u8, length: usize, stride: usize, walk: ErasedWalk) {
+            self.each(facts, 0..length, Seek::Direct, move |this, index| {
+                // SAFETY: the caller's promise.
+                unsafe { walk(first.add(index * stride), this.reborrow()) }
+            });
         }
 
         /// The elements of a collection, each in an allocation of its own or in a table.
@@ -320,6 +376,9 @@ impl Walk<'_> {
     }
 }
 
+/// `Trace::__walk` of a sized type, with the type forgotten.
+type ErasedWalk = unsafe fn(*const u8, Walk<'_>);
+
 /// What a walk does with the elements of a collection.
 enum Plan<'a> {
     Nothing,
@@ -341,6 +400,23 @@ specialised! {
         walk.allocated(key);
         walk.allocated(value);
     }
+}
+
+/// For elements that may hold anything, as a recursive type's do. Inlining their walks would copy each into
+/// all the types around it.
+///
+/// # Safety
+/// As for [`Walk::erased_slice`].
+#[inline(never)]
+unsafe fn erased_slice_apart(
+    mut this: Walk<'_>,
+    first: *const u8,
+    length: usize,
+    stride: usize,
+    walk: ErasedWalk,
+) {
+    // SAFETY: the caller's promise.
+    unsafe { this.erased_slice(Facts::ANY, first, length, stride, walk) };
 }
 
 #[cold]

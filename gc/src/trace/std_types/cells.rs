@@ -9,7 +9,7 @@ use std::mem::needs_drop;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
-impl_trace!(impl[T: Trace + ?Sized] for Cell<T>, facts = Facts::unknown::<T>() => |cell, walk| {
+impl_trace!(impl[T: Trace + ?Sized] for Cell<T>, facts = Facts::unknown::<T>(), inline(always) => |cell, walk| {
     walk.cell(#[inline(always)] |walk| walk.inner(peek(cell)))
 });
 
@@ -21,7 +21,7 @@ pub(in crate::trace) fn peek<T: ?Sized>(cell: &Cell<T>) -> &T {
     unsafe { &*cell.as_ptr() }
 }
 
-impl_trace!(impl[T: Trace + ?Sized] for RefCell<T>, facts = Facts::unknown::<T>() => |cell, walk| {
+impl_trace!(impl[T: Trace + ?Sized] for RefCell<T>, facts = Facts::unknown::<T>(), inline(always) => |cell, walk| {
     match try_peek(cell) {
         Some(contents) => walk.cell(#[inline(always)] |walk| walk.inner(contents)),
         None => walk.unseen::<T>(),

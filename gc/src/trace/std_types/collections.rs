@@ -2,23 +2,13 @@
 
 use crate::Trace;
 use crate::heap::Seek;
-use crate::trace::Walk;
 use crate::trace::macros::{even_gap, impl_trace, impl_trace_for_hashed};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
 /// An array up to this long is walked as a tuple is, and costs no fuel.
 const SHORT_ARRAY: usize = 12;
 
-impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| {
-    let facts = T::__facts::<0>();
-    if cfg!(debug_assertions) {
-        // With this, all slices share one copy of the loops, which is quicker to compile.
-        let element: &dyn Fn(&mut Walk<'_>, usize) = &|walk, index| slice[index].__walk(walk.reborrow());
-        walk.each(facts, 0..slice.len(), Seek::Direct, element);
-    } else {
-        walk.each(facts, slice.iter(), Seek::Direct, |walk, element| walk.inner(element));
-    }
-});
+impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| walk.slice(slice));
 
 impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk| {
     if N <= SHORT_ARRAY {
