@@ -63,7 +63,10 @@ impl_trace!(
 
 /// The listed captures of a closure, and the object that is to hold them.
 #[doc(hidden)]
-pub struct Unfinished<C, G>(C, Unborn, PhantomData<*mut G>);
+pub struct Unfinished<C, G>(C, Unborn, Fill<Environment<C, G>>);
+
+/// `Unborn::fill`. With it in hand, `write` need not ask for `C: List`, and repeat the error of `new`.
+type Fill<T> = unsafe fn(Unborn, T) -> Gc<T>;
 
 impl<C, G> Unfinished<C, G> {
     #[inline(always)]
@@ -75,7 +78,7 @@ impl<C, G> Unfinished<C, G> {
     {
         let vtable = callback_vtable::<Environment<C, G>, S>();
         let unborn = Unborn::new(Block::of::<Environment<C, G>>(), vtable, Role::Watched);
-        Unfinished(captures, unborn, PhantomData)
+        Unfinished(captures, unborn, Unborn::fill)
     }
 
     /// # Safety
@@ -100,11 +103,10 @@ impl<C, G> Place<C, G> {
     pub fn write(self, function: G) -> *const G
     where
         G: ListEachCaptureThatIsNotSend,
-        C: List,
     {
-        let Unfinished(captures, unborn, _) = self.0;
+        let Unfinished(captures, unborn, fill) = self.0;
         // SAFETY: it was made for this type.
-        Gc::into_raw(unsafe { unborn.fill(Environment { function, captures }) }).cast()
+        Gc::into_raw(unsafe { fill(unborn, Environment { function, captures }) }).cast()
     }
 }
 
