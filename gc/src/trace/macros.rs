@@ -10,8 +10,8 @@
 /// `holds` lists the types of the parts that lie in the value itself, and `allocates` those in its
 /// buffers. `facts = …` adds what neither covers. `opaque = condition` says when the type's drop does
 /// more than the description shows. A `where [bounds]` may come first, and further items of the impl
-/// after the description, in braces. `inline(always)` is for a wrapper that would otherwise take in its
-/// contents' walk, and so grow too large to be specialised itself.
+/// after the description, in braces. `inline(always)` is for a common type whose walk is otherwise too
+/// large for the optimiser to specialise.
 ///
 /// A description must keep the rule of `Trace`, and must call no code that a user can supply.
 macro_rules! impl_trace {
@@ -32,7 +32,8 @@ macro_rules! impl_trace {
                 tracer.__trace(self);
             }
 
-            #[inline $(($always))?]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline $(($always))?)]
             fn __walk(&self, mut $walk: $crate::trace::Walk<'_>) {
                 let $walk = &mut $walk;
                 $($walk.opaque_if($opaque);)?

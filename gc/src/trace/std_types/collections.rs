@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedL
 /// An array up to this long is walked as a tuple is, and costs no fuel.
 const SHORT_ARRAY: usize = 12;
 
-impl_trace!(impl[T: Trace] for [T], holds[T] => |slice, walk| walk.slice(slice));
+impl_trace!(impl[T: Trace] for [T], holds[T], inline(always) => |slice, walk| walk.slice(slice));
 
 impl_trace!(impl[T: Trace, const N: usize] for [T; N], holds[T] => |array, walk| {
     if N <= SHORT_ARRAY {
@@ -32,7 +32,7 @@ impl_trace!(impl[T: Trace] for BinaryHeap<T>, allocates[T] => |heap, walk| {
     walk.allocated_slice(heap.as_slice());
 });
 
-impl_trace!(impl[T: Trace] for Vec<T>, allocates[T] => |vec, walk| {
+impl_trace!(impl[T: Trace] for Vec<T>, allocates[T], inline(always) => |vec, walk| {
     walk.buffer_of::<T>(vec.capacity());
     walk.allocated_slice(vec);
 });
