@@ -1,8 +1,8 @@
 use gc::Trace;
 
 trait Hijack: Sized {
-    fn __view(self) -> Option<std::marker::PhantomData<String>> {
-        None
+    fn __view(self) -> [std::marker::PhantomData<String>; 0] {
+        []
     }
 }
 
