@@ -194,6 +194,8 @@ fn a_once_closure_is_appraised_by_its_captures() {
         shape: Frozen,
         owned_bytes: 3 * size_of::<usize>(),
         is_opaque: false,
+        may_own_more: false,
+        may_hide_size: false,
     };
     assert_eq!(
         appraise(&crate::once!([text], || text.len() + number)),
