@@ -105,7 +105,7 @@ fn a_type_that_a_macro_defines() {
 fn a_users_trait_that_takes_over_a_probe_never_runs() {
     // By value, these win over every fallback of the real probes.
     trait Hijack: Sized {
-        fn __drop(self) -> Option<std::marker::PhantomData<()>> {
+        fn __drop(self) -> [std::marker::PhantomData<()>; 0] {
             panic!("a probe ran");
         }
     }

@@ -1,6 +1,6 @@
 //! Making objects.
 
-use super::enrol::{enrol, expected_role};
+use super::enrol::{enrol, enrol_as, expected_role};
 use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
 use crate::collector::{Refusal, allocate_slow, releasing, with_heap};
 use crate::heap::{Block, Object, Role, Vtable};
@@ -143,12 +143,10 @@ impl Unborn {
     /// The object must have been made for a `T`.
     #[inline(always)]
     pub(super) unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
+        let seen = crate::trace::appraise(&value);
         // SAFETY: the caller's promise.
         let handle = unsafe { self.write(value) };
-        // SAFETY: the value has just been written.
-        enrol(Gc::object(&handle), unsafe {
-            Gc::pointer(&handle).as_ref()
-        });
+        enrol_as(Gc::object(&handle), seen);
         handle
     }
 
@@ -223,7 +221,7 @@ impl<T: Trace + 'static> Gc<T> {
     /// let five = gc::Gc::new(5);
     /// assert_eq!(*five, 5);
     /// ```
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn new(value: T) -> Gc<T> {
         // The slow path may unwind, so it needs the value in memory. The array makes that a copy of

@@ -12,7 +12,13 @@ const NEGLIGIBLE_BUFFER: usize = 256;
 /// finalizers can change what the value leads to.
 #[inline(always)]
 pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
-    let seen = appraise(value);
+    enrol_as(object, appraise(value));
+}
+
+/// `enrol`, for a value that was appraised just before it was moved in. The optimiser knows more of it
+/// there, such as that a new cell is not borrowed.
+#[inline(always)]
+pub(super) fn enrol_as(object: Object, seen: Appraisal) {
     let role = match seen.shape {
         Shape::Plain | Shape::Store => Role::Leaf,
         Shape::Frozen if with_heap(|heap| heap.may_freeze()) => Role::Frozen,

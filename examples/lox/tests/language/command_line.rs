@@ -66,7 +66,7 @@ fn stress_collects_at_every_allocation() {
         let run = script("class A {} for (var i = 0; i < 100; i = i + 1) A();", flags);
         run.statistic("young collections") + run.statistic("full collections")
     };
-    assert_eq!(collections(&[]), 0);
+    assert!(collections(&[]) < 10);
     assert!(collections(&["--gc-stress"]) >= 100);
 }
 

@@ -73,7 +73,7 @@ fn any_limit_gives_the_right_output_or_a_clean_error() {
     let expected = expected_output(source);
     let mut codes: Vec<i32> = (0..40)
         .map(|step| {
-            let run = script(source, &["--max-heap", &(step * 250).to_string()]);
+            let run = script(source, &["--max-heap", &(step * 1000).to_string()]);
             assert!(expected.starts_with(run.printed()));
             assert_eq!(run.code != 0, run.stderr.starts_with("Out of memory."));
             run.code
