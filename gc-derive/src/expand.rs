@@ -164,7 +164,7 @@ impl Writer<'_> {
         let (library, own_drop) = (&item.library, self.ask_about_drop());
         let enter = quote! {
         let #owner = <#library::Tracer!(Named<Self>)>::OWNER;
-        #walk.__enter(#own_drop);
+        #walk.__enter(#owner, #own_drop);
         };
         let variants = (item.variants.len() > 1).then(|| quote!(#walk.__variants::<Self>();));
         let arms = item.variants.iter().map(|variant| self.arm(variant));

@@ -129,3 +129,35 @@ fn nothing_freezes_over_an_object_that_is_being_made() {
         assert_eq!(live(), 0);
     });
 }
+
+/// At 64 objects deep, the frozen one waits for its release at count zero while the heap thaws.
+#[test]
+fn an_object_that_its_finalizer_revives_after_a_thaw_is_thawed_too() {
+    type Holder = Gc<std::cell::RefCell<Option<Gc<Gc<u32>>>>>;
+    thread_local!(static HOLDER: std::cell::RefCell<Option<Holder>> = Default::default());
+
+    #[derive(gc::Trace)]
+    struct Thaws(Gc<u32>);
+
+    impl Drop for Thaws {
+        fn drop(&mut self) {
+            Gc::set_finalizer_with(&self.0, HOLDER.with_borrow(Clone::clone), |_, _| {});
+        }
+    }
+
+    #[derive(gc::Trace)]
+    struct Chain(Option<Gc<Chain>>, Option<(Gc<Gc<u32>>, Thaws)>);
+
+    let leaf = Gc::new(1);
+    let frozen = Gc::new(leaf.clone());
+    HOLDER.set(Some(Holder::default()));
+    Gc::set_finalizer(&frozen, |frozen| {
+        HOLDER.with_borrow(|holder| holder.as_ref().unwrap().replace(Some(frozen)));
+    });
+    let last = Gc::new(Chain(None, Some((frozen, Thaws(leaf)))));
+    drop((1..64).fold(last, |next, _| Gc::new(Chain(Some(next), None))));
+    assert_eq!(gc::stats().live_objects, 3);
+    HOLDER.take();
+    gc::collect();
+    assert_eq!(gc::stats().live_objects, 0);
+}

@@ -167,7 +167,7 @@ impl<T: ?Sized> Gc<T> {
 
         impl Drop for RestoreCount {
             fn drop(&mut self) {
-                self.0.revive();
+                with_heap(|heap| heap.revive(self.0));
             }
         }
 

@@ -105,8 +105,9 @@ impl Walk<'_> {
     pub fn __packed_field<T: PackedField + ?Sized>(&mut self) {}
 
     specialised! {
-        /// Begins on a value. `OwnDrop` needs a drop if the value's type implements `Drop`.
-        pub fn __enter<OwnDrop>(&mut self, _: Answer<OwnDrop>) {
+        /// Begins on a value. `OwnDrop` needs a drop if the value's type implements `Drop`. Taking the
+        /// owner pins its type, so that a user cannot supply one with a `Drop`.
+        pub fn __enter<OwnDrop>(&mut self, _: Owner, _: Answer<OwnDrop>) {
             self.opaque_if(const { needs_drop::<OwnDrop>() });
         }
 

@@ -78,7 +78,7 @@ impl Heap {
         let Some(finalizer) = object.take_finalizer() else {
             return;
         };
-        object.revive();
+        self.revive(object);
         self.releases.unfinished.set(true);
         if self.finalizers.draw(finalizer.origin) {
             // SAFETY: the count was just made.

@@ -12,6 +12,14 @@ impl Heap {
         !self.has_thawed.get()
     }
 
+    /// Gives a handle back to an object at count zero, which a thaw may have passed over.
+    pub fn revive(&self, object: Object) {
+        object.revive();
+        if object.is(Role::Frozen) && !self.may_freeze() {
+            object.watch();
+        }
+    }
+
     /// A live object is to get an edge that its type does not show, which may close a cycle through it.
     pub fn watch(&self, object: Object) {
         // Any frozen object may lead to a leaf, and nothing says which do. So all are thawed, and since that
