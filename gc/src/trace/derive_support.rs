@@ -26,7 +26,7 @@ macro_rules! Tracer {
 #[derive(Clone, Copy)]
 pub struct Owner(fn() -> &'static str);
 
-/// Gives the [`Owner`] for a `T` as a constant, which runs no code and compiles no function.
+/// Gives the `Owner` for a `T` as a constant, which runs no code and compiles no function.
 pub struct Named<T: ?Sized>(PhantomData<T>);
 
 #[doc(hidden)]
