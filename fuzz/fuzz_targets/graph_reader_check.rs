@@ -229,7 +229,7 @@ fn round_trip<F: Format>(value: &Value) {
 
 pub fn check<F: Format>(document: &[u8]) {
     // So that some reads have collections in the middle. No limit is set on the heap.
-    gc::configure(|config| config.stress = document.len().is_multiple_of(4));
+    gc::configure(|config| config.stress = document.len() % 4 == 0);
     match F::read(document) {
         Ok(Graph(value)) => round_trip::<F>(&value),
         Err(error) => assert!(error.len() <= LONGEST_ERROR, "{error}"),
