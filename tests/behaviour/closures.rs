@@ -208,9 +208,8 @@ fn a_reference_to_a_handle_is_captured_as_a_handle() {
     let read = reader(&target)();
     assert_eq!((read(), Gc::strong_count(&target)), (7, 2));
 
-    let counter: &'static Cell<u8> = Box::leak(Box::default());
-    closure!([counter], || counter.set(1))();
-    assert_eq!(counter.get(), 1);
+    let other: &'static Option<Cell<u8>> = &None;
+    assert!(closure!([other], || other.is_none())());
 }
 
 #[test]
