@@ -71,7 +71,7 @@ fn build_on_rc() -> io::Result<PathBuf> {
         .args(["rustc", "--release", "--package", "lox", "--bin", "lox"])
         .arg("--target-dir")
         .arg(&target)
-        .args(["--", "--cfg", "lox_rc"])
+        .args(["--features", "no-trace", "--", "--cfg", "lox_rc"])
         .status()?;
     assert!(status.success(), "the VM does not build on Rc");
     Ok(target.join("release/lox"))

@@ -1,6 +1,6 @@
 //! The instruction set.
 
-use gc::Trace;
+use crate::heap::Trace;
 
 /// An index into a function's `constants`.
 #[derive(Clone, Copy)]

@@ -2,10 +2,9 @@
 
 use crate::code::{Capture, Op};
 use crate::fields::Fields;
-use crate::heap::Gc;
+use crate::heap::{Gc, Trace};
 use crate::strings::{Symbol, Table};
 use crate::value::Value;
-use gc::Trace;
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::fmt;

@@ -1,8 +1,7 @@
 //! Strings, interned so that equal ones are one object.
 
 use crate::error::OutOfMemory;
-use crate::heap::{ExternalBytes, Gc, Weak, allocate};
-use gc::Trace;
+use crate::heap::{ExternalBytes, Gc, Trace, Weak, allocate};
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::borrow::Cow;
@@ -21,6 +20,7 @@ struct Text {
     #[trace(skip)]
     bytes: Box<[u8]>,
     /// Stands for the bytes, so that they count towards either limit, exactly and at once.
+    #[cfg_attr(lox_rc, expect(dead_code))]
     charge: ExternalBytes,
 }
 

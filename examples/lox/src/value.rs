@@ -1,9 +1,8 @@
 //! What a variable holds, and how it prints.
 
-use crate::heap::Gc;
+use crate::heap::{Gc, Trace};
 use crate::object::{BoundMethod, Class, Closure, Instance};
 use crate::strings::Symbol;
-use gc::Trace;
 use std::io::{self, Write};
 
 /// Every payload is one integer or pointer, so a value travels in two registers.

@@ -4,4 +4,4 @@
 #[cfg_attr(lox_rc, path = "on_rc.rs")]
 mod pointers;
 
-pub use pointers::{ExternalBytes, Gc, Options, Root, SoftLimit, Weak, allocate, has_hard_limit};
+pub use pointers::{ExternalBytes, Gc, Options, Root, SoftLimit, Trace, Weak, allocate};

@@ -1,8 +1,7 @@
 //! The collected heap, and the flags that control it.
 
 use crate::error::{Error, Fault, OutOfMemory};
-use gc::Trace;
-pub use gc::{ExternalBytes, Gc, Root, Weak};
+pub use gc::{ExternalBytes, Gc, Root, Trace, Weak};
 use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -11,10 +10,6 @@ use std::path::{Path, PathBuf};
 #[inline]
 pub fn allocate<T: Trace + 'static>(value: T) -> Result<Gc<T>, OutOfMemory> {
     Gc::try_new(value).map_err(|_| OutOfMemory)
-}
-
-pub fn has_hard_limit() -> bool {
-    gc::config().max_bytes.is_some()
 }
 
 /// A poll measures several objects, so one is made only when the heap may have grown by this much.

@@ -1,6 +1,7 @@
 //! The same names on `Rc`, which leaks cycles and has nothing to configure.
 
 use crate::error::{Error, Fault, OutOfMemory};
+pub use no_trace::Trace;
 pub use std::rc::{Rc as Gc, Weak};
 
 #[inline]
@@ -24,19 +25,12 @@ impl<T> std::ops::Deref for Root<T> {
     }
 }
 
-#[derive(gc::Trace)]
 pub struct ExternalBytes;
 
 impl ExternalBytes {
     pub fn new(_bytes: usize) -> Self {
         Self
     }
-
-    pub fn set(&mut self, _bytes: usize) {}
-}
-
-pub fn has_hard_limit() -> bool {
-    false
 }
 
 #[derive(Default)]
