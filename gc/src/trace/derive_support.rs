@@ -83,7 +83,8 @@ impl Facts {
 
 #[doc(hidden)]
 impl Walk<'_> {
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn __field<T: ?Sized, V: View<T> + Trace + ?Sized>(
         &mut self,
         owner: Owner,
@@ -91,13 +92,17 @@ impl Walk<'_> {
         field: &T,
         _: Answer<V>,
     ) {
+        // SAFETY: the two have one layout, by the rule of `View`.
+        let view = unsafe { Cast::<T, V> { value: field }.view };
+        self.reborrow().field(owner, name, view);
+    }
+
+    /// It takes the walk by value, so that the optimiser sees its kind in time to inline this.
+    #[inline]
+    fn field<V: Trace + ?Sized>(mut self, owner: Owner, name: &'static str, view: &V) {
         // A field with nothing to drop has no edge to name. In a debug build, asking would cost more.
         let is_named = cfg!(debug_assertions) || needs_drop::<V>();
-        // SAFETY: the two have one layout, by the rule of `View`.
-        V::__walk(
-            unsafe { Cast { value: field }.view },
-            self.open_field(is_named, owner, name),
-        );
+        view.__walk(self.open_field(is_named, owner, name));
         self.close_field(is_named);
     }
 
