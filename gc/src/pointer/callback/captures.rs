@@ -3,6 +3,7 @@
 use crate::{Closure, Gc, Trace, Weak};
 use std::cell::{RefCell, RefMut};
 use std::ops::Deref;
+use std::ptr::NonNull;
 
 /// One use of a macro. Each declares a type for this, so that its objects need store nothing.
 #[doc(hidden)]
@@ -36,6 +37,24 @@ impl<T: Trace + 'static> Listable for T {}
 pub trait ListEachCaptureThatIsNotSend: 'static {}
 
 impl<G: Send + 'static> ListEachCaptureThatIsNotSend for G {}
+
+/// How a closure's function, or a future's body, finds its listed captures.
+#[doc(hidden)]
+pub struct Captures<C>(pub(super) NonNull<C>);
+
+// SAFETY: it never leaves its object. It is neither `Clone` nor `Sync`, so the function around it is
+// neither, and a `Closure` gives out only `&`. A body is never given out. With this impl, a function is
+// `Send` exactly when its unlisted captures are.
+unsafe impl<C> Send for Captures<C> {}
+
+impl<C> Captures<C> {
+    #[inline(always)]
+    pub fn get(&self) -> &C {
+        // SAFETY: by the promise of `__gc_split` or `__gc_promise`, `self` stays in its function or body, which
+        // is in the object that has the captures. A body drops before them, and before all that they reach.
+        unsafe { self.0.as_ref() }
+    }
+}
 
 /// A variable in the list. Method lookup clones what it refers to if that is a shared pointer, and
 /// otherwise goes on to [`AnyVariable`].

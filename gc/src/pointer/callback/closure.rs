@@ -1,6 +1,6 @@
 //! Shared closures.
 
-use super::captures::{List, ListEachCaptureThatIsNotSend, Site};
+use super::captures::{Captures, List, ListEachCaptureThatIsNotSend, Site};
 use crate::heap::{Block, Role};
 use crate::pointer::construct::Unborn;
 use crate::pointer::vtables::callback_vtable;
@@ -10,7 +10,6 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, needs_drop, offset_of};
 use std::ops::Deref;
-use std::ptr::NonNull;
 
 /// A shared callable whose captures the collector can see. Made by [`closure!`](crate::closure).
 ///
@@ -82,29 +81,23 @@ impl<C, G> Unfinished<C, G> {
     }
 
     /// # Safety
-    /// The `Captures` must go into a closure that does not move it, and that closure into the `Place`.
-    /// The pointer from the `Place`, changed only by a coercion, must then go to the `Finisher`.
+    /// The `Captures` must go into a closure that does not move it, and that closure to `write`.
+    /// The pointer from that, changed only by a coercion, must then go to the `Finisher`.
     #[inline(always)]
-    pub unsafe fn __gc_split(self) -> (Finisher, Place<C, G>, Captures<C>) {
+    pub unsafe fn __gc_split(self) -> (Finisher, Self, Captures<C>) {
         let offset = offset_of!(Environment<C, G>, captures);
         // SAFETY: the object has room for an environment.
         let captures = unsafe { self.1.place::<C>().byte_add(offset) };
-        (Finisher(()), Place(self), Captures(captures))
+        (Finisher(()), self, Captures(captures))
     }
-}
 
-/// Where the function goes.
-#[doc(hidden)]
-pub struct Place<C, G>(Unfinished<C, G>);
-
-impl<C, G> Place<C, G> {
     /// Called as a method, it lets the expected type of the `Closure` reach `function` alone.
     #[inline(always)]
     pub fn write(self, function: G) -> *const G
     where
         G: ListEachCaptureThatIsNotSend,
     {
-        let Unfinished(captures, unborn, fill) = self.0;
+        let Unfinished(captures, unborn, fill) = self;
         // SAFETY: it was made for this type.
         Gc::into_raw(unsafe { fill(unborn, Environment { function, captures }) }).cast()
     }
@@ -119,26 +112,9 @@ impl Finisher {
     #[inline(always)]
     #[must_use = "a closure does nothing until it is called"]
     pub fn into_closure<F: ?Sized>(self, _: PhantomData<F>, function: *const F) -> Closure<F> {
-        // SAFETY: by the promise of `__gc_split`, it is the pointer from `Place::write`.
+        // SAFETY: by the promise of `__gc_split`, it is the pointer from `Unfinished::write`.
         let function = ManuallyDrop::new(unsafe { Gc::from_raw(function) });
         Closure { function }
-    }
-}
-
-/// How a function finds its listed captures.
-#[doc(hidden)]
-pub struct Captures<C>(NonNull<C>);
-
-// SAFETY: it never leaves its object. It is neither `Clone` nor `Sync`, so the function around it is
-// neither, and a `Closure` gives out only `&`. With this impl, a function is `Send` exactly when its
-// unlisted captures are.
-unsafe impl<C> Send for Captures<C> {}
-
-impl<C> Captures<C> {
-    #[inline(always)]
-    pub fn get(&self) -> &C {
-        // SAFETY: `self` is borrowed from the environment that has the captures.
-        unsafe { self.0.as_ref() }
     }
 }
 
@@ -207,8 +183,6 @@ impl<F: ?Sized> Drop for Closure<F> {
     }
 }
 
-impl<F: ?Sized> Unpin for Closure<F> {}
-
 impl<F: ?Sized> fmt::Debug for Closure<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Closure").finish_non_exhaustive()
@@ -219,6 +193,7 @@ impl<F: ?Sized> fmt::Debug for Closure<F> {
 mod tests {
     use super::*;
     use crate::trace::{Shape, appraise};
+    use std::ptr::NonNull;
 
     #[test]
     fn an_environment_is_appraised_by_its_captures() {

@@ -6,7 +6,7 @@
 //! which runs while the task's cycle, and all that the cycle leads to, is intact. Until the task is
 //! condemned, its captures keep what they reach alive, as a handle on the stack would.
 
-use super::captures::{List, ListEachCaptureThatIsNotSend, Site};
+use super::captures::{Captures, List, ListEachCaptureThatIsNotSend, Site};
 use crate::heap::{Block, Hiding, Role};
 use crate::pointer::construct::Unborn;
 use crate::pointer::vtables::callback_vtable;
@@ -101,7 +101,7 @@ impl_trace!(
 
 impl<C, G, B, S> Run<B::Output> for Task<C, G, B, S>
 where
-    G: FnOnce(Lent<C>) -> B,
+    G: FnOnce(Captures<C>) -> B,
     B: Future<Output: 'static>,
 {
     fn poll(&self, this: &Gc<dyn Run<B::Output>>, context: &mut Context<'_>) -> Poll<B::Output> {
@@ -113,7 +113,7 @@ where
             Gc::set_finalizer(this, |task| task.cancel());
             self.has_locals.set(true);
             if let Stage::Waiting(start) = mem::replace(&mut *stage, Stage::Ended) {
-                *stage = Stage::Started(start(Lent(NonNull::from(&self.captures))));
+                *stage = Stage::Started(start(Captures(NonNull::from(&self.captures))));
             }
         }
         match &mut *stage {
@@ -147,34 +147,21 @@ fn polled_cancelled() -> ! {
     )
 }
 
-/// How a body finds its listed captures.
-#[doc(hidden)]
-pub struct Lent<C>(NonNull<C>);
-
-impl<C> Lent<C> {
-    #[inline]
-    pub fn get(&self) -> &C {
-        // SAFETY: the `Borrower` promised that `self` stays in its body, which drops before the
-        // captures, and before all that they reach.
-        unsafe { self.0.as_ref() }
-    }
-}
-
 /// Whoever is about to write a body.
 #[doc(hidden)]
 pub struct Borrower;
 
 impl Borrower {
     /// # Safety
-    /// The closure that the `Lender` is given must move its `Lent` into the body that it returns,
-    /// and the `Lent` must never leave that.
+    /// The closure that the `Lender` is given must move its `Captures` into the body that it returns,
+    /// and the `Captures` must never leave that.
     #[inline]
     pub unsafe fn __gc_promise(self) -> Lender {
         Lender(())
     }
 }
 
-/// The only source of a [`Lent`].
+/// The only source of a body's [`Captures`].
 pub struct Lender(());
 
 impl Lender {
@@ -190,7 +177,7 @@ impl Lender {
     where
         T: 'static,
         C: List,
-        G: FnOnce(Lent<C>) -> B + ListEachCaptureThatIsNotSend,
+        G: FnOnce(Captures<C>) -> B + ListEachCaptureThatIsNotSend,
         B: Future<Output = T> + 'static,
     {
         let task = Task::<C, G, B, S> {

@@ -19,9 +19,11 @@ pub use once::OnceClosure;
 
 /// What the expansions name.
 pub mod expansion {
-    pub use super::captures::{AnyVariable, Site, Variable, borrow_mutably};
-    pub use super::closure::{Captures, Unfinished};
-    pub use super::future::{Borrower, Lent};
+    pub use super::captures::{
+        AnyVariable, Captures, Captures as Lent, Site, Variable, borrow_mutably,
+    };
+    pub use super::closure::Unfinished;
+    pub use super::future::Borrower;
     pub use super::signature::Signature;
     pub use unknot_gc_derive::__callback as callback;
 }
