@@ -6,7 +6,11 @@ use gc::{CollectionKind, Config, Gc, ObjectId, Report, Root, Stats, Trace};
 use static_assertions::assert_impl_all;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
+use std::marker::PhantomPinned;
 
+assert_impl_all!(Gc<PhantomPinned>: Unpin);
+assert_impl_all!(gc::Weak<PhantomPinned>: Unpin);
+assert_impl_all!(gc::Closure<dyn Fn()>: Unpin);
 assert_impl_all!(Diff: Default, Hash, Send, Sync);
 assert_impl_all!(Edge<'static>: Hash, Send, Sync);
 assert_impl_all!(Holder: Hash, Send, Sync);

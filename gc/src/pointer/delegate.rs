@@ -8,6 +8,10 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+#[cfg(unix)]
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
+#[cfg(windows)]
+use std::os::windows::io::{AsHandle, AsSocket, BorrowedHandle, BorrowedSocket};
 
 /// It takes the values, so that a dead handle panics even beside itself.
 #[inline]
@@ -73,6 +77,12 @@ macro_rules! delegate {
             }
         }
 
+        impl<T: ?Sized> fmt::Pointer for $handle<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Pointer::fmt(&Gc::as_ptr($as_gc(self)), f)
+            }
+        }
+
         impl<T: ?Sized> Borrow<T> for $handle<T> {
             #[inline]
             fn borrow(&self) -> &T {
@@ -91,50 +101,18 @@ macro_rules! delegate {
 
 delegate!(Gc by std::convert::identity, Root by Root::as_gc);
 
-impl<T: ?Sized> fmt::Pointer for Gc<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Pointer::fmt(&Gc::as_ptr(self), f)
-    }
+macro_rules! descriptor {
+    ($platform:ident: $trait:ident::$method:ident -> $result:ty) => {
+        #[cfg($platform)]
+        impl<T: $trait + ?Sized> $trait for Gc<T> {
+            fn $method(&self) -> $result {
+                T::$method(self)
+            }
+        }
+    };
 }
 
-impl<T: ?Sized> fmt::Pointer for Root<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Pointer::fmt(Root::as_gc(self), f)
-    }
-}
-
-#[cfg(unix)]
-mod unix {
-    use crate::Gc;
-    use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
-
-    impl<T: AsFd + ?Sized> AsFd for Gc<T> {
-        fn as_fd(&self) -> BorrowedFd<'_> {
-            T::as_fd(self)
-        }
-    }
-
-    impl<T: AsRawFd + ?Sized> AsRawFd for Gc<T> {
-        fn as_raw_fd(&self) -> RawFd {
-            T::as_raw_fd(self)
-        }
-    }
-}
-
-#[cfg(windows)]
-mod windows {
-    use crate::Gc;
-    use std::os::windows::io::{AsHandle, AsSocket, BorrowedHandle, BorrowedSocket};
-
-    impl<T: AsHandle + ?Sized> AsHandle for Gc<T> {
-        fn as_handle(&self) -> BorrowedHandle<'_> {
-            T::as_handle(self)
-        }
-    }
-
-    impl<T: AsSocket + ?Sized> AsSocket for Gc<T> {
-        fn as_socket(&self) -> BorrowedSocket<'_> {
-            T::as_socket(self)
-        }
-    }
-}
+descriptor!(unix: AsFd::as_fd -> BorrowedFd<'_>);
+descriptor!(unix: AsRawFd::as_raw_fd -> RawFd);
+descriptor!(windows: AsHandle::as_handle -> BorrowedHandle<'_>);
+descriptor!(windows: AsSocket::as_socket -> BorrowedSocket<'_>);

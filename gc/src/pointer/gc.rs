@@ -211,14 +211,35 @@ impl<T: ?Sized> Gc<T> {
     /// assert_eq!(*some.downcast::<u8>().unwrap(), 5);
     /// ```
     pub fn downcast<U: 'static>(self) -> Result<Gc<U>, Self> {
-        let object = Gc::object(&self);
-        // SAFETY: the value is intact, and this handle is not lending it.
-        if object.is_alive() && unsafe { (object.vtable().type_id)(object) } == TypeId::of::<U>() {
+        match Gc::downcast_ref::<U>(&self) {
             // SAFETY: the value is a `U`, and the count moves to the new handle.
-            Ok(unsafe { Gc::from_raw(Gc::into_raw(self).cast()) })
-        } else {
-            Err(self)
+            Some(_) => Ok(unsafe { Gc::from_raw(Gc::into_raw(self).cast()) }),
+            None => Err(self),
         }
+    }
+
+    /// The value as the type that its object was made with, if that is `U` and the handle is not
+    /// [dead](Gc#dead-handles).
+    ///
+    /// It works from any trait object: the trait need not extend `Any`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gc::{Gc, unsize};
+    /// use std::fmt::Debug;
+    ///
+    /// let some: Gc<dyn Debug> = unsize!(Gc::new(5_u8));
+    /// assert_eq!(Gc::downcast_ref::<u8>(&some), Some(&5));
+    /// assert_eq!(Gc::downcast_ref::<String>(&some), None);
+    /// ```
+    #[must_use]
+    pub fn downcast_ref<U: 'static>(this: &Self) -> Option<&U> {
+        let object = Some(Gc::object(this)).filter(|object| object.is_alive())?;
+        // SAFETY: the value is intact, and this handle is not lending it.
+        let is_same_type = unsafe { (object.vtable().type_id)(object) } == TypeId::of::<U>();
+        // SAFETY: the value is an intact `U`, and stays so while `this` is borrowed.
+        is_same_type.then(|| unsafe { this.value.cast().as_ref() })
     }
 }
 
@@ -310,5 +331,3 @@ pub trait SendableHandle {}
 #[doc(hidden)]
 // SAFETY: the bound never holds, since no other crate can name the trait.
 unsafe impl<T: ?Sized> Send for Gc<T> where Gc<T>: SendableHandle {}
-
-impl<T: ?Sized> Unpin for Gc<T> {}

@@ -1,45 +1,12 @@
 //! Telling handles apart by their objects, and not by their values.
 
-use crate::heap::Object;
-use crate::{Gc, ObjectId, Trace, Weak};
+use crate::{Gc, Trace, Weak};
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::num::NonZero;
 use std::ops::Deref;
-use std::ptr::NonNull;
 
-// SAFETY: an id is an address that is never followed, and no value lies at this one.
-const NO_OBJECT: ObjectId = unsafe { std::mem::transmute(NonZero::<usize>::MAX) };
-
-impl<T: ?Sized> Weak<T> {
-    /// The object's identity, as [`Gc::id`] gives it. It stays the same when the value dies.
-    ///
-    /// All handles from [`Weak::new`] share one id, which no object has.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use gc::{Gc, Weak};
-    /// let five = Gc::new(5);
-    /// let (id, weak) = (Gc::id(&five), Gc::downgrade(&five));
-    /// drop(five);
-    /// assert_eq!(weak.id(), id);
-    /// assert_ne!(Weak::<i32>::new().id(), id);
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn id(&self) -> ObjectId {
-        let value = self.as_ptr().cast::<()>();
-        if value == Weak::new().as_ptr() {
-            return NO_OBJECT;
-        }
-        // SAFETY: the handle has an object, whose slot its count keeps in use.
-        unsafe { Object::of(NonNull::new_unchecked(value.cast_mut())) }.id()
-    }
-}
-
-/// A [`Gc`] or a [`Weak`] that is compared, ordered and hashed by its [`ObjectId`].
+/// A [`Gc`] or a [`Weak`] that is compared, ordered and hashed by its [`ObjectId`](crate::ObjectId).
 ///
 /// It never looks at the value. So it is a key that works on a cycle, on a value that changes, and
 /// on a [dead](Gc#dead-handles) handle. The order is arbitrary, and differs from run to run.

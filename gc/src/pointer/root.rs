@@ -45,13 +45,8 @@ impl<T: ?Sized> Root<T> {
     #[must_use = "the object is a root only until the guard is dropped"]
     #[track_caller]
     pub fn new(handle: Gc<T>) -> Root<T> {
-        Root::at(
-            handle,
-            RootSite {
-                name: None,
-                location: Location::caller(),
-            },
-        )
+        let (name, location) = (None, Location::caller());
+        Root::at(handle, RootSite { name, location })
     }
 
     /// Makes a root with a name, for snapshots and retention paths.
@@ -70,13 +65,8 @@ impl<T: ?Sized> Root<T> {
     #[must_use = "the object is a root only until the guard is dropped"]
     #[track_caller]
     pub fn named(handle: Gc<T>, name: impl Into<Cow<'static, str>>) -> Root<T> {
-        Root::at(
-            handle,
-            RootSite {
-                name: Some(name.into()),
-                location: Location::caller(),
-            },
-        )
+        let (name, location) = (Some(name.into()), Location::caller());
+        Root::at(handle, RootSite { name, location })
     }
 
     #[track_caller]

@@ -1,8 +1,8 @@
-//! Unsized coercion of handles, on stable Rust, and the way back to a reference of the first type.
+//! Unsized coercion of handles, on stable Rust.
 
 use crate::{Gc, Weak};
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, transmute_copy};
 
 /// Turns a [`Gc`] or a [`Weak`] into one of an unsized type, as Rust does by itself for an `Rc`.
 ///
@@ -42,40 +42,22 @@ macro_rules! unsize {
     }};
 }
 
-/// What `unsize!` accepts.
+/// What `unsize!` accepts: a transparent wrapper of a pointer to its `Value`.
 #[diagnostic::on_unimplemented(message = "`unsize!` takes a `Gc` or a `Weak`, not `{Self}`")]
 pub trait Handle {
     type Value: ?Sized;
     type With<U: ?Sized>;
-
-    fn into_raw(self) -> *const Self::Value;
-
-    /// # Safety
-    /// `raw` must be the result of `into_raw`, coerced.
-    unsafe fn from_raw<U: ?Sized>(raw: *const U) -> Self::With<U>;
 }
 
-macro_rules! handles {
-    ($($handle:ident)+) => {$(
-        impl<T: ?Sized> Handle for $handle<T> {
-            type Value = T;
-            type With<U: ?Sized> = $handle<U>;
-
-            #[inline]
-            fn into_raw(self) -> *const T {
-                $handle::into_raw(self)
-            }
-
-            #[inline]
-            unsafe fn from_raw<U: ?Sized>(raw: *const U) -> $handle<U> {
-                // SAFETY: the caller's promise.
-                unsafe { $handle::from_raw(raw) }
-            }
-        }
-    )+};
+impl<T: ?Sized> Handle for Gc<T> {
+    type Value = T;
+    type With<U: ?Sized> = Gc<U>;
 }
 
-handles!(Gc Weak);
+impl<T: ?Sized> Handle for Weak<T> {
+    type Value = T;
+    type With<U: ?Sized> = Weak<U>;
+}
 
 /// Remembers the kind of handle between the two halves of `unsize!`.
 #[doc(hidden)]
@@ -84,41 +66,16 @@ pub struct Unsizing<H>(PhantomData<H>);
 impl<H: Handle> Unsizing<H> {
     #[inline]
     pub fn start(handle: H) -> (Self, *mut H::Value) {
-        (Unsizing(PhantomData), handle.into_raw().cast_mut())
+        // SAFETY: a handle is such a pointer, and no other crate can name the trait.
+        let raw = unsafe { transmute_copy(&ManuallyDrop::new(handle)) };
+        (Unsizing(PhantomData), raw)
     }
 
     /// # Safety
     /// `raw` must be the pointer that came with `self`, coerced.
     #[inline]
     pub unsafe fn finish<U: ?Sized + 'static>(self, raw: *mut U) -> H::With<U> {
-        // SAFETY: the caller's promise.
-        unsafe { H::from_raw(raw) }
-    }
-}
-
-impl<T: ?Sized> Gc<T> {
-    /// The value as the type that its object was made with, if that is `U` and the handle is not
-    /// [dead](Gc#dead-handles).
-    ///
-    /// It works from any trait object: the trait need not extend `Any`.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// use gc::{Gc, unsize};
-    /// use std::fmt::Debug;
-    ///
-    /// let some: Gc<dyn Debug> = unsize!(Gc::new(5_u8));
-    /// assert_eq!(Gc::downcast_ref::<u8>(&some), Some(&5));
-    /// assert_eq!(Gc::downcast_ref::<String>(&some), None);
-    /// ```
-    #[must_use]
-    pub fn downcast_ref<U: 'static>(this: &Self) -> Option<&U> {
-        // SAFETY: the copy shares the count of `this`, and is never dropped. A clone would make the
-        // object a candidate.
-        let outcome = ManuallyDrop::new(unsafe { std::ptr::read(this) }.downcast::<U>());
-        let value = Gc::as_ptr(outcome.as_ref().ok()?);
-        // SAFETY: the value is an intact `U`, and stays so while `this` is borrowed.
-        Some(unsafe { &*value })
+        // SAFETY: the caller's promise. The new handle takes over the count of the old.
+        unsafe { transmute_copy(&raw) }
     }
 }

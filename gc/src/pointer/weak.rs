@@ -2,7 +2,7 @@
 
 use crate::Gc;
 use crate::collector::{before_upgrade, free_zombie};
-use crate::heap::{Generation, Object};
+use crate::heap::{Generation, Object, ObjectId};
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -54,10 +54,8 @@ impl<T: ?Sized> Weak<T> {
     pub(super) unsafe fn to(value: NonNull<T>) -> Weak<T> {
         // SAFETY: the caller's promise.
         unsafe { Object::of(value) }.increment_weak();
-        Weak {
-            value,
-            invariant: PhantomData,
-        }
+        // SAFETY: the count was just made.
+        unsafe { Weak::from_raw(value.as_ptr()) }
     }
 
     #[inline]
@@ -126,6 +124,27 @@ impl<T: ?Sized> Weak<T> {
     pub fn weak_count(&self) -> usize {
         self.live_object()
             .map_or(0, |object| object.weak_count() as usize)
+    }
+
+    /// The object's identity, as [`Gc::id`] gives it. It stays the same when the value dies.
+    ///
+    /// All handles from [`Weak::new`] share one id, which no object has.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use gc::{Gc, Weak};
+    /// let five = Gc::new(5);
+    /// let (id, weak) = (Gc::id(&five), Gc::downgrade(&five));
+    /// drop(five);
+    /// assert_eq!(weak.id(), id);
+    /// assert_ne!(Weak::<i32>::new().id(), id);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn id(&self) -> ObjectId {
+        // SAFETY: an id is the address of a value's place, and is never followed.
+        unsafe { std::mem::transmute(self.value.addr()) }
     }
 
     /// Whether two handles point at the same object, or both came from [`Weak::new`].
@@ -209,10 +228,7 @@ impl<T: ?Sized> Clone for Weak<T> {
         if let Some(object) = self.object() {
             object.increment_weak();
         }
-        Weak {
-            value: self.value,
-            invariant: PhantomData,
-        }
+        Weak { ..*self }
     }
 }
 
@@ -242,5 +258,3 @@ impl<T: ?Sized> fmt::Debug for Weak<T> {
 }
 
 crate::trace::impl_trace! { impl[T: ?Sized] for Weak<T>; }
-
-impl<T: ?Sized> Unpin for Weak<T> {}
