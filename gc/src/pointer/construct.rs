@@ -76,15 +76,6 @@ impl Unborn {
         with_heap(|heap| heap.allocate_fast(block, vtable, role)).map(Unborn)
     }
 
-    /// Room for `value`, with this vtable.
-    #[inline(always)]
-    fn try_for_value<T: Trace>(value: &T, vtable: &'static Vtable) -> Result<Unborn, Refusal> {
-        match Unborn::at_hand(Block::of::<T>(), vtable, Role::Watched) {
-            Some(unborn) => Ok(unborn),
-            None => allocate_slow(Block::of::<T>(), vtable, expected_role(value)).map(Unborn),
-        }
-    }
-
     #[inline(always)]
     #[track_caller]
     pub(super) fn new(block: Block, vtable: &'static Vtable, role: Role) -> Unborn {
@@ -268,7 +259,9 @@ impl<T: Trace + 'static> Gc<T> {
     /// ```
     #[inline]
     pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
-        match Unborn::try_for_value(&value, vtable::<T>()) {
+        let (block, vtable) = (Block::of::<T>(), vtable::<T>());
+        let slow = || allocate_slow(block, vtable, expected_role(&value)).map(Unborn);
+        match Unborn::at_hand(block, vtable, Role::Watched).map_or_else(slow, Ok) {
             // SAFETY: it was made for a `T`.
             Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
             Err(refusal) => Err(AllocError { value, refusal }),

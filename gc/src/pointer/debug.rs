@@ -1,6 +1,7 @@
 //! `Debug` that ends on any graph.
 
-use super::recursion::{Level, Notes, OnDrop, Recursion, notes};
+use super::OnDrop;
+use super::recursion::{Level, Notes, Recursion, notes};
 use crate::{Gc, ObjectId};
 use std::collections::HashMap;
 use std::fmt;

@@ -4,12 +4,10 @@
 //! finds no difference. Those that are assumed equal form classes, as in Hopcroft and Karp's test of two
 //! automata. Each comparison joins two classes, so there are fewer comparisons than objects.
 
-use super::recursion::{
-    Level, Notes, OnDrop, Operand, Recursion, UNNOTED, Visit, leads_nowhere, notes,
-};
+use super::OnDrop;
+use super::recursion::{Level, Notes, Operand, Recursion, UNNOTED, Visit, leads_nowhere, notes};
 use crate::heap::AddressHash;
 use crate::{Gc, Weak};
-use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 /// Whether two values are equal. `compare` says so, given the same answer for the handles in them.
@@ -39,39 +37,28 @@ fn assuming_equal<T: ?Sized>(
     right: &Gc<T>,
     compare: impl Fn(&T, &T) -> bool,
 ) -> bool {
-    let (pair, is_new) = level.note(|classes| {
-        let known = classes.members.len();
-        let pair = [
-            classes.member(left, Operand::Left),
-            classes.member(right, Operand::Right),
-        ];
-        (pair, classes.members.len() == known + 2)
+    let (pair, answer, earlier_joins) = level.note(|classes| {
+        let (earlier_members, earlier_joins) = (classes.members.len(), classes.joins.len());
+        let left = classes.member(left, Operand::Left);
+        let pair = [left, classes.member(right, Operand::Right)];
+        let answer = classes.answer_or_assume(pair);
+        if answer.is_none() && classes.members.len() < earlier_members + 2 {
+            level.note_repeat();
+        }
+        (pair, answer, earlier_joins)
     });
-    let earlier_joins = match level.note(|classes| classes.assume(pair)) {
-        Assumption::Known(answer) => return answer,
-        Assumption::Made { earlier_joins } => earlier_joins,
-    };
-    if !is_new {
-        level.note_repeat();
+    if let Some(answer) = answer {
+        return answer;
     }
     // A difference need not end the whole comparison: a set, for one, tries another element. So what
     // was concluded from a wrong assumption is taken back.
-    let is_equal = Cell::new(false);
-    let _unless_equal = OnDrop(|| {
-        if !is_equal.get() {
-            level.note(|classes| classes.take_back(earlier_joins));
-        }
-    });
-    is_equal.set(compare(left, right));
-    if !is_equal.get() {
-        level.note(|classes| classes.unequal.insert(pair));
+    let take_back = OnDrop(|| level.note(|classes| classes.take_back(earlier_joins)));
+    let is_equal = compare(left, right);
+    match is_equal {
+        true => std::mem::forget(take_back),
+        false => _ = level.note(|classes| classes.unequal.insert(pair)),
     }
-    is_equal.get()
-}
-
-enum Assumption {
-    Known(bool),
-    Made { earlier_joins: usize },
+    is_equal
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,19 +110,20 @@ impl Classes {
         index
     }
 
-    fn assume(&mut self, pair: Pair) -> Assumption {
+    /// Whether the two are equal, if that is known. Otherwise it joins their classes.
+    fn answer_or_assume(&mut self, pair: Pair) -> Option<bool> {
         let mut heads = pair.map(|index| self.head(index));
         if self.unequal.contains(&pair) {
-            return Assumption::Known(false);
+            return Some(false);
         } else if heads[0] == heads[1] {
-            return Assumption::Known(true);
+            return Some(true);
         }
         heads.sort_by_key(|head| self.members[head.0].size);
-        let ([smaller, larger], earlier_joins) = (heads, self.joins.len());
+        let [smaller, larger] = heads;
         self.members[smaller.0].parent = larger;
         self.members[larger.0].size += self.members[smaller.0].size;
         self.joins.push(smaller);
-        Assumption::Made { earlier_joins }
+        None
     }
 
     fn take_back(&mut self, joins_kept: usize) {

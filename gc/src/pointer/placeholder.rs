@@ -6,6 +6,7 @@ use super::vtables::write_trailer;
 use crate::collector::{releasing, with_heap};
 use crate::heap::{Object, Role};
 use crate::{ExternalBytes, Gc, Trace};
+use std::alloc::Layout;
 use std::ptr::NonNull;
 
 /// Its handles are dead until it is filled. It is a root, so nothing else can make them dead.
@@ -85,5 +86,47 @@ impl<T: Trace + 'static> Placeholder<T> {
     pub fn fill(&self, value: T) {
         // SAFETY: the place is for a `T`, and holds none yet.
         unsafe { self.fill_with(|place| place.write(value)) };
+    }
+}
+
+impl<T: Trace + 'static> Gc<T> {
+    /// Makes a value that holds a `Gc` to itself, with no cell and no `Option`.
+    ///
+    /// The handle that `make` is given is [dead](Gc#dead-handles) until this call returns: it may be
+    /// cloned, stored and downgraded, but not followed. If `make` panics, it stays dead for ever.
+    /// It may be given a finalizer, and be a [`WeakMap`](crate::WeakMap)'s key. A panic drops both unused.
+    ///
+    /// # Panics
+    ///
+    /// As for [`Gc::new`], and if `make` does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use gc::{Gc, Trace};
+    ///
+    /// #[derive(Trace)]
+    /// struct Ring {
+    ///     number: u8,
+    ///     next: Gc<Ring>,
+    /// }
+    ///
+    /// let first = Gc::new_cyclic_strong(|first: &Gc<Ring>| {
+    ///     let second = Gc::new(Ring { number: 2, next: first.clone() });
+    ///     Ring { number: 1, next: second }
+    /// });
+    /// assert_eq!(first.next.next.number, 1);
+    ///
+    /// drop(first);
+    /// assert_eq!(gc::collect().objects_freed, 2);
+    /// ```
+    #[track_caller]
+    pub fn new_cyclic_strong<F: FnOnce(&Gc<T>) -> T>(make: F) -> Gc<T> {
+        let unborn = Unborn::for_layout::<T>(Layout::new::<T>());
+        let place = unborn.place();
+        // SAFETY: it was made for a `T`.
+        let placeholder = unsafe { Placeholder::from_unborn(unborn, place) };
+        placeholder.fill(make(placeholder.handle()));
+        placeholder.into_handle()
     }
 }

@@ -23,12 +23,8 @@ impl<T: Trace + 'static> Placeholder<[T]> {
         Ok(unsafe { Placeholder::from_unborn(unborn, value) })
     }
 
-    pub fn length(&self) -> usize {
-        Gc::pointer(self.handle()).len()
-    }
-
     pub fn fill_slice(&self, mut items: Vec<T>) {
-        assert_eq!(items.len(), self.length());
+        assert_eq!(items.len(), Gc::pointer(self.handle()).len());
         // SAFETY: the place is for that many, and the vector forgets them once they have moved.
         unsafe {
             self.fill_with(|place| {

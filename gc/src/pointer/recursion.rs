@@ -3,6 +3,7 @@
 //! Those traits pass no context from a handle down to the handles in its value. So each keeps its
 //! notes in a thread-local, which lasts until the outermost handle is done.
 
+use super::OnDrop;
 use crate::heap::{AddressHash, Role};
 use crate::{Gc, ObjectId};
 use std::any::type_name;
@@ -182,13 +183,4 @@ fn on_path<T: ?Sized, R, const N: usize>(
         level.note(|path| (first_visits.iter().flatten()).for_each(|visit| _ = path.remove(visit)));
     });
     operation()
-}
-
-/// Calls its function when it drops, and so after a panic too.
-pub(super) struct OnDrop<F: FnMut()>(pub F);
-
-impl<F: FnMut()> Drop for OnDrop<F> {
-    fn drop(&mut self) {
-        self.0();
-    }
 }

@@ -34,11 +34,10 @@ pub(crate) fn handles_to(placeholders: &[&dyn Held]) -> u64 {
 
 /// The next value of an object. It waits in an object of its own, where it can be traced.
 pub(crate) struct Refill {
+    /// It is not kept alive, so its value is used only once it has been found among the placeholders.
     target: Object,
     source: Box<dyn Held>,
-    /// Where the two values lie, and their size. `target` is not kept alive, so these are used only
-    /// once it has been found among the placeholders.
-    values: [*mut u8; 2],
+    /// The size of each of the two values.
     size: usize,
     /// Keeps the target's slot from being given to another object.
     _slot: Box<dyn std::any::Any>,
@@ -53,7 +52,6 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         assert_eq!(size, size_of_val::<T>(source.handle()));
         Refill {
             target: self.object(),
-            values: [self, &source].map(|place| Gc::pointer(place.handle()).as_ptr().cast()),
             size,
             source: Box::new(source),
             _slot: Box::new(Gc::downgrade(self.handle())),
@@ -71,10 +69,11 @@ pub(crate) fn refill_all(placeholders: &[&dyn Held], refills: Vec<Refill>) -> bo
     let is_private = |object| held.contains(&object) && !exposed.contains(&object);
     let is_safe =
         (refills.iter()).all(|it| is_private(it.target) && is_private(it.source.object()));
-    for Refill { values, size, .. } in refills.iter().filter(|_| is_safe) {
+    for refill in refills.iter().filter(|_| is_safe) {
+        let [old, new] = [refill.target, refill.source.object()].map(Object::value::<u8>);
         // SAFETY: they are whole values of one type and size, in two objects that are held. Neither is
         // exposed, so neither is borrowed, and no user code has run since that was found.
-        unsafe { std::ptr::swap_nonoverlapping(values[0], values[1], *size) };
+        unsafe { std::ptr::swap_nonoverlapping(old.as_ptr(), new.as_ptr(), refill.size) };
     }
     is_safe
 }

@@ -1,5 +1,6 @@
 //! What only the last handle to an object may do.
 
+use super::OnDrop;
 use super::enrol::enrol_attachments;
 use crate::collector::{releasing, with_heap};
 use crate::heap::Object;
@@ -163,18 +164,10 @@ impl<T: ?Sized> Gc<T> {
     where
         T: Trace + 'static,
     {
-        struct RestoreCount(Object);
-
-        impl Drop for RestoreCount {
-            fn drop(&mut self) {
-                with_heap(|heap| heap.revive(self.0));
-            }
-        }
-
         // Allocating may run a `Drop`, which must not upgrade a `Weak` to the value as it moves.
         let old = Gc::object(this);
         old.set_count(0);
-        let restore = RestoreCount(old);
+        let restore = OnDrop(|| with_heap(|heap| heap.revive(old)));
         // SAFETY: the value is intact, and the old object is ended below without dropping it.
         let moved = unsafe { Gc::move_from(Gc::pointer(this)) };
         drop(restore);
