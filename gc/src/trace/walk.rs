@@ -196,7 +196,7 @@ impl Walk<'_> {
                 if visitor.levels_left == 0 {
                     // SAFETY: its owner is part of the value, since `trace` may create nothing, and this
                     // thread runs only `trace` until the gathering ends. Another thread could change it
-                    // only through a lock, and `Visitor::unlock` traces it before that is released.
+                    // only through a lock, and `Visitor::lock` has it traced before that is released.
                     unsafe { visitor.put_off(part, resume) };
                     return false;
                 }
@@ -325,7 +325,7 @@ impl Walk<'_> {
                 Walk::Trace(visitor) => match facts.has(Facts::HANDLES) {
                     false if length == 0 => Plan::Nothing,
                     true if visitor.try_spend(length) => Plan::Whole,
-                    true if visitor.goes_on_without_fuel() => Plan::Window(visitor),
+                    true if visitor.charge_window(1) => Plan::Window(visitor),
                     _ => Plan::Estimate { fuel: visitor.estimate_fuel, may_trace: true },
                 },
                 Walk::Appraise(seen) => {
@@ -423,21 +423,26 @@ unsafe fn erased_slice_apart(
 #[inline(never)]
 fn each_in_window<I: ExactSizeIterator>(
     visitor: &mut Visitor,
-    items: I,
+    mut items: I,
     seek: Seek,
     walk_item: impl Fn(&mut Walk<'_>, I::Item),
 ) {
     let length = items.len();
-    let mut part = visitor.begin_part(length, seek);
+    let mut place = visitor.begin_collection(length, seek);
     // Skipping all of a hash table would still walk it.
-    let wanted = length.saturating_sub(part.skip);
-    for item in items.skip(part.skip).take(wanted) {
-        if !visitor.next_in_part(&mut part) {
-            break;
+    if place.element < length {
+        if place.element > 0 {
+            items.nth(place.element - 1);
         }
-        walk_item(&mut Walk::Trace(visitor), item);
+        for item in items {
+            walk_item(&mut Walk::Trace(visitor), item);
+            if !visitor.end_element(place) {
+                break;
+            }
+            place.element += 1;
+        }
     }
-    visitor.end_part();
+    visitor.end_collection(place);
 }
 
 /// A part, and the same with its type forgotten. Unlike `AnyPointer::new`, it has no function to

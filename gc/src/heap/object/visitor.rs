@@ -7,14 +7,16 @@ use crate::heap::{OutOfMemory, try_push, try_reserve};
 use std::mem;
 use std::ops::{Deref, DerefMut, Range};
 
-/// Boxes and collections are traced inside one another down to this depth. Deeper ones are put off.
+/// Boxes and collections are traced inside one another down to this depth. Deeper ones go to a loop,
+/// which traces half as many levels at a time, and puts off the rest.
 const MAX_DEPTH: u32 = 32;
 
 /// The elements and boxes that an estimate of one collection's buffers may walk.
 const ESTIMATE_FUEL: usize = 20;
 
-/// Set in `Edges::missed` when something was cut or put off, so that one word says whether all is done.
-const UNFINISHED: usize = 1 << (usize::BITS - 1);
+/// These are set in `Edges::missed`, so that one word says whether all is done.
+const CUT: usize = 1 << (usize::BITS - 1);
+const OUT_OF_MEMORY: usize = CUT >> 1;
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
 pub(crate) struct Visitor {
@@ -26,16 +28,16 @@ pub(crate) struct Visitor {
     pub fuel: usize,
     /// Whether any value seen so far may run a user's `Drop`, or free something of unknown size.
     pub saw_user_drop: bool,
-    pub(super) extent: Extent,
     pub levels_left: u32,
     put_off: Vec<PutOff>,
     /// Whether a part that lies too deep is left out, and not put off.
     pub is_shallow: bool,
-    locks: Locks,
-    is_out_of_memory: bool,
+    pub scope: Scope,
     pub(super) window: Option<Window>,
-    /// How many more elements the window has booked in advance, unless one holds a collection.
-    pub(super) run: usize,
+    /// How many more elements may end before the window must be asked whether to go on.
+    pub(super) elements_left: usize,
+    /// The collections that the window has seen in the current element.
+    pub(super) collections: usize,
     pub estimate_fuel: usize,
     /// Whether tracing is named: it then gives exact sizes, and fills the lists below.
     pub is_for_snapshot: bool,
@@ -61,8 +63,6 @@ pub(crate) enum Extent {
 struct PutOff {
     pointer: AnyPointer,
     trace: unsafe fn(AnyPointer, &mut Visitor),
-    /// `Locks::depth`, where it was found.
-    lock_depth: u32,
 }
 
 /// How tracing holds a lock.
@@ -72,20 +72,14 @@ pub(crate) enum Access {
     Exclusive,
 }
 
-/// The locks that tracing is inside. Those inside an exclusive one do not count, since no other thread
-/// can reach them until that is released. So a long chain of locks takes no recursion.
+/// What lies around the part that is being traced.
 #[derive(Clone, Copy)]
-pub(crate) struct Locks {
-    depth: u32,
-    innermost: Access,
-}
-
-/// How much has been reported.
-#[derive(Clone, Copy)]
-pub(super) struct Mark {
-    edges: usize,
-    owned_bytes: usize,
-    put_off: usize,
+pub(crate) struct Scope {
+    /// How the innermost lock is held. Those inside an exclusive one do not count, since no other thread
+    /// can reach them until that is released. So a long chain of locks takes no recursion.
+    access: Access,
+    /// Whether a loop that traces what is put off is running inside that lock.
+    has_loop: bool,
 }
 
 impl Visitor {
@@ -99,17 +93,16 @@ impl Visitor {
             owned_bytes: 0,
             fuel: usize::MAX,
             saw_user_drop: false,
-            extent: Extent::Whole,
             levels_left: MAX_DEPTH,
             put_off: Vec::new(),
             is_shallow: false,
-            locks: Locks {
-                depth: 0,
-                innermost: Access::Shared,
+            scope: Scope {
+                access: Access::Shared,
+                has_loop: false,
             },
-            is_out_of_memory: false,
             window: None,
-            run: 0,
+            elements_left: 0,
+            collections: 0,
             estimate_fuel: ESTIMATE_FUEL,
             is_for_snapshot: false,
             open_fields: Vec::new(),
@@ -134,7 +127,7 @@ impl Visitor {
         self.edges.list = list;
     }
 
-    /// Runs `trace`, and then the parts that it put off. It runs them again if `edges` was too short.
+    /// Runs `trace`, and runs it again if `edges` was too short.
     #[inline]
     pub fn gather(&mut self, trace: impl Fn(&mut Visitor)) -> Result<Extent, OutOfMemory> {
         let (edges, owned_bytes) = (self.edges.len(), self.owned_bytes);
@@ -145,7 +138,7 @@ impl Visitor {
         }
     }
 
-    /// Whether the `trace` that has just run reported all that it had, with nothing put off.
+    /// Whether the `trace` that has just run reported all that it had.
     #[inline(always)]
     pub fn is_finished(&self) -> bool {
         self.edges.missed == 0
@@ -160,15 +153,12 @@ impl Visitor {
         trace: &dyn Fn(&mut Visitor),
     ) -> Result<Extent, OutOfMemory> {
         loop {
-            self.trace_put_off(0);
-            let extent = mem::replace(&mut self.extent, Extent::Whole);
-            let missed = mem::take(&mut self.edges.missed) & !UNFINISHED;
-            if mem::take(&mut self.is_out_of_memory) {
-                return Err(OutOfMemory);
-            }
-            if missed == 0 {
-                return Ok(extent);
-            }
+            let missed = match mem::take(&mut self.edges.missed) {
+                0 => return Ok(Extent::Whole),
+                CUT => return Ok(Extent::Cut),
+                flags if flags & OUT_OF_MEMORY != 0 => return Err(OutOfMemory),
+                missed => missed & !CUT,
+            };
             let needed = self.edges.capacity() - edges + missed;
             self.edges.truncate(edges);
             self.owned_bytes = owned_bytes;
@@ -178,65 +168,55 @@ impl Visitor {
         }
     }
 
-    pub(super) fn leave_unfinished(&mut self) {
-        self.edges.missed |= UNFINISHED;
+    pub(super) fn cut_short(&mut self) {
+        self.edges.missed |= CUT;
     }
 
-    /// Has a part traced later: before the lock around it is released, or else once the `trace` that is
-    /// running has returned.
+    /// Has a part that lies too deep traced by a loop, before the lock around it is released. It starts
+    /// the loop if none is running.
     ///
     /// # Safety
-    /// The part must stay where it is, unchanged, until then.
+    /// `trace` must take `pointer`, and the part must stay where it is, unchanged, until then.
     #[cold]
     pub unsafe fn put_off(
         &mut self,
         pointer: AnyPointer,
         trace: unsafe fn(AnyPointer, &mut Visitor),
     ) {
-        if !self.is_shallow {
-            self.leave_unfinished();
-            let part = PutOff {
-                pointer,
-                trace,
-                lock_depth: self.locks.depth,
-            };
-            self.is_out_of_memory |= try_push(&mut self.put_off, part).is_err();
+        if self.is_shallow {
+            return;
+        }
+        let part = PutOff { pointer, trace };
+        if !self.scope.has_loop {
+            self.unsplit(|visitor| visitor.trace_in_loop(part));
+        } else if try_push(&mut self.put_off, part).is_err() {
+            self.edges.missed |= OUT_OF_MEMORY;
         }
     }
 
-    fn has_put_off(&self, lock_depth: u32) -> bool {
-        (self.put_off.last()).is_some_and(|part| part.lock_depth >= lock_depth)
-    }
-
-    /// Traces the parts that were put off inside at least this many locks.
-    fn trace_put_off(&mut self, lock_depth: u32) {
-        while self.has_put_off(lock_depth) {
-            if let Some(part) = self.put_off.pop() {
-                // SAFETY: it is part of the value being traced, which nothing has changed since.
-                unsafe { (part.trace)(part.pointer, self) };
+    /// Traces a part, and all that it puts off.
+    #[inline(never)]
+    fn trace_in_loop(&mut self, first: PutOff) {
+        let (of_outer_loops, mut next) = (self.put_off.len(), Some(first));
+        (self.scope.has_loop, self.levels_left) = (true, MAX_DEPTH / 2);
+        while let Some(part) = next.take() {
+            // SAFETY: it is part of the value being traced, which nothing has changed since.
+            unsafe { (part.trace)(part.pointer, self) };
+            if self.put_off.len() > of_outer_loops {
+                next = self.put_off.pop();
             }
         }
+        (self.scope.has_loop, self.levels_left) = (false, 0);
     }
 
-    /// Notes that tracing has taken a lock. The result goes to `unlock`, before the lock is released.
-    pub fn lock(&mut self, access: Access) -> Locks {
-        let outside = self.locks;
-        if outside.innermost == Access::Shared {
-            self.locks = Locks {
-                depth: outside.depth + 1,
-                innermost: access,
-            };
+    /// Notes that tracing has taken a lock. Another thread may change what is behind it once it is
+    /// released, so that is not left to a loop outside. Returns the scope to go back to.
+    pub fn lock(&mut self, access: Access) -> Scope {
+        let outside = self.scope;
+        if outside.access == Access::Shared {
+            (self.scope.access, self.scope.has_loop) = (access, false);
         }
         outside
-    }
-
-    /// Traces what was put off behind the lock, which another thread may change once it is released.
-    pub fn unlock(&mut self, outside: Locks) {
-        let depth = outside.depth + 1;
-        if self.locks.depth == depth && self.has_put_off(depth) {
-            self.outside_window(|visitor| visitor.trace_put_off(depth));
-        }
-        self.locks = outside;
     }
 
     /// Begins on a field of a derived type, for a snapshot.
@@ -263,21 +243,6 @@ impl Visitor {
         if !self.hidings.contains(&place) {
             self.hidings.push(place);
         }
-    }
-
-    pub(super) fn mark(&self) -> Mark {
-        Mark {
-            edges: self.edges.len(),
-            owned_bytes: self.owned_bytes,
-            put_off: self.put_off.len(),
-        }
-    }
-
-    /// Forgets what has been reported since `mark`.
-    pub(super) fn rewind(&mut self, mark: Mark) {
-        self.edges.truncate(mark.edges);
-        self.owned_bytes = mark.owned_bytes;
-        self.put_off.truncate(mark.put_off);
     }
 }
 

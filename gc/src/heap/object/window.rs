@@ -5,44 +5,30 @@
 //! collections skip to a cursor, report some elements, and skip the rest. With no window open, a
 //! collection that is too long reports no element, and its buffers are estimated.
 
-use super::visitor::{Extent, Mark, Visitor};
+use super::{Object, Visitor};
 use crate::heap::OutOfMemory;
-use std::cell::Cell;
-use std::cmp::Ordering;
-use std::mem;
 
 /// A cursor can point this many collections deep. Deeper ones are walked whole.
 const LEVELS: usize = 4;
 
-/// How a collection gets to its nth element.
+/// How a collection gets to its nth element. Skipping this many costs about as much as reporting one.
 #[derive(Clone, Copy)]
 pub(crate) enum Seek {
-    Direct,
+    Direct = i32::MAX as isize,
     /// By reading through a table.
-    Scanning,
+    Scanning = 16,
     /// By following pointers.
-    Linked,
-}
-
-impl Seek {
-    /// Skipping this many elements costs about as much as reporting one.
-    fn skips_per_element(self) -> usize {
-        match self {
-            Seek::Direct => usize::MAX,
-            Seek::Scanning => 16,
-            Seek::Linked => 3,
-        }
-    }
+    Linked = 3,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+pub(crate) struct Place {
     /// Numbers the collections in the value, or in one element of the collection above.
     collection: usize,
-    element: usize,
+    pub element: usize,
 }
 
-/// Where in a value a window starts. The default is its beginning.
+/// The element after which a window starts. The default is the beginning of the value.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Cursor {
     path: [Place; LEVELS],
@@ -52,91 +38,73 @@ pub(crate) struct Cursor {
     passed: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Phase {
     /// What is reported now was in an earlier window.
+    #[default]
     Seeking,
     Reporting,
-    /// What has been reported since the mark belongs to a later window, which starts at the cursor.
-    Stopped(Mark, Cursor),
+    /// What is reported now belongs to a later window.
+    Stopped,
 }
 
+#[derive(Default)]
 pub(super) struct Window {
     phase: Phase,
-    /// What the visitor held when the window opened.
-    start: Mark,
-    /// Where reporting is to start, and where the `trace` is now.
-    target: Cursor,
-    here: Cursor,
-    /// The elements that it may still report.
-    left: usize,
+    /// How many of the visitor's edges are to be kept, while it is not reporting.
+    kept: usize,
+    /// Where this window starts, or, once it has stopped, where the next one does.
+    cursor: Cursor,
+    /// The collections that the `trace` is inside.
+    depth: usize,
+    /// The elements to report.
+    size: usize,
+    /// It includes `Visitor::elements_left`, so that an element need only count that down.
     walked: usize,
-    passed: usize,
 }
 
 impl Window {
-    fn enter(&mut self, cost: usize) {
-        self.walked += cost;
-        if !matches!(self.phase, Phase::Reporting) {
-            self.passed += cost;
-        }
+    /// Drops the edges that an earlier window reported, and returns the number of elements to report.
+    fn start_reporting(&mut self, edges: &mut Vec<Object>) -> usize {
+        edges.truncate(self.kept);
+        self.phase = Phase::Reporting;
+        self.walked += self.size;
+        self.size
     }
-}
-
-/// One collection's progress.
-pub(crate) struct Part {
-    /// The elements to pass over before the first call of `next_in_part`.
-    pub skip: usize,
-    taken: usize,
 }
 
 impl Visitor {
     /// Reports about `elements` elements from `cursor` on. Returns where the next window starts, if
-    /// anything is left, and the number of elements walked.
+    /// anything is left, and the number of elements walked. What it adds to `owned_bytes` means nothing.
     pub fn gather_window(
         &mut self,
         cursor: Cursor,
         elements: usize,
         trace: impl Fn(&mut Visitor),
     ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
-        let outcome = Cell::new((None, 0));
-        self.gather(|visitor| {
-            // With no fuel, every collection asks the window which of its elements to trace.
-            visitor.fuel = 0;
-            visitor.window = Some(Window {
-                phase: match cursor.depth {
-                    0 => Phase::Reporting,
-                    _ => Phase::Seeking,
-                },
-                start: visitor.mark(),
-                target: cursor,
-                here: Cursor::default(),
-                left: elements.max(cursor.passed).clamp(1, usize::MAX / 4),
-                walked: 0,
-                passed: 0,
+        // With no fuel, every collection asks the window which of its elements to trace.
+        self.fuel = 0;
+        let outcome = self.gather(|visitor| {
+            let window = visitor.window.insert(Window {
+                kept: visitor.edges.len(),
+                cursor,
+                size: elements.max(cursor.passed).clamp(1, usize::MAX / 4),
+                ..Window::default()
             });
-            trace(visitor);
-            outcome.set(visitor.close_window());
-        })?;
-        let (next, walked) = outcome.get();
-        Ok((next, walked.saturating_add(usize::MAX - self.fuel)))
-    }
-
-    fn close_window(&mut self) -> (Option<Cursor>, usize) {
-        self.fuel = usize::MAX;
-        let Some(window) = self.window.take() else {
-            return (None, 0);
-        };
-        let (end, next) = match window.phase {
-            Phase::Seeking => (window.start, None),
-            Phase::Reporting => (self.mark(), None),
-            Phase::Stopped(mark, cursor) => {
-                let passed = window.passed;
-                (mark, Some(Cursor { passed, ..cursor }))
+            window.cursor.passed = 0;
+            (visitor.elements_left, visitor.collections) = (1, 0);
+            if cursor.depth == 0 {
+                visitor.elements_left = window.start_reporting(&mut visitor.edges);
             }
-        };
-        self.rewind(end);
-        (next, window.walked)
+            trace(visitor);
+        });
+        self.fuel = usize::MAX;
+        let window = self.window.take().unwrap_or_default();
+        if window.phase != Phase::Reporting {
+            self.edges.truncate(window.kept);
+        }
+        let next = (window.phase == Phase::Stopped).then_some(window.cursor);
+        outcome.map(|_| (next, window.walked + 1 - self.elements_left))
     }
 
     /// Takes the fuel for some elements, if there is enough.
@@ -149,152 +117,99 @@ impl Visitor {
     /// Says whether to walk a part that cannot be split, such as a box, and costs this many elements.
     #[inline(always)]
     pub fn may_walk(&mut self, elements: usize) -> bool {
-        self.try_spend(elements) || self.may_walk_without_fuel(elements)
+        self.try_spend(elements) || self.charge_window(elements)
     }
 
+    /// Says whether a window is open, and charges it. If none is, the value is cut short here.
     #[cold]
-    fn may_walk_without_fuel(&mut self, elements: usize) -> bool {
-        if let Some(window) = &mut self.window {
-            window.enter(elements);
+    pub fn charge_window(&mut self, elements: usize) -> bool {
+        let Some(window) = &mut self.window else {
+            self.cut_short();
+            return false;
+        };
+        window.walked += elements;
+        if window.phase != Phase::Reporting {
+            window.cursor.passed += elements;
         }
-        self.goes_on_without_fuel()
+        true
     }
 
-    /// Says whether a window is open. If none is, the value is cut short here.
-    #[cold]
-    pub fn goes_on_without_fuel(&mut self) -> bool {
-        if self.window.is_none() {
-            self.extent = Extent::Cut;
-            self.leave_unfinished();
-        }
-        self.window.is_some()
-    }
-
-    /// Runs `trace` on parts that were put off, which no window splits, while a window may be open.
-    pub(super) fn outside_window(&mut self, trace: impl FnOnce(&mut Visitor)) {
+    /// Runs `trace` on a part that no window splits, unless it lies outside the one that is open.
+    pub(super) fn unsplit(&mut self, trace: impl FnOnce(&mut Visitor)) {
         let Some(mut window) = self.window.take() else {
             return trace(self);
         };
-        if let Phase::Stopped(mark, _) = window.phase {
-            self.rewind(mark);
+        if window.phase == Phase::Reporting {
+            self.fuel = usize::MAX;
+            trace(self);
+            window.walked += usize::MAX - self.fuel;
         }
-        let run = mem::take(&mut self.run);
-        self.fuel = usize::MAX;
-        trace(self);
-        window.enter(usize::MAX - self.fuel);
-        if let Phase::Stopped(mark, _) = &mut window.phase {
-            *mark = self.mark();
-        }
-        (self.window, self.run, self.fuel) = (Some(window), run, 0);
+        (self.window, self.fuel) = (Some(window), 0);
     }
 
-    /// Starts on a collection, with a window open.
-    pub fn begin_part(&mut self, length: usize, seek: Seek) -> Part {
-        let mut part = Part { skip: 0, taken: 0 };
-        self.end_run();
+    /// Starts on a collection, with a window open. Returns the first element to trace, which may be its end.
+    pub fn begin_collection(&mut self, length: usize, seek: Seek) -> Place {
         let Some(window) = &mut self.window else {
-            return part;
+            return Place::default();
         };
-        window.enter(1);
-        let level = window.here.depth;
-        window.here.depth += 1;
-        match (window.phase, window.here.path.get(level)) {
-            (Phase::Stopped(..), _) => part.skip = length,
-            (Phase::Seeking, Some(here)) => {
-                let target = window.target.path[level];
-                let order = here.collection.cmp(&target.collection);
-                part.skip = match order {
-                    Ordering::Less => length,
-                    Ordering::Equal => target.element.min(length),
-                    Ordering::Greater => 0,
-                };
-                if order.is_eq() {
-                    // A longer window keeps the skipping in proportion to the reporting.
-                    let cost = part.skip / seek.skips_per_element();
-                    window.left = window.left.max(cost);
-                    window.walked += cost;
+        let (level, collection) = (window.depth, self.collections);
+        (window.depth, self.collections) = (level + 1, 0);
+        let element = match window.phase {
+            Phase::Reporting => 0,
+            Phase::Seeking if collection == window.cursor.path[level].collection => {
+                let is_innermost = window.depth == window.cursor.depth;
+                let target = window.cursor.path[level].element + usize::from(is_innermost);
+                // A longer window keeps the skipping in proportion to the reporting.
+                let cost = target.min(length) / seek as usize;
+                window.size = window.size.max(cost);
+                window.walked += cost;
+                if is_innermost || target >= length {
+                    self.elements_left = window.start_reporting(&mut self.edges);
                 }
-                if order.is_gt() || order.is_eq() && level + 1 == window.target.depth {
-                    self.start_reporting();
-                }
+                target
             }
-            _ => {}
-        }
-        part
-    }
-
-    fn start_reporting(&mut self) {
-        if let Some(window) = &mut self.window {
-            window.phase = Phase::Reporting;
-            let start = window.start;
-            self.rewind(start);
+            Phase::Seeking | Phase::Stopped => length,
+        };
+        Place {
+            collection,
+            element,
         }
     }
 
-    /// Says whether to trace the collection's next element.
+    /// Says whether to trace the element after this one.
     #[inline(always)]
-    pub fn next_in_part(&mut self, part: &mut Part) -> bool {
-        match self.run.checked_sub(1) {
-            Some(left) => self.run = left,
-            None => return self.next_outside_a_run(part),
-        }
-        true
+    pub fn end_element(&mut self, place: Place) -> bool {
+        self.collections = 0;
+        self.elements_left -= 1;
+        self.elements_left > 0 || self.ask_window(place)
     }
 
-    /// A *run* is the elements that are charged to the window in advance, so that `next_in_part` need only
-    /// count down. This refunds those that were not traced.
-    fn end_run(&mut self) {
-        let unused = mem::take(&mut self.run);
-        if let Some(window) = self.window.as_mut().filter(|_| unused > 0) {
-            window.here.path[window.here.depth - 1].element -= unused;
-            window.left += unused;
-            window.walked -= unused;
-        }
-    }
-
-    fn next_outside_a_run(&mut self, part: &mut Part) -> bool {
-        let mark = self.mark();
+    /// `end_element`, for one that is the last to report, or is not reported.
+    #[cold]
+    fn ask_window(&mut self, place: Place) -> bool {
         let Some(window) = &mut self.window else {
             return false;
         };
-        let level = window.here.depth - 1;
-        part.taken += 1;
-        window.walked += 1;
-        if let Some(below) = window.here.path.get_mut(level + 1) {
-            below.collection = 0;
-        }
-        let Some(here) = window.here.path.get_mut(level) else {
-            return true;
-        };
-        here.element = match part.taken {
-            1 => part.skip,
-            _ => here.element + 1,
-        };
+        (self.elements_left, window.walked) = (1, window.walked + 1);
         match window.phase {
-            Phase::Stopped(..) => return false,
             // The element that the cursor pointed into has changed since the last window.
-            Phase::Seeking if part.taken > 1 => self.start_reporting(),
-            Phase::Seeking => {}
-            Phase::Reporting if window.left == 0 => {
-                window.phase = Phase::Stopped(mark, window.here);
-                return false;
+            Phase::Seeking => self.elements_left = window.start_reporting(&mut self.edges),
+            Phase::Reporting if window.depth <= LEVELS => {
+                (window.phase, window.kept) = (Phase::Stopped, self.edges.len());
+                window.cursor.depth = window.depth;
             }
-            Phase::Reporting => {
-                self.run = mem::take(&mut window.left) - 1;
-                here.element += self.run;
-                window.walked += self.run;
-            }
+            Phase::Reporting | Phase::Stopped => {}
         }
-        true
+        // Each collection around the last element adds its own place, as the `trace` leaves it.
+        if window.phase == Phase::Stopped {
+            window.cursor.path[window.depth - 1] = place;
+        }
+        window.phase != Phase::Stopped
     }
 
-    pub fn end_part(&mut self) {
-        self.end_run();
+    pub fn end_collection(&mut self, place: Place) {
         if let Some(window) = &mut self.window {
-            window.here.depth -= 1;
-            if let Some(here) = window.here.path.get_mut(window.here.depth) {
-                here.collection += 1;
-            }
+            (window.depth, self.collections) = (window.depth - 1, place.collection + 1);
         }
     }
 }

@@ -94,7 +94,7 @@ pub(in crate::trace) fn locked<T: ?Sized, View: Trace + ?Sized>(
         let outside = walk.visitor().map(|visitor| visitor.lock(access));
         walk.cell(|walk| walk.part(view(contents)));
         if let Some((visitor, outside)) = walk.visitor().zip(outside) {
-            visitor.unlock(outside);
+            visitor.scope = outside;
         }
     };
     if needs_drop::<T>() && !lock.try_with(describe) {
