@@ -39,11 +39,6 @@ impl Owner {
     pub fn __probe<T: ?Sized>(self, _: &T) -> Probe<T> {
         unreachable!()
     }
-
-    fn field(self, field: &'static str) -> FieldName {
-        let owner = self.0();
-        FieldName { owner, field }
-    }
 }
 
 #[doc(hidden)]
@@ -77,7 +72,7 @@ impl Facts {
 
     #[inline]
     pub fn __or_skipped<T: ?Sized>(self) -> Facts {
-        self | const { Facts::untraced::<T>() }
+        self | const { Facts::OPAQUE.when(needs_drop::<T>()) }
     }
 }
 
@@ -111,10 +106,6 @@ impl Walk<'_> {
             self.opaque_if(const { needs_drop::<OwnDrop>() });
         }
 
-        pub fn __variants<T: Trace>(&mut self) {
-            self.variants::<T>();
-        }
-
         /// # Safety
         /// `trace` must keep the rule of `Trace`, and be safe to call on `field`.
         pub unsafe fn __field_with<T: ?Sized>(
@@ -130,8 +121,8 @@ impl Walk<'_> {
             self.close_field(true);
         }
 
-        pub fn __skipped_field<T: ?Sized>(&mut self, owner: Owner, name: &'static str) {
-            self.skipped::<T>(|| Hiding::SkippedField(owner.field(name)));
+        pub fn __skipped_field<T: ?Sized>(&mut self, owner: Owner, field: &'static str) {
+            self.skipped::<T>(|| Hiding::SkippedField(FieldName { owner: owner.0(), field }));
         }
 
         pub fn __skipped_type<T: ?Sized>(&mut self) {
@@ -154,13 +145,8 @@ impl Walk<'_> {
         }
 
         fn open_field(&mut self, is_named: bool, owner: Owner, name: &'static str) -> Walk<'_> {
-            #[inline(never)]
-            fn open(visitor: &mut crate::heap::Visitor, owner: Owner, name: &'static str) {
-                visitor.open_field(owner.field(name));
-            }
-
             if let (Walk::Name(visitor), true) = (&mut *self, is_named) {
-                open(visitor, owner, name);
+                visitor.open_field(owner.0, name);
             }
             self.reborrow()
         }

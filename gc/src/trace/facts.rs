@@ -45,12 +45,6 @@ impl Facts {
     pub(crate) const fn unknown<T: ?Sized>() -> Facts {
         Facts::ANY.when(needs_drop::<T>())
     }
-
-    /// Those of a type that is not looked into.
-    #[inline]
-    pub(crate) const fn untraced<T: ?Sized>() -> Facts {
-        Facts::OPAQUE.when(needs_drop::<T>())
-    }
 }
 
 impl BitOr for Facts {

@@ -58,7 +58,7 @@ impl<T: ?Sized> LastProbe<T> {
     }
 }
 
-/// Lookup goes on to [`NoDrop`] unless `T` implements `Drop`.
+/// Lookup goes on to [`NoDrop`] unless `T` implements `Drop`. It is quicker to compile than a [`Probe`].
 pub struct DropProbe<T: ?Sized>(PhantomData<T>);
 
 impl<T: ?Sized> Deref for DropProbe<T> {
@@ -80,19 +80,15 @@ impl NoDrop {
 #[expect(drop_bounds, reason = "drop glue is not the question")]
 impl<T: Drop + ?Sized> DropProbe<T> {
     /// This is exact in generic code too, as a `Drop` impl must cover every instance of its type.
-    pub fn __drop(&self) -> Answer<Foreign<UserDrop>> {
+    pub fn __drop(&self) -> Answer<UserDrop> {
         []
     }
 }
 
 /// Stands for a field that may be unsized, and so cannot be asked. It needs a drop, as that field may.
-pub struct Unknown(UserDrop);
+pub struct Unknown(pub UserDrop);
 
 impl_trace!(#[diagnostic::do_not_recommend] impl[] for Unknown, facts = Facts::ANY => |_, _walk| {});
 
-/// Stands for a type's own `Drop`.
-pub struct UserDrop;
-
-impl Drop for UserDrop {
-    fn drop(&mut self) {}
-}
+/// Stands for a type's own `Drop`: it needs a drop, and cannot be looked into.
+type UserDrop = Foreign<Box<()>>;

@@ -1,13 +1,11 @@
 //! Ways to see a field that is not `Trace` as something that is, and that hides no handle.
 
-use super::std_types::{locked, peek, shared, try_peek};
-use super::{Facts, Trace, impl_trace};
+use super::{Trace, impl_trace};
 use crate::heap::Seek;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::needs_drop;
-use std::rc::Rc;
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::{Mutex, RwLock};
 
 /// A value that is `Send`, and so holds no handle.
 #[repr(transparent)]
@@ -39,7 +37,7 @@ pub(super) union Cast<'a, T: ?Sized, V: ?Sized> {
 }
 
 #[inline(always)]
-fn view<T: ?Sized, V: View<T> + ?Sized>(value: &T) -> &V {
+pub(super) fn view<T: ?Sized, V: View<T> + ?Sized>(value: &T) -> &V {
     // SAFETY: the two have one layout, by the rule of `View`.
     unsafe { Cast { value }.view }
 }
@@ -64,52 +62,22 @@ impl<T: Skipped + ?Sized> Skipped for RefCell<T> {}
 impl<T: Skipped + ?Sized> Skipped for Mutex<T> {}
 impl<T: Skipped + ?Sized> Skipped for RwLock<T> {}
 
-macro_rules! counted {
-    ($($pointer:ident),+) => {$(
-        impl_trace!(
-            impl[T: Skipped + ?Sized] for Lenient<$pointer<T>>, allocates[], opaque = needs_drop::<T>()
-            => |this, walk| {
-                shared::<T>(walk, &this.0, || $pointer::strong_count(&this.0));
-                walk.hidden::<$pointer<T>>();
-            }
-        );
+impl_trace!(impl[T] for Lenient<Option<T>>, where [Lenient<T>: Trace], holds[Lenient<T>] => |option, walk| {
+    walk.optional(option.0.as_ref().map(view::<T, Lenient<T>>))
+});
+
+impl_trace!(impl[T] for Lenient<Box<T>>, where [Lenient<T>: Trace], holds[Lenient<T>], allocates[] => |boxed, walk| {
+    walk.buffer_of::<T>(1);
+    walk.pointee(view::<T, Lenient<T>>(&boxed.0));
+});
+
+macro_rules! lists {
+    ($($list:ident),+) => {$(
+        impl_trace!(impl[T] for Lenient<$list<T>>, where [Lenient<T>: Trace], holds[Lenient<T>], allocates[] => |list, walk| {
+            walk.buffer_of::<T>(list.0.capacity());
+            walk.elements(list.0.iter().map(view::<T, Lenient<T>>), Seek::Scanning);
+        });
     )+};
 }
 
-counted!(Rc, Arc);
-
-macro_rules! wrappers {
-    ($($($wrapper:ident),+ $(+ $facts:ident)? => |$value:ident, $walk:ident| $description:expr;)+) => {
-        $(wrappers!(@each [$($wrapper)+] Facts::NONE $(| Facts::$facts)?, $value, $walk, $description);)+
-    };
-    (@each [$($wrapper:ident)+] $facts:expr, $value:ident, $walk:ident, $description:expr) => {$(
-        impl_trace!(
-            impl[T] for Lenient<$wrapper<T>>, where [Lenient<T>: Trace], holds[Lenient<T>],
-            facts = $facts => |Lenient($value), $walk| $description
-        );
-    )+};
-}
-
-#[inline(always)]
-fn lenient<T>(value: &T) -> &Lenient<T> {
-    view(value)
-}
-
-wrappers! {
-    Option => |option, walk| walk.optional(option.as_ref().map(lenient));
-    OnceCell, OnceLock => |cell, walk| walk.cell(|walk| walk.optional(cell.get().map(lenient)));
-    Cell => |cell, walk| walk.cell(|walk| walk.part(lenient(peek(cell))));
-    RefCell => |cell, walk| match try_peek(cell) {
-        Some(contents) => walk.cell(|walk| walk.part(lenient(contents))),
-        None => walk.unseen::<T>(),
-    };
-    Mutex, RwLock => |lock, walk| locked(walk, lock, lenient);
-    Box + BUFFERS => |boxed, walk| {
-        walk.buffer_of::<T>(1);
-        walk.pointee(lenient::<T>(boxed));
-    };
-    Vec, VecDeque + BUFFERS => |list, walk| {
-        walk.buffer_of::<T>(list.capacity());
-        walk.elements(list.iter().map(lenient), Seek::Scanning);
-    };
-}
+lists!(Vec, VecDeque);

@@ -79,12 +79,13 @@ impl Walk<'_> {
         pub(crate) fn optional<T: Trace>(&mut self, part: Option<&T>) {
             match part {
                 Some(part) => self.part(part),
-                None => self.variants::<T>(),
+                None => self.__variants::<T>(),
             }
         }
 
         /// Says that another value of this type may hold whatever a `T` may.
-        pub(crate) fn variants<T: Trace>(&mut self) {
+        #[doc(hidden)]
+        pub fn __variants<T: Trace>(&mut self) {
             if let Walk::Appraise(seen) = self {
                 seen.could_hold(Facts::of::<T>());
             }

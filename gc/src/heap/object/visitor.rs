@@ -15,7 +15,7 @@ const MAX_DEPTH: u32 = 32;
 const ESTIMATE_FUEL: usize = 20;
 
 /// These are set in `Edges::missed`, so that one word says whether all is done.
-const CUT: usize = 1 << (usize::BITS - 1);
+pub(super) const CUT: usize = 1 << (usize::BITS - 1);
 const OUT_OF_MEMORY: usize = CUT >> 1;
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
@@ -168,10 +168,6 @@ impl Visitor {
         }
     }
 
-    pub(super) fn cut_short(&mut self) {
-        self.edges.missed |= CUT;
-    }
-
     /// Has a part that lies too deep traced by a loop, before the lock around it is released. It starts
     /// the loop if none is running.
     ///
@@ -220,8 +216,10 @@ impl Visitor {
     }
 
     /// Begins on a field of a derived type, for a snapshot.
-    pub fn open_field(&mut self, name: FieldName) {
-        self.open_fields.push((name, self.edges.len()));
+    #[inline(never)]
+    pub fn open_field(&mut self, owner: fn() -> &'static str, field: &'static str) {
+        let (owner, first) = (owner(), self.edges.len());
+        self.open_fields.push((FieldName { owner, field }, first));
     }
 
     /// Labels the edges that the innermost open field has reported.
@@ -256,7 +254,7 @@ pub(crate) struct FieldSpan {
 /// functions, and `Visitor::gather` makes the room and asks again.
 pub(crate) struct Edges {
     list: Vec<Object>,
-    missed: usize,
+    pub(super) missed: usize,
 }
 
 impl Edges {

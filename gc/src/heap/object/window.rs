@@ -5,13 +5,15 @@
 //! collections skip to a cursor, report some elements, and skip the rest. With no window open, a
 //! collection that is too long reports no element, and its buffers are estimated.
 
-use super::{Object, Visitor};
+use super::Object;
+use super::visitor::{CUT, Visitor};
 use crate::heap::OutOfMemory;
+use std::mem;
 
 /// A cursor can point this many collections deep. Deeper ones are walked whole.
 const LEVELS: usize = 4;
 
-/// How a collection gets to its nth element. Skipping this many costs about as much as reporting one.
+/// How a collection gets to its nth element, and how many it can skip for the cost of reporting one.
 #[derive(Clone, Copy)]
 pub(crate) enum Seek {
     Direct = i32::MAX as isize,
@@ -124,7 +126,7 @@ impl Visitor {
     #[cold]
     pub fn charge_window(&mut self, elements: usize) -> bool {
         let Some(window) = &mut self.window else {
-            self.cut_short();
+            self.edges.missed |= CUT;
             return false;
         };
         window.walked += elements;
@@ -149,14 +151,16 @@ impl Visitor {
 
     /// Starts on a collection, with a window open. Returns the first element to trace, which may be its end.
     pub fn begin_collection(&mut self, length: usize, seek: Seek) -> Place {
+        let mut place = Place::default();
         let Some(window) = &mut self.window else {
-            return Place::default();
+            return place;
         };
-        let (level, collection) = (window.depth, self.collections);
-        (window.depth, self.collections) = (level + 1, 0);
-        let element = match window.phase {
+        let level = window.depth;
+        window.depth += 1;
+        place.collection = mem::take(&mut self.collections);
+        place.element = match window.phase {
             Phase::Reporting => 0,
-            Phase::Seeking if collection == window.cursor.path[level].collection => {
+            Phase::Seeking if place.collection == window.cursor.path[level].collection => {
                 let is_innermost = window.depth == window.cursor.depth;
                 let target = window.cursor.path[level].element + usize::from(is_innermost);
                 // A longer window keeps the skipping in proportion to the reporting.
@@ -170,10 +174,7 @@ impl Visitor {
             }
             Phase::Seeking | Phase::Stopped => length,
         };
-        Place {
-            collection,
-            element,
-        }
+        place
     }
 
     /// Says whether to trace the element after this one.

@@ -3,101 +3,88 @@
 
 use crate::Trace;
 use crate::heap::Access;
+use crate::trace::views::{Lenient, view};
 use crate::trace::{Facts, Walk, impl_trace};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::needs_drop;
+use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
-impl_trace!(impl[T: Trace + ?Sized] for Cell<T>, facts = Facts::unknown::<T>(), inline(always) => |cell, walk| {
-    walk.cell(#[inline(always)] |walk| walk.inner(peek(cell)))
-});
+/// Implements `Trace` for cells and for their `Lenient` views, from one description, which looks at the
+/// contents through `$view`. The brackets have the bounds of `T`, and the options of `impl_trace!`.
+macro_rules! cells {
+    ($($cell:ident),+: $bounds:tt $options:tt => |$this:ident, $walk:ident, $view:ident| $description:expr) => {
+        $(cells!(@one $cell $bounds $options $this $walk $view $description);)+
+    };
+    (@one $cell:ident [$($bounds:tt)+] [$($options:tt)+] $this:ident $walk:ident $view:ident $description:expr) => {
+        impl_trace!(impl[T: $($bounds)+] for $cell<T>, $($options)+ => |$this, $walk| {
+            let $view = view::<T, T>;
+            $description
+        });
+        impl_trace!(impl[T] for Lenient<$cell<T>>, where [Lenient<T>: Trace], holds[Lenient<T>] => |Lenient($this), $walk| {
+            let $view = view::<T, Lenient<T>>;
+            $description
+        });
+    };
+}
 
-/// Only for tracing.
-#[inline]
-pub(in crate::trace) fn peek<T: ?Sized>(cell: &Cell<T>) -> &T {
+cells!(Cell: [Trace + ?Sized] [facts = Facts::unknown::<T>(), inline(always)] => |cell, walk, view| {
     // SAFETY: a `Cell` is confined to this thread, and tracing changes nothing, so nothing writes
     // to it while this reference lasts.
-    unsafe { &*cell.as_ptr() }
-}
+    let contents = unsafe { &*cell.as_ptr() };
+    walk.cell(#[inline(always)] |walk| walk.inner(view(contents)))
+});
 
-impl_trace!(impl[T: Trace + ?Sized] for RefCell<T>, facts = Facts::unknown::<T>(), inline(always) => |cell, walk| {
-    match try_peek(cell) {
-        Some(contents) => walk.cell(#[inline(always)] |walk| walk.inner(contents)),
-        None => walk.unseen::<T>(),
+cells!(RefCell: [Trace + ?Sized] [facts = Facts::unknown::<T>(), inline(always)] => |cell, walk, view| {
+    // SAFETY: tracing changes nothing, so no mutable borrow starts while this reference lasts.
+    match unsafe { cell.try_borrow_unguarded() } {
+        Ok(contents) => walk.cell(#[inline(always)] |walk| walk.inner(view(contents))),
+        Err(_) => walk.unseen::<T>(),
     }
 });
 
-/// Only for tracing. `None` while the cell is mutably borrowed.
+cells!(OnceCell, OnceLock: [Trace] [holds[T]] => |cell, walk, view| {
+    walk.cell(#[inline(always)] |walk| walk.optional(cell.get().map(view)))
+});
+
+cells!(Mutex: [Trace + ?Sized] [facts = Facts::unknown::<T>()] => |lock, walk, view| {
+    if needs_drop::<T>() && !locked(walk, lock.try_lock(), Access::Exclusive, view) {
+        walk.unseen::<T>();
+    }
+});
+
+cells!(RwLock: [Trace + ?Sized] [facts = Facts::unknown::<T>()] => |lock, walk, view| {
+    if needs_drop::<T>()
+        && !locked(walk, lock.try_write(), Access::Exclusive, view)
+        && !locked(walk, lock.try_read(), Access::Shared, view)
+    {
+        walk.unseen::<T>();
+    }
+});
+
+/// Describes a lock's contents, and says so, if they could be had without waiting.
+///
+/// Another thread can make two calls differ only if the contents are `Send`, and so hold no handle.
 #[inline]
-pub(in crate::trace) fn try_peek<T: ?Sized>(cell: &RefCell<T>) -> Option<&T> {
-    // SAFETY: tracing changes nothing, so no mutable borrow starts while this reference lasts.
-    unsafe { cell.try_borrow_unguarded() }.ok()
-}
-
-macro_rules! cells_and_locks {
-    ($($cell:ident, $lock:ident;)+) => {$(
-        impl_trace!(impl[T: Trace] for $cell<T>, holds[T] => |cell, walk| {
-            walk.cell(#[inline(always)] |walk| walk.optional(cell.get()))
-        });
-        impl_trace!(impl[T: Trace + ?Sized] for $lock<T>, facts = Facts::unknown::<T>() => |lock, walk| {
-            locked(walk, lock, |contents| contents)
-        });
-    )+};
-}
-
-cells_and_locks! {
-    OnceCell, Mutex;
-    OnceLock, RwLock;
-}
-
-pub(in crate::trace) trait Lock<T: ?Sized> {
-    /// Calls `read` with the lock held, and says so, if that takes no waiting.
-    fn try_with(&self, read: impl FnMut(&T, Access)) -> bool;
-}
-
-impl<T: ?Sized> Lock<T> for Mutex<T> {
-    fn try_with(&self, mut read: impl FnMut(&T, Access)) -> bool {
-        holding(self.try_lock(), |guard| read(guard, Access::Exclusive))
-    }
-}
-
-impl<T: ?Sized> Lock<T> for RwLock<T> {
-    fn try_with(&self, mut read: impl FnMut(&T, Access)) -> bool {
-        holding(self.try_write(), |guard| read(guard, Access::Exclusive))
-            || holding(self.try_read(), |guard| read(guard, Access::Shared))
-    }
-}
-
-fn holding<Guard>(attempt: TryLockResult<Guard>, read: impl FnOnce(&Guard)) -> bool {
+fn locked<T: ?Sized, View: Trace + ?Sized>(
+    walk: &mut Walk<'_>,
+    attempt: TryLockResult<impl Deref<Target = T>>,
+    access: Access,
+    view: impl Fn(&T) -> &View,
+) -> bool {
     let guard = match attempt {
         Ok(guard) => guard,
         Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
         Err(TryLockError::WouldBlock) => return false,
     };
+    let outside = walk.visitor().map(|visitor| visitor.lock(access));
     // A guard that drops during unwinding would poison the lock.
-    let outcome = catch_unwind(AssertUnwindSafe(|| read(&guard)));
+    let describe = || walk.cell(|walk| walk.part(view(&guard)));
+    let outcome = catch_unwind(AssertUnwindSafe(describe));
     drop(guard);
-    outcome.map_or_else(|panic| resume_unwind(panic), |()| true)
-}
-
-/// Describes a lock's contents, if they can be had without waiting.
-///
-/// Another thread can make two calls differ only if the contents are `Send`, and so hold no handle.
-#[inline]
-pub(in crate::trace) fn locked<T: ?Sized, View: Trace + ?Sized>(
-    walk: &mut Walk<'_>,
-    lock: &(impl Lock<T> + ?Sized),
-    view: impl Fn(&T) -> &View,
-) {
-    let describe = |contents: &T, access| {
-        let outside = walk.visitor().map(|visitor| visitor.lock(access));
-        walk.cell(|walk| walk.part(view(contents)));
-        if let Some((visitor, outside)) = walk.visitor().zip(outside) {
-            visitor.scope = outside;
-        }
-    };
-    if needs_drop::<T>() && !lock.try_with(describe) {
-        walk.unseen::<T>();
+    if let Some((visitor, outside)) = walk.visitor().zip(outside) {
+        visitor.scope = outside;
     }
+    outcome.map_or_else(|panic| resume_unwind(panic), |()| true)
 }

@@ -10,6 +10,3 @@ mod leaves;
 mod opaque;
 mod shared;
 mod wrappers;
-
-pub(super) use cells::{locked, peek, try_peek};
-pub(super) use shared::shared;

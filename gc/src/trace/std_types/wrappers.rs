@@ -55,7 +55,7 @@ impl_trace!(impl[T: Trace] for Option<T>, holds[T] => |option, walk| walk.option
 macro_rules! enums {
     ($([$($generics:tt)*] $ty:ty, holds $parts:tt: $($($variant:path)|+),+;)+) => {$(
         impl_trace!(impl[$($generics)*] for $ty, holds $parts => |this, walk| {
-            walk.variants::<Self>();
+            walk.__variants::<Self>();
             $(if let $($variant(part))|+ = this {
                 walk.part(part);
             })+
