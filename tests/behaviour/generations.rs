@@ -32,6 +32,20 @@ fn a_cycle_across_generations_goes_in_a_full_collection() {
 }
 
 #[test]
+fn a_cycle_through_an_old_object_that_was_lent_outlasts_no_full_collection() {
+    manual();
+    let mut old = node(0);
+    drop(old.clone());
+    gc::collect();
+    let young = node(1);
+    Gc::get_mut(&mut old).unwrap().next = RefCell::new(Some(young.clone()));
+    young.next.replace(Some(old));
+    drop(young);
+    assert_eq!(gc::collect_young().objects_freed, 0);
+    assert_eq!(gc::collect().objects_freed, 2);
+}
+
+#[test]
 fn an_object_is_old_after_two_young_collections_that_look_at_it() {
     let kept = ring(2);
     let old_after_each = [(); 3].map(|()| {

@@ -31,6 +31,27 @@ fn a_live_list_is_traced_once_by_a_pass_whichever_of_its_nodes_are_candidates() 
 }
 
 #[test]
+fn a_pass_does_not_trace_what_a_look_has_seen_whole() {
+    manual();
+    let hub = touched(ring(2));
+    gc::collect();
+    let spokes = Vec::from_iter((0..1000).map(|_| touched(ring(2))));
+    spokes.iter().for_each(|spoke| link(&spoke.other, &hub));
+    gc::collect_young();
+    assert_eq!(traced_by(collect_in_slices), 4);
+}
+
+#[test]
+fn a_pass_needs_no_search_for_dead_cycles_that_point_into_live_data() {
+    const CYCLES: usize = 1000;
+    manual();
+    let hub = ring(2);
+    (0..CYCLES).for_each(|_| link(&ring(2).other, &hub));
+    let traced = traced_by(collect_in_slices);
+    assert!(live() == 2 && traced < 5 * CYCLES, "{traced}");
+}
+
+#[test]
 fn what_a_dead_cycle_owns_needs_no_search_and_is_intact_when_the_cycle_drops() {
     #[derive(Trace)]
     struct Part(Option<Gc<Part>>, #[trace(skip)] Counter);

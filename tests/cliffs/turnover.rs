@@ -70,8 +70,12 @@ fn while_a_finalizer_keeps_setting_itself_again() {
 fn with_no_limit_on_a_pause() {
     gc::configure(|config| config.pause_work = usize::MAX);
     Longest::default().churn_through_a_pass(|| {
-        let old = ring(100);
-        (0..2).for_each(|_| _ = gc::collect_young());
+        // A young collection cannot see the whole of a cycle that runs through an old object.
+        let (old, young) = (touched(ring(100)), node(0));
+        (0..2).for_each(|_| _ = (touched(old.clone()), gc::collect_young()));
+        link(&young.other, &old);
+        link(&old.other, &young);
         drop(old);
+        gc::collect_young();
     });
 }

@@ -55,6 +55,23 @@ fn large_cycles_that_point_at_a_large_document() {
 }
 
 #[test]
+fn large_cycles_that_are_made_behind_a_backlog_of_candidates() {
+    let live_cycles = Vec::from_iter((0..200_000).map(|_| Gc::<Node>::default()));
+    // In this order, the page that the next objects go to is in the middle of the backlog.
+    for node in live_cycles[100_000..].iter().chain(&live_cycles[..100_000]) {
+        node.edges.borrow_mut().push(node.clone());
+        drop(node.clone());
+    }
+    let live = in_use();
+    let peak = peak(100, 0, || {
+        let cycle = cycle([]);
+        cycle.buffer.borrow_mut().reserve_exact(8 * MIB);
+        cycle
+    });
+    assert!(peak < live + 4 * 8 * MIB, "{peak}");
+}
+
+#[test]
 fn frames_that_each_hold_many_cloned_handles() {
     const HANDLES: usize = 50_000;
     let sprites = Vec::from_iter((0..HANDLES).map(|_| Gc::<Node>::default()));

@@ -120,7 +120,7 @@ fn future(callback: &Callback) -> TokenStream {
         callback,
         &quote_spanned!(at(callback.start)=> |__gc_captures| async move),
         &quote_spanned! {Span::mixed_site()=>
-            let #names = #library::__private::Lent::get(&__gc_captures);
+            let #names = #library::__private::Captures::get(&__gc_captures);
         },
     );
     let new = quote_spanned!(Span::mixed_site()=> __gc_lender.into_future);

@@ -20,14 +20,14 @@ thread_local!(static CALLS_SKIPPED: Cell<usize> = const { Cell::new(0) });
 pub(super) fn verify(heap: &Heap, collector: &Collector) {
     Invariant::NothingOutlivesAPause.check(
         heap.deferral.is_at_rest()
-            && collector.region.members.is_empty()
+            && collector.region.is_empty()
             && collector.region.sweep.unswept().is_empty()
             && collector.components.held().next().is_none(),
         "a list or a budget",
     );
     Invariant::BoundedWork.check(collector.pacer.is_within_its_means(), "the pacer");
     let skipped = CALLS_SKIPPED.replace(CALLS_SKIPPED.get() + 1);
-    if (heap.live() + heap.accounts.zombies.get()).objects > (skipped + 1) * OBJECTS_PER_CALL {
+    if heap.live().objects > (skipped + 1) * OBJECTS_PER_CALL {
         return;
     }
     CALLS_SKIPPED.set(0);
@@ -93,34 +93,22 @@ fn verify_entries(heap: &Heap, object: Object) {
 }
 
 fn verify_accounts(heap: &Heap, in_use: &[Object]) {
-    let (mut live, mut zombies, mut old, mut recorded) =
-        (Amount::ZERO, Amount::ZERO, Amount::ZERO, 0);
-    for &object in in_use {
-        let size = Amount::one(object.bytes());
-        if object.is(Life::Zombie) {
-            zombies = zombies + size;
-        } else {
-            live = live + size;
-            old = old + if object.is_old() { size } else { Amount::ZERO };
-        }
-        recorded =
-            (object.record().map_or(0, |record| record.owned_bytes.get())).wrapping_add(recorded);
-    }
-    let accounts = &heap.accounts;
-    let is_opaque = |object: &&Object| object.is(Heft::Opaque) && !object.is(Life::Zombie);
-    let found = (
-        live,
-        zombies,
-        old,
-        recorded,
-        in_use.iter().filter(is_opaque).count(),
-    );
+    let total = |is_counted: fn(Object) -> bool| {
+        let live = in_use.iter().filter(|object| !object.is(Life::Zombie));
+        (live.filter(|&&object| is_counted(object))).fold(Amount::ZERO, |sum, object| {
+            sum + Amount::one(object.bytes())
+        })
+    };
+    let recorded = (in_use.iter().filter_map(Object::record))
+        .fold(0, |sum, record| record.owned_bytes.get().wrapping_add(sum));
+    let opaque = total(|object| object.is(Heft::Opaque)).objects;
+    let found = (total(|_| true), total(Object::is_old), recorded, opaque);
+    let books = &heap.accounts;
     let booked = (
         heap.live(),
-        accounts.zombies.get(),
-        accounts.old.get(),
-        accounts.recorded.get(),
-        accounts.opaque(),
+        books.old(),
+        books.recorded.get(),
+        books.opaque(),
     );
     Invariant::Accounts.check(found == booked, (found, booked));
 }

@@ -72,8 +72,8 @@ pub(crate) struct Unborn(Object);
 impl Unborn {
     /// Takes a slot that is at hand. It neither collects nor unwinds.
     #[inline(always)]
-    fn at_hand(block: Block, vtable: &'static Vtable, role: Role) -> Option<Unborn> {
-        with_heap(|heap| heap.allocate_fast(block, vtable, role)).map(Unborn)
+    fn at_hand(block: Block, vtable: &'static Vtable) -> Option<Unborn> {
+        with_heap(|heap| heap.allocate_fast(block, vtable)).map(Unborn)
     }
 
     #[inline(always)]
@@ -89,7 +89,7 @@ impl Unborn {
             }
         }
 
-        match Unborn::at_hand(block, vtable, role) {
+        match Unborn::at_hand(block, vtable) {
             Some(unborn) => unborn,
             None => slow(block, vtable, role),
         }
@@ -99,7 +99,7 @@ impl Unborn {
     #[cfg(feature = "serde")]
     pub fn try_for<T: Trace + ?Sized + 'static>(layout: Option<Layout>) -> Result<Unborn, String> {
         let block = layout.and_then(block_for::<T>).ok_or_else(too_large::<T>)?;
-        let unborn = Unborn::at_hand(block, vtable::<T>(), Role::Watched);
+        let unborn = Unborn::at_hand(block, vtable::<T>());
         let slow = || allocate_slow(block, vtable::<T>(), Role::Watched).map(Unborn);
         unborn
             .map_or_else(slow, Ok)
@@ -227,7 +227,7 @@ impl<T: Trace + 'static> Gc<T> {
             unsafe { unborn.fill(value) }
         }
 
-        let unborn = match Unborn::at_hand(Block::of::<T>(), vtable::<T>(), Role::Watched) {
+        let unborn = match Unborn::at_hand(Block::of::<T>(), vtable::<T>()) {
             Some(unborn) => unborn,
             None if const { size_of::<T>() > LARGEST_IN_REGISTERS } => {
                 Unborn::new(Block::of::<T>(), vtable::<T>(), expected_role(&value))
@@ -261,7 +261,7 @@ impl<T: Trace + 'static> Gc<T> {
     pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
         let (block, vtable) = (Block::of::<T>(), vtable::<T>());
         let slow = || allocate_slow(block, vtable, expected_role(&value)).map(Unborn);
-        match Unborn::at_hand(block, vtable, Role::Watched).map_or_else(slow, Ok) {
+        match Unborn::at_hand(block, vtable).map_or_else(slow, Ok) {
             // SAFETY: it was made for a `T`.
             Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
             Err(refusal) => Err(AllocError { value, refusal }),

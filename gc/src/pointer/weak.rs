@@ -143,8 +143,7 @@ impl<T: ?Sized> Weak<T> {
     #[inline]
     #[must_use]
     pub fn id(&self) -> ObjectId {
-        // SAFETY: an id is the address of a value's place, and is never followed.
-        unsafe { std::mem::transmute(self.value.addr()) }
+        ObjectId::new(self.value.addr())
     }
 
     /// Whether two handles point at the same object, or both came from [`Weak::new`].

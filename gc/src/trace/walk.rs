@@ -94,7 +94,7 @@ impl Walk<'_> {
         /// One counted handle.
         pub(crate) fn handle(&mut self, target: Object) {
             match self {
-                Walk::Trace(visitor) | Walk::Name(visitor) => visitor.edges.report(target),
+                Walk::Trace(visitor) | Walk::Name(visitor) => visitor.report(target),
                 Walk::Appraise(seen) => seen.handle(target),
             }
         }

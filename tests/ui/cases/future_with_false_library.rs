@@ -6,7 +6,7 @@ mod forged {
     pub mod __private {
         pub use gc::__private::*;
 
-        pub mod Lent {
+        pub mod Captures {
             pub use std::mem::transmute_copy as get;
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{BATCH, Entries, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Extent, Hold, Object, OutOfMemory, Trial, try_reserve};
+use crate::heap::{Extent, Hold, Object, OutOfMemory, Role, Trial, try_reserve};
 
 /// A run of the path that is known to be strongly connected. The scratch number of each object in it is
 /// a position in it.
@@ -19,7 +19,7 @@ pub(in crate::collector) struct Component {
     pub size: usize,
     /// The edges between its objects, when each was visited.
     pub inner_edges: u64,
-    /// Whether one of its objects is a candidate. In a pass, it has then lost a handle since the pass began.
+    /// Whether one of its objects waits for a look. In a pass, it has then lost a handle since the pass began.
     pub was_used: bool,
 }
 
@@ -223,7 +223,7 @@ impl Components {
         let objects = (self.path.len() - start).min(BATCH);
         let mut was_used = false;
         for object in self.path.drain().take(objects) {
-            was_used |= object.is_candidate();
+            was_used |= object.is(Role::Candidate);
             object.advance(Trial::Placed);
             self.found.push(object)?;
         }

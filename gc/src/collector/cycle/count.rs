@@ -34,15 +34,18 @@ impl Scope {
 }
 
 impl Region {
-    /// Starts a group of the pass.
-    ///
+    /// Starts a group, with no member yet.
+    #[inline(always)]
+    pub fn open_group(&mut self) {
+        self.group = Group::at(self.members.len(), self.exits.len());
+    }
+
     /// # Safety
     /// The seed must be traceable, and `Trial::Idle`.
     #[inline(always)]
-    pub unsafe fn seed(&mut self, seed: Object) -> Result<(), OutOfMemory> {
-        self.group = Group::at(self.members.len());
+    pub unsafe fn add_seed(&mut self, seed: Object, colours: Colours) -> Result<(), OutOfMemory> {
         try_push(&mut self.members, seed)?;
-        seed.join(Trial::Counted, 0);
+        seed.join(colours.unmarked(), 0);
         Ok(())
     }
 
@@ -85,8 +88,8 @@ impl Region {
     fn set_aside(&mut self, heap: &Heap, colours: Colours) -> Result<(), OutOfMemory> {
         let member = self.members[self.group.next];
         if colours == Colours::Exact {
+            self.leave_out(heap, member)?;
             self.members.swap_remove(self.group.next);
-            self.leave_out(heap, member);
             return Ok(());
         }
         self.group.next += 1;
@@ -97,11 +100,13 @@ impl Region {
 
     /// Leaves an object that is too large for a young collection to a full one.
     #[cold]
-    pub(super) fn leave_out(&mut self, heap: &Heap, object: Object) {
-        self.group.is_tree = false;
+    pub(super) fn leave_out(&mut self, heap: &Heap, object: Object) -> Result<(), OutOfMemory> {
         self.walker.scales.weigh(heap, object);
+        try_push(&mut self.exits, object)?;
+        self.group.is_tree = false;
         heap.promote(object);
         heap.spare(object);
+        Ok(())
     }
 
     /// Counts the edges that have been reported, and makes members of the new objects that they reach.
@@ -117,39 +122,25 @@ impl Region {
             (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch_value());
         }
         let mut members = Appender::new(&mut self.members, edges.len())?;
-        let mut uncounted = 0;
         for &target in edges {
-            if scope.admits(target) {
-                target.join(colours.unmarked(), 1);
-                // SAFETY: there is room for each edge's target.
-                unsafe { members.push(target) };
-                continue;
-            }
-            if target.try_count_edge(colours.unmarked()) {
-                group.is_tree = false;
-                continue;
-            }
-            if target.is(colours.unmarked()) {
-                self.scratch.add_edge(target)?;
-                group.is_tree = false;
-                continue;
-            }
-            uncounted += 1;
             if target.is_leaf() {
                 if target.is(Heft::Opaque) && colours == Colours::Exact {
                     self.walker.scales.weigh(heap, target);
                 }
-            // While a region is counted, its only marked members are those that lead to no cycle.
-            } else if !target.is(colours.marked()) && !target.is(Life::Zombie) {
+            } else if scope.admits(target) {
+                target.join(colours.unmarked(), 1);
+                // SAFETY: there is room for each edge's target.
+                unsafe { members.push(target) };
+            } else if target.is(colours.unmarked()) {
+                self.scratch.add_edge(target)?;
                 group.is_tree = false;
-                if target.is(Life::Condemned) && self.sweep.condemned.contains(&target) {
-                    drop(members);
-                    self.over_reported(target);
-                }
+            } else if target.is(Life::Condemned) && self.sweep.condemned.contains(&target) {
+                drop(members);
+                self.over_reported(target);
+            } else if colours == Colours::Exact && !target.is(Trial::Reached) && !target.is_dead() {
+                target.end_loan();
+                try_push(&mut self.exits, target)?;
             }
-        }
-        if colours == Colours::Guess {
-            group.edges += (edges.len() - uncounted) as u64;
         }
         self.walker.effort.steps += edges.len() as u64;
         self.walker.visitor.edges.clear();

@@ -4,13 +4,13 @@
 use super::region::Group;
 use super::{Colours, Entries, Region, Scope};
 use crate::collector::rc::Heap;
-use crate::heap::{Extent, Object, OutOfMemory, Trial, try_push};
+use crate::heap::{Extent, Link, Object, OutOfMemory, Trial, try_push, try_reserve};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::collector) enum Verdict {
     /// The group is garbage that may die together, and has been condemned.
     Garbage,
-    /// It leads to no cycle, so if it is garbage it will die by count. It has been marked.
+    /// It has no cycle, so if it is garbage it will die by count. It has been marked.
     Acyclic,
     /// Only marking can tell.
     Open,
@@ -19,7 +19,7 @@ pub(in crate::collector) enum Verdict {
 impl Region {
     /// Counts and judges the group of some seeds, in a region that is marked within this pause. Once about
     /// `most` of its members have been traced, the rest are left out. A seed that points only at leaves needs no
-    /// group, and goes to `is_acyclic` at once.
+    /// group, and is spared at once.
     ///
     /// # Safety
     /// The seeds must be traceable and `Trial::Idle`. No user code but `trace` may have run since `begin`.
@@ -30,38 +30,33 @@ impl Region {
         seeds: &[Object],
         scope: Scope,
         most: usize,
-        is_acyclic: impl Fn(Object),
     ) -> Result<Verdict, OutOfMemory> {
         self.walker.refuel(most.saturating_mul(2));
-        self.group = Group::at(self.members.len());
+        self.open_group();
         self.walker.effort.traced += seeds.len() as u64;
         for &seed in seeds {
-            let (first, saw_user_drop) = (
-                self.walker.visitor.edges.len(),
-                self.walker.visitor.saw_user_drop,
-            );
+            let first = self.walker.visitor.edges.len();
             // SAFETY: the caller's promise.
             let extent = unsafe { self.walker.trace(heap, seed, Entries::All) };
+            let edges = &mut self.walker.visitor.edges;
             // One that there is no room to trace must not be the first again next time.
-            let extent = extent.inspect_err(|_| self.leave_out(heap, seed))?;
-            let visitor = &mut self.walker.visitor;
-            if extent == Extent::Cut {
-                self.leave_out(heap, seed);
-            } else if visitor.edges[first..].iter().all(|target| target.is_leaf()) {
-                visitor.edges.truncate(first);
-                visitor.saw_user_drop = saw_user_drop;
-                is_acyclic(seed);
+            if !matches!(extent, Ok(Extent::Whole)) {
+                self.leave_out(heap, seed).and(extent)?;
+            } else if edges[first..].iter().all(|target| target.is_leaf()) {
+                edges.truncate(first);
+                heap.spare(seed);
             } else {
-                try_push(&mut self.members, seed)?;
-                seed.join(Trial::Member, 0);
+                // SAFETY: the caller's promise.
+                unsafe { self.add_seed(seed, Colours::Exact) }?;
             }
         }
         self.group.next = self.members.len();
-        match self.group.next == self.group.start {
-            true => Ok(Verdict::Acyclic),
-            // SAFETY: the caller's promise.
-            false => unsafe { self.finish_group(heap, scope, most) },
+        if self.group.next == self.group.start {
+            self.walker.take_user_code();
+            return Ok(Verdict::Acyclic);
         }
+        // SAFETY: the caller's promise.
+        unsafe { self.finish_group(heap, scope, most) }
     }
 
     /// # Safety
@@ -78,23 +73,36 @@ impl Region {
             |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
         // SAFETY: the caller's promise.
         let is_whole = unsafe { self.count(heap, Colours::Exact, scope, is_spent) }?;
+        let Group {
+            start,
+            next,
+            first_exit,
+            is_tree,
+            ..
+        } = self.group;
         if !is_whole {
-            (self.members.drain(self.group.next..)).for_each(Object::dismiss);
-        } else if self.group.is_tree {
-            for member in &self.members[self.group.start..] {
-                member.advance(Colours::Exact.marked());
-                member.withdraw();
-            }
+            try_reserve(&mut self.exits, self.members.len() - next)?;
+            let untraced = self.members.drain(next..);
+            self.exits
+                .extend(untraced.inspect(|member| member.dismiss()));
+        } else if is_tree {
             self.walker.take_user_code();
+            let has_exits = self.exits.len() > first_exit;
+            for member in &self.members[start..] {
+                member.advance(Trial::Reached);
+                if !has_exits {
+                    member.withdraw();
+                }
+            }
             return Ok(Verdict::Acyclic);
         }
         // SAFETY: the caller's promise.
-        Ok(
-            match unsafe { self.try_condemn_group(heap, Colours::Exact) }? {
-                true => Verdict::Garbage,
-                false => Verdict::Open,
-            },
-        )
+        if !unsafe { self.try_condemn_group(heap, Colours::Exact) }? {
+            return Ok(Verdict::Open);
+        }
+        // Its drops will make candidates of them.
+        self.exits.truncate(first_exit);
+        Ok(Verdict::Garbage)
     }
 
     /// Condemns the group if its own edges account for all its handles, and the order of its drops cannot
@@ -111,22 +119,54 @@ impl Region {
     ) -> Result<bool, OutOfMemory> {
         let members = &self.members[self.group.start..];
         let has_all_edges = |&member: &Object| self.scratch.has_all_edges(member);
-        let mut is_dead = !members.is_empty() && members.iter().all(has_all_edges);
+        let is_dead = !members.is_empty() && members.iter().all(has_all_edges);
         if colours == Colours::Guess {
             members.iter().for_each(|&member| self.check_edges(member));
-            // Its drops would take handles from earlier groups, whose counts of edges would then be wrong.
-            let handles = members.iter().map(|member| u64::from(member.count()));
-            is_dead = is_dead && handles.sum::<u64>() == self.group.edges;
         }
         let has_finalizer = self.walker.saw_finalizer;
         let runs_user_code = self.walker.take_user_code();
-        if is_dead && (!runs_user_code || !has_finalizer && self.may_die_together(heap, colours)?) {
+        if is_dead
+            && (!runs_user_code || !has_finalizer && self.may_die_together(heap, colours)?)
+            && (colours == Colours::Exact || self.try_uncount(heap)?)
+        {
             // SAFETY: every handle to one of them is in another, or in a tail, which points at none.
             unsafe { self.condemn_from(self.group.start, colours, runs_user_code) }?;
             return Ok(true);
         }
         self.runs_user_code |= runs_user_code;
         Ok(false)
+    }
+
+    /// Takes back the edges of a dead group of a pass. Its drops will take those handles, and an earlier member
+    /// with more edges than handles would look alive. It refuses if the drops might release such a member too.
+    fn try_uncount(&mut self, heap: &Heap) -> Result<bool, OutOfMemory> {
+        let (walker, scratch) = (&mut self.walker, &mut self.scratch);
+        let members = &self.members[self.group.start..];
+        // SAFETY: they have just been traced.
+        unsafe { walker.trace_each(heap, members, Colours::Exact, Entries::All) }?;
+        walker.take_user_code();
+        let (edges, is_counted) = (&mut walker.visitor.edges, |object: &Object| {
+            object.is(Trial::Counted)
+        });
+        edges.retain(is_counted);
+        for &target in edges.iter() {
+            scratch.set(target, scratch.get(target).saturating_sub(1))?;
+        }
+        let may_go = |target: &&Object| target.scratch() == 0 || target.is(Link::Entry);
+        let own_edges = members
+            .iter()
+            .copied()
+            .filter(is_counted)
+            .map(|member| member.count() as usize);
+        let releases_no_other = edges.iter().filter(may_go).count() == own_edges.sum();
+        for target in edges.drain(..) {
+            if !releases_no_other {
+                scratch.add_edge(target)?;
+            } else if target.scratch() != 0 && target.is_watched() {
+                try_push(&mut self.exits, target)?;
+            }
+        }
+        Ok(releases_no_other)
     }
 
     /// Whether every edge between the members of a dead group lies on a cycle, so that no `Drop` has a right
@@ -153,10 +193,6 @@ impl Region {
         }
         walker.effort.traced += members.len() as u64;
         walker.take_user_code();
-        if !together {
-            let tails = members.iter().filter(|member| member.is(colours.marked()));
-            tails.for_each(|tail| tail.advance(colours.unmarked()));
-        }
         Ok(together)
     }
 }

@@ -8,6 +8,15 @@ use super::{BATCH, Colours, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{Life, Link, Object, OutOfMemory, Trial};
 
+/// Which survivors of a region become old at once. The rest grow one age older.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::collector) enum Promoted {
+    None,
+    /// Only an old object gets a look that enters other old ones, when its count next falls.
+    Candidates,
+    All,
+}
+
 impl Colours {
     /// The edges that there would be to an unmarked object if nothing outside held it.
     #[inline(always)]
@@ -113,36 +122,36 @@ impl Region {
         Ok(())
     }
 
-    /// Marks a region within this pause, hands each survivor to `survives`, and leaves only garbage.
+    /// Marks a region within this pause, and leaves only its garbage.
     ///
     /// # Safety
     /// No user code but `trace` may have run since the region began.
-    #[inline(always)]
+    #[inline(never)]
     pub unsafe fn keep_garbage(
         &mut self,
         heap: &Heap,
-        survives: impl Fn(Object),
+        promoted: Promoted,
     ) -> Result<(), OutOfMemory> {
-        #[inline(never)]
-        unsafe fn mark(region: &mut Region, heap: &Heap) -> Result<bool, OutOfMemory> {
-            // SAFETY: as below.
-            unsafe { region.mark(heap, Colours::Exact, usize::MAX) }
-        }
-
         // SAFETY: the caller's promise.
-        unsafe { mark(self, heap) }?;
-        let members = self.members.len();
-        self.members.retain(
-            #[inline(always)]
-            |&member| {
-                let is_garbage = member.is(Trial::Member);
-                if !is_garbage {
-                    survives(member);
-                }
-                is_garbage
-            },
-        );
-        self.walker.effort.survivors += (members - self.members.len()) as u64;
+        unsafe { self.mark(heap, Colours::Exact, usize::MAX) }?;
+        let mut garbage = 0;
+        for index in 0..self.members.len() {
+            let member = self.members[index];
+            if member.is(Trial::Member) {
+                self.members[garbage] = member;
+                garbage += 1;
+                continue;
+            }
+            if promoted == Promoted::All
+                || promoted == Promoted::Candidates && member.is_candidate()
+            {
+                heap.promote(member);
+            }
+            heap.spare(member);
+        }
+        self.walker.effort.survivors += (self.members.len() - garbage) as u64;
+        self.members.truncate(garbage);
+        self.park_exits(heap);
         Ok(())
     }
 }

@@ -19,6 +19,7 @@ pub(crate) use census::{Census, Seen};
 pub(super) use components::Components;
 pub(super) use count::Scope;
 pub(super) use judge::Verdict;
+pub(super) use mark::Promoted;
 pub(super) use region::{Colours, Region};
 pub(super) use scales::Scales;
 pub(crate) use serials::{Serial, Serials};

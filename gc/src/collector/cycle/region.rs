@@ -4,7 +4,7 @@ use super::Walker;
 use super::scratch::Scratch;
 use super::sweep::Sweep;
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Cursor, Object, OutOfMemory, Trial, try_push};
+use crate::heap::{Cursor, Object, OutOfMemory, Role, Trial, try_push};
 
 /// Between collections, a list keeps room for at most this many objects.
 const KEPT_CAPACITY: usize = 32 * 1024;
@@ -45,20 +45,20 @@ pub(in crate::collector) struct Group {
     pub start: usize,
     /// The index of the first that waits to be traced.
     pub next: usize,
-    /// Whether each edge so far has led to a new member, or to an object that leads to no cycle.
+    /// Whether each edge so far has led to a new member, or out of the unmarked ones.
     pub is_tree: bool,
-    /// The edges that it has to members, of any group.
-    pub(super) edges: u64,
+    /// The index of its first exit.
+    pub(super) first_exit: usize,
 }
 
 impl Group {
     #[inline(always)]
-    pub(super) const fn at(start: usize) -> Group {
+    pub(super) const fn at(start: usize, first_exit: usize) -> Group {
         Group {
             start,
             next: start,
             is_tree: true,
-            edges: 0,
+            first_exit,
         }
     }
 }
@@ -68,6 +68,8 @@ pub(in crate::collector) struct Region {
     pub(super) scratch: Scratch,
     pub members: Vec<Object>,
     pub group: Group,
+    /// The objects to park when it ends: above all, those that members point at and that it did not enter.
+    pub exits: Vec<Object>,
     /// Members that are too large for one slice of a pass, and where the next window of each starts.
     pub(super) huge: Vec<(Object, Cursor)>,
     /// Marked members that wait to be traced.
@@ -88,7 +90,8 @@ impl Region {
             walker: Walker::new(),
             scratch: Scratch::new(),
             members: Vec::new(),
-            group: Group::at(0),
+            group: Group::at(0, 0),
+            exits: Vec::new(),
             huge: Vec::new(),
             grey: SegmentedStack::new(),
             checked: 0,
@@ -100,8 +103,13 @@ impl Region {
     /// Starts a trial deletion, whose first group is the members that there are.
     #[inline(always)]
     pub fn begin(&mut self) {
-        (self.group, self.checked, self.runs_user_code) = (Group::at(0), 0, false);
+        (self.group, self.checked, self.runs_user_code) = (Group::at(0, 0), 0, false);
         self.walker.take_user_code();
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty() && self.exits.is_empty()
     }
 
     /// How many members wait to be traced in windows.
@@ -126,19 +134,33 @@ impl Region {
         Ok(())
     }
 
+    /// A dead cycle that the region covers only in part has an exit on it. So the exits are all that a full
+    /// collection has to start from, and no survivor need stay a candidate.
+    #[inline]
+    pub fn park_exits(&mut self, heap: &Heap) {
+        let is_unlisted = |exit: &Object| exit.is(Role::Watched) && exit.is_traceable();
+        (self.exits.drain(..).filter(is_unlisted)).for_each(|exit| heap.park(exit));
+    }
+
     /// Undoes the count, and makes a candidate of every member. A sweep that has begun goes on.
     pub fn abandon(&mut self, heap: &Heap) {
         self.walker.reset();
         self.huge.clear();
         self.grey.clear();
+        self.park_exits(heap);
         self.sweep.reprieve(heap);
         // SAFETY: each is in the list once, and leaves it here.
         (self.members.drain(..)).for_each(|member| unsafe { heap.let_go(member) });
     }
 
-    fn lists(&mut self) -> [&mut Vec<Object>; 3] {
-        let edges = &mut *self.walker.visitor.edges;
-        [edges, &mut self.members, &mut self.sweep.condemned]
+    fn lists(&mut self) -> [&mut Vec<Object>; 4] {
+        let edges = &mut self.walker.visitor.edges;
+        [
+            edges,
+            &mut self.members,
+            &mut self.exits,
+            &mut self.sweep.condemned,
+        ]
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.

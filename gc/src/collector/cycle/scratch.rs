@@ -61,8 +61,16 @@ impl Scratch {
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn add_edge(&mut self, target: Object) -> Result<(), OutOfMemory> {
+        match target.try_count_edge() {
+            true => Ok(()),
+            false => self.add_edge_to_many(target),
+        }
+    }
+
+    #[inline(never)]
+    fn add_edge_to_many(&mut self, target: Object) -> Result<(), OutOfMemory> {
         match target.scratch() {
             SCRATCH_LIMIT => self
                 .large(target)

@@ -1,8 +1,8 @@
 //! Dropping garbage: a batch at once, or component by component with a check before each.
 
-use super::{BATCH, Colours, Components, Region};
+use super::{BATCH, Colours, Components, Promoted, Region};
 use crate::collector::rc::{AbortOnPanic, Heap, Waiting};
-use crate::heap::{Appender, Generation, Object, OutOfMemory, Trial};
+use crate::heap::{Appender, Cohort, Object, OutOfMemory, Trial};
 
 /// A batch of more objects than this is unlikely to be in the cache.
 const CACHED: usize = 4096;
@@ -91,14 +91,12 @@ impl Sweep {
         self.freed += slots;
         let is_naming = heap.accounts.is_naming_deaths();
         while let &[first, ..] = rest {
-            let age = Generation::of(first);
-            let is_plain = |object: Object| object.count() == 1 && object.has_plain_slot(age);
+            let cohort = Cohort::of(first);
+            let is_plain = |object: Object| object.count() == 1 && object.has_plain_slot(cohort);
             if is_plain(first) && !is_naming {
                 // SAFETY: a plain one is in a page, with no value, and only this batch points at it.
                 let freed = unsafe { heap.space.free_run(rest, is_plain) };
-                if age == Generation::Old {
-                    heap.accounts.forget_old(freed);
-                }
+                heap.accounts.count_deaths(cohort, freed);
                 rest = &rest[freed.objects..];
             } else {
                 first.decrement();
@@ -187,8 +185,8 @@ impl Region {
     pub fn check_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         heap.tracing(|| {
             self.count_placed(heap)?;
-            // SAFETY: they have just been counted, and the list drops each survivor.
-            unsafe { self.keep_garbage(heap, |survivor| heap.let_go(survivor)) }
+            // SAFETY: they have just been counted.
+            unsafe { self.keep_garbage(heap, Promoted::None) }
         })
     }
 

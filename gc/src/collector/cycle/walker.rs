@@ -28,13 +28,6 @@ pub(in crate::collector) enum Entries {
     Held,
 }
 
-/// What the visitor held before an object was traced.
-#[derive(Clone, Copy)]
-struct Before {
-    edges: usize,
-    small_buffers: usize,
-}
-
 pub(in crate::collector) struct Walker {
     /// Its `owned_bytes` is the running total of the buffers that were too small to record.
     pub visitor: Visitor,
@@ -110,32 +103,17 @@ impl Walker {
         object: Object,
         entries: Entries,
     ) -> Result<Extent, OutOfMemory> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self.begin_trace(object) {
-                None => Ok(Extent::Whole),
-                Some(before) => self.finish_trace(heap, object, entries, before),
+        let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
+        if object.is(Link::Vtable) {
+            // SAFETY: the caller's promise.
+            unsafe { object.trace_value(&mut self.visitor) };
+            let buffers = self.visitor.owned_bytes.wrapping_sub(small_buffers);
+            if buffers < LARGE_BUFFER && self.visitor.is_finished() {
+                return Ok(Extent::Whole);
             }
         }
-    }
-
-    /// Traces a plain object. For any other it returns what `finish_trace` needs.
-    ///
-    /// # Safety
-    /// As for `trace`.
-    #[inline(always)]
-    unsafe fn begin_trace(&mut self, object: Object) -> Option<Before> {
-        let before = Before {
-            edges: self.visitor.edges.len(),
-            small_buffers: self.visitor.owned_bytes,
-        };
-        if !object.is(Link::Vtable) {
-            return Some(before);
-        }
         // SAFETY: the caller's promise.
-        unsafe { object.trace_value(&mut self.visitor) };
-        let buffers = self.visitor.owned_bytes.wrapping_sub(before.small_buffers);
-        (buffers >= LARGE_BUFFER || !self.visitor.is_finished()).then_some(before)
+        unsafe { self.finish_trace(heap, object, entries, edges, small_buffers) }
     }
 
     /// Traces the objects in turn until one is too large for the fuel, and returns how many it got through.
@@ -165,8 +143,10 @@ impl Walker {
         Ok(objects.len())
     }
 
+    /// The rest of `trace`, which began with this many edges and bytes reported.
+    ///
     /// # Safety
-    /// `begin_trace` must have just run on the object.
+    /// As for `trace`, which has traced the value already if the object has no record.
     #[cold]
     #[inline(never)]
     unsafe fn finish_trace(
@@ -174,10 +154,8 @@ impl Walker {
         heap: &Heap,
         object: Object,
         entries: Entries,
-        Before {
-            edges,
-            small_buffers,
-        }: Before,
+        edges: usize,
+        small_buffers: usize,
     ) -> Result<Extent, OutOfMemory> {
         // SAFETY: the caller's promise.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
@@ -194,7 +172,10 @@ impl Walker {
                 self.visitor.owned_bytes = small_buffers;
                 return Ok(Extent::Cut);
             }
-            self.record_buffers(heap, object, small_buffers);
+            let bytes = self.visitor.owned_bytes.wrapping_sub(small_buffers);
+            if heap.record_buffers(object, bytes).is_some() {
+                self.visitor.owned_bytes = small_buffers;
+            }
         }
         self.report_entries(object, entries)?;
         Ok(Extent::Whole)
@@ -204,14 +185,6 @@ impl Walker {
         let is_wanted = |entry: &Object| entries == Entries::All || entry.scratch() < entry.count();
         (key.keyed_entries().filter(is_wanted))
             .try_for_each(|entry| try_push(&mut self.visitor.edges, entry))
-    }
-
-    /// Moves what has been reported beyond `small_buffers` to the object's record, if it is large.
-    fn record_buffers(&mut self, heap: &Heap, object: Object, small_buffers: usize) {
-        let bytes = self.visitor.owned_bytes.wrapping_sub(small_buffers);
-        if heap.record_buffers(object, bytes).is_some() {
-            self.visitor.owned_bytes = small_buffers;
-        }
     }
 
     /// Adds about `work` of the value's edges, from `cursor` on. Returns where the rest start, if any

@@ -9,7 +9,7 @@ pub(in crate::collector) struct Rounds {
     /// Its length, if discoveries have made that less than `Config::young_bytes`.
     most_bytes: f64,
     /// Whether the last collection ran out of budget, so that the next is due at once.
-    has_more: bool,
+    pub has_more: bool,
 }
 
 impl Rounds {

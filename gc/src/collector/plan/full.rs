@@ -1,8 +1,8 @@
 //! Full collections in one pause: trial deletion on all that any candidate reaches.
 
-use super::young::{look_at_old, spare_survivors};
-use super::{Cause, Collector};
-use crate::collector::cycle::{Region, Scope};
+use super::Collector;
+use super::young::look_at_old;
+use crate::collector::cycle::{Promoted, Region, Scope};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
 use crate::heap::{End, Object, OutOfMemory, Queue, Role, Trial};
@@ -19,34 +19,38 @@ impl Collector {
     }
 
     fn collect_everything(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
-        let (region, candidates) = (&mut self.region, &heap.space.candidates);
-        let is_proved_alive = |survivor: Object| {
-            survivor.dismiss();
-            survivor.withdraw();
-            heap.promote(survivor);
-        };
-        region.begin();
-        heap.tracing(|| {
-            for queue in Queue::ALL {
-                for _ in 0..candidates.spans(queue) {
-                    let add = |seed: Object| match seed.is(Trial::Idle) {
-                        // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
-                        true => unsafe {
-                            region.add_group(heap, &[seed], Scope::ALL, usize::MAX, is_proved_alive)
-                        }
-                        .map(drop),
-                        false => Ok(()),
-                    };
-                    // SAFETY: counting frees nothing, and each candidate is withdrawn or becomes a member.
-                    let read = unsafe { candidates.drain_oldest(queue, add) }?;
-                    region.walker.step(read);
+        let count = |region: &mut Region| {
+            let add = |seed: Object| {
+                if seed.is(Trial::Idle) {
+                    heap.promote(seed);
+                    // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
+                    unsafe { region.add_group(heap, &[seed], Scope::ALL, usize::MAX) }?;
                 }
-            }
-            // SAFETY: they have just been counted.
-            unsafe { region.keep_garbage(heap, is_proved_alive) }
-        })?;
-        // SAFETY: marking has just ended.
-        unsafe { region.sweep_in_order(heap, &mut self.components) }
+                Ok(())
+            };
+            // SAFETY: counting frees nothing, and each candidate is spared or becomes a member.
+            let read = unsafe { heap.space.candidates.drain(add) }?;
+            region.walker.step(read);
+            Ok(())
+        };
+        self.collect_region(heap, count)
+    }
+
+    /// Runs trial deletion on the groups that `count` adds, which must run no user code but `trace`.
+    fn collect_region<R>(
+        &mut self,
+        heap: &Heap,
+        count: impl FnOnce(&mut Region) -> Result<R, OutOfMemory>,
+    ) -> Result<R, OutOfMemory> {
+        let region = &mut self.region;
+        region.begin();
+        let result = heap.tracing(|| count(region))?;
+        // SAFETY: they have just been counted.
+        unsafe {
+            heap.tracing(|| region.keep_garbage(heap, Promoted::All))?;
+            region.sweep_in_order(heap, &mut self.components)?;
+        }
+        Ok(result)
     }
 
     /// Frees the garbage that can be found a few objects at a time, in the lists' reserved memory. It makes
@@ -68,42 +72,22 @@ impl Collector {
                 _ = unsafe { candidates.drain_oldest(queue, requeue) };
             }
         }
+        let looks = Looks::at_all(Region::SMALL_GROUP);
+        let look_at_one =
+            |region: &mut Region| look_at_old(heap, region, &mut { looks }, 1, End::Oldest);
         // Each turn looks at one candidate at least. The bound is for `Drop`s that make more.
         for _ in 0..2 * heap.live().objects {
-            match self.look_at_one(heap) {
+            match self.collect_region(heap, look_at_one) {
                 Ok(true) => {}
                 Ok(false) => break,
                 Err(OutOfMemory) => {
                     // Parking its seed lets the next turn come to another.
-                    let seed = self
-                        .region
-                        .members
-                        .first()
-                        .copied()
-                        .filter(|seed| seed.is_traceable());
+                    let seed = self.region.members.first().copied();
+                    let seed = seed.filter(|seed| seed.is_traceable());
                     self.abandon(heap);
-                    seed.inspect(|&seed| heap.spare(seed));
+                    seed.inspect(|&seed| heap.park_unseen(seed));
                 }
             }
         }
-    }
-
-    /// Says whether any old candidate may still wait.
-    fn look_at_one(&mut self, heap: &Heap) -> Result<bool, OutOfMemory> {
-        let region = &mut self.region;
-        region.begin();
-        let has_more = heap.tracing(|| {
-            let has_more = look_at_old(
-                heap,
-                region,
-                &mut Looks::at_all(Region::SMALL_GROUP),
-                1,
-                End::Oldest,
-            )?;
-            // SAFETY: they have just been counted.
-            unsafe { spare_survivors(heap, region, Cause::Program) }.map(|_| has_more)
-        })?;
-        // SAFETY: marking has just ended.
-        unsafe { region.sweep_in_order(heap, &mut self.components) }.map(|()| has_more)
     }
 }

@@ -29,9 +29,9 @@ fn tallied<R>(
             survivors: walker.effort.survivors as usize,
             small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
             discovered: accounts.charged.get(),
-            dead_objects: heap.died().objects,
+            dead_objects: accounts.died().objects,
             dead_bytes: accounts.clock().wrapping_sub(heap.counted_bytes()),
-            dead_opaque: accounts.dead_opaque.get(),
+            dead_opaque: accounts.dead_opaque(),
         }
     };
     let before = read(collector);

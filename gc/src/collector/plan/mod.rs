@@ -48,7 +48,7 @@ impl Collector {
 
     /// Whether a pause has left releases, finalizers or a sweep for a later one.
     pub fn any_leftover(&self, heap: &Heap) -> bool {
-        heap.has_waiting_releases() || self.sliced.sweep.is_under_way()
+        heap.has_backlog() || heap.finalizers.any_postponed() || self.sliced.sweep.is_under_way()
     }
 
     /// Whether a collection could free anything.

@@ -5,10 +5,10 @@
 //! paid for out of credit.
 
 use super::{Cause, Collector};
-use crate::collector::cycle::{BATCH, Region, Scope, Verdict};
+use crate::collector::cycle::{BATCH, Promoted, Region, Scope, Verdict};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue};
+use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue, try_push};
 
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
@@ -29,6 +29,12 @@ impl Collector {
     ) -> Result<bool, OutOfMemory> {
         // While objects of unknown size are being made, or buffers are being discovered, a pass may come too late.
         let is_urgent = heap.accounts.any_opaque.take() || self.pacer.rounds.are_shortened();
+        // What is made behind a backlog must not wait for it.
+        let young_end = if self.pacer.rounds.has_more {
+            End::Newest
+        } else {
+            End::Oldest
+        };
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
         if is_urgent && !looks.has_credit() {
             looks.note_opaque();
@@ -43,10 +49,14 @@ impl Collector {
                 has_more = look_at_old(heap, region, looks, budget, end)?;
             }
             let may_skip = cause == Cause::Pacer && !is_urgent && looks.are_wasted_on_the_young();
-            has_more |= look_at_young(heap, region, looks, budget, may_skip)?;
-            if !region.members.is_empty() {
+            has_more |= look_at_young(heap, region, looks, budget, may_skip, young_end)?;
+            if !region.is_empty() {
+                let promoted = match cause {
+                    Cause::Pacer => Promoted::Candidates,
+                    Cause::Program => Promoted::None,
+                };
                 // SAFETY: they have just been counted.
-                unsafe { spare_survivors(heap, region, cause) }?;
+                unsafe { region.keep_garbage(heap, promoted) }?;
                 looks.refund(credit, region.members.len(), is_urgent);
                 if region.members.iter().any(|dead| !dead.is_old()) {
                     looks.note_useful();
@@ -60,27 +70,6 @@ impl Collector {
     }
 }
 
-/// Marks the region, and leaves only its garbage.
-///
-/// # Safety
-/// As for `Region::keep_garbage`.
-#[inline(never)]
-pub(super) unsafe fn spare_survivors(
-    heap: &Heap,
-    region: &mut Region,
-    cause: Cause,
-) -> Result<(), OutOfMemory> {
-    let survives = |survivor: Object| {
-        // Only an old candidate gets another look on account of a fall in its count.
-        if cause == Cause::Pacer && survivor.is_candidate() {
-            heap.promote(survivor);
-        }
-        heap.spare(survivor);
-    };
-    // SAFETY: the caller's promise.
-    unsafe { region.keep_garbage(heap, survives) }
-}
-
 /// Says whether the budget ran out.
 #[inline(never)]
 fn look_at_young(
@@ -89,17 +78,12 @@ fn look_at_young(
     looks: &mut Looks,
     budget: usize,
     mut may_skip: bool,
+    end: End,
 ) -> Result<bool, OutOfMemory> {
     let limit = region.walker.work().saturating_add(budget as u64);
-    let acquit = |seed: Object| {
-        if !seed.try_acquit_new() {
-            seed.withdraw();
-            heap.spare(seed);
-        }
-    };
     let (mut buffer, mut sampled_size) = ([Object::DANGLING; MOST_SEEDS], None);
-    // SAFETY: counting frees nothing, and each candidate that it passes is acquitted, parked or a member.
-    while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, End::Oldest) } {
+    // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
+    while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, end) } {
         while !scan.is_through() {
             if may_skip && sampled_size == Some(scan.slot_bytes()) {
                 for &mut seed in scan.next_waiting(Generation::Young, &mut buffer) {
@@ -116,7 +100,7 @@ fn look_at_young(
             let Some(&last) = seeds.last() else { break };
             let before = region.walker.effort.traced;
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
-            let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, reach, acquit) }?;
+            let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, reach) }?;
             match verdict {
                 Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
                 Verdict::Acyclic => {}
@@ -173,21 +157,24 @@ pub(super) fn look_at_old(
                     waiting[suspects] = seed;
                     suspects += 1;
                 } else {
-                    heap.spare(seed);
+                    heap.park_unseen(seed);
                 }
             }
             let seeds = &waiting[..suspects];
             let Some(&last) = seeds.last() else { continue };
             let (work, traced) = (region.walker.work(), region.walker.effort.traced);
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
-            let verdict =
-                unsafe { region.add_group(heap, seeds, scope, reach, |seed| heap.spare(seed)) }?;
+            let verdict = unsafe { region.add_group(heap, seeds, scope, reach) }?;
             let is_small = (region.walker.effort.traced - traced) as usize <= reach / 4;
             most = match verdict {
                 Verdict::Garbage | Verdict::Acyclic if is_small => MOST_SEEDS.min(4 * most),
                 _ => 1,
             };
             if verdict != Verdict::Garbage {
+                // They are likely to be in use. Parked, they cost nothing when they are cloned and dropped again.
+                seeds
+                    .iter()
+                    .try_for_each(|&seed| try_push(&mut region.exits, seed))?;
                 // Marking will cost as much again.
                 looks.pay(2 * (region.walker.work() - work));
             }

@@ -1,7 +1,7 @@
 //! The exact count of objects and bytes, and the allowance that decides when allocation slows down.
 
 use super::Heap;
-use crate::heap::{Age, Amount, Block, Heft, Object, ObjectId, Role, Vtable};
+use crate::heap::{Age, Amount, Block, Cohort, Heft, Object, ObjectId, Vtable};
 use std::cell::{Cell, RefCell};
 
 /// Buffers of this size are recorded on their object. Smaller ones are estimated from a mean.
@@ -19,11 +19,13 @@ pub(in crate::collector) struct Accounts {
     pub unsized_left: Cell<usize>,
     /// Whether any since the last young collection was opaque.
     pub any_opaque: Cell<bool>,
-    pub zombies: Cell<Amount>,
-    pub old: Cell<Amount>,
-    /// Running totals of the objects that have become `Heft::Opaque`, and of those of them that have died.
+    /// Running totals of the objects that have become old, and of those that have become `Heft::Opaque`.
+    made_old: Cell<Amount>,
     made_opaque: Cell<usize>,
-    pub dead_opaque: Cell<usize>,
+    /// For each cohort, running totals of the objects whose value is gone, and of their size. The two are
+    /// apart, or the compiler adds them as one vector, which is slower.
+    dead_objects: [Cell<usize>; 4],
+    dead_bytes: [Cell<usize>; 4],
     /// The sum of every record's `owned_bytes`.
     pub recorded: Cell<usize>,
     pub external: Cell<usize>,
@@ -37,6 +39,12 @@ pub(in crate::collector) struct Accounts {
     pub deaths: RefCell<Option<Vec<ObjectId>>>,
 }
 
+/// Adds to a running total.
+#[inline(always)]
+fn add(total: &Cell<usize>, more: usize) {
+    total.set(total.get().wrapping_add(more));
+}
+
 impl Accounts {
     pub const fn new() -> Accounts {
         Accounts {
@@ -46,10 +54,10 @@ impl Accounts {
             awaits_candidate: Cell::new(false),
             unsized_left: Cell::new(usize::MAX),
             any_opaque: Cell::new(false),
-            zombies: Cell::new(Amount::ZERO),
-            old: Cell::new(Amount::ZERO),
+            made_old: Cell::new(Amount::ZERO),
             made_opaque: Cell::new(0),
-            dead_opaque: Cell::new(0),
+            dead_objects: [const { Cell::new(0) }; 4],
+            dead_bytes: [const { Cell::new(0) }; 4],
             recorded: Cell::new(0),
             external: Cell::new(0),
             charged: Cell::new(0),
@@ -88,10 +96,8 @@ impl Accounts {
     /// Counts an object that the slow path made, whether or not the allowance covers it.
     #[inline]
     pub fn count_allocation(&self, bytes: usize) {
-        self.allocated_objects
-            .set(self.allocated_objects.get().wrapping_add(1));
-        self.allocated_at_zero
-            .set(self.allocated_at_zero.get().wrapping_add(bytes));
+        add(&self.allocated_objects, 1);
+        add(&self.allocated_at_zero, bytes);
         self.spend(bytes);
     }
 
@@ -105,18 +111,42 @@ impl Accounts {
     fn adjust(&self, total: &Cell<usize>, before: usize, after: usize) {
         total.set(total.get().wrapping_sub(before).wrapping_add(after));
         let growth = after.saturating_sub(before);
-        self.charged.set(self.charged.get().wrapping_add(growth));
+        add(&self.charged, growth);
         self.spend(growth);
     }
 
     #[inline(always)]
-    pub fn forget_old(&self, amount: Amount) {
-        self.old.set(self.old.get() - amount);
+    pub fn count_deaths(&self, cohort: Cohort, dead: Amount) {
+        add(&self.dead_objects[cohort.index()], dead.objects);
+        add(&self.dead_bytes[cohort.index()], dead.bytes);
+    }
+
+    #[inline(always)]
+    fn dead(&self, cohort: usize) -> Amount {
+        Amount {
+            objects: self.dead_objects[cohort].get(),
+            bytes: self.dead_bytes[cohort].get(),
+        }
+    }
+
+    /// The running total of objects whose value is gone.
+    #[inline]
+    pub fn died(&self) -> Amount {
+        self.dead(0) + self.dead(1) + self.dead(2) + self.dead(3)
+    }
+
+    #[inline]
+    pub fn dead_opaque(&self) -> usize {
+        (self.dead(2) + self.dead(3)).objects
     }
 
     #[inline]
     pub fn opaque(&self) -> usize {
-        self.made_opaque.get().wrapping_sub(self.dead_opaque.get())
+        self.made_opaque.get().wrapping_sub(self.dead_opaque())
+    }
+
+    pub fn old(&self) -> Amount {
+        self.made_old.get() - self.dead(1) - self.dead(3)
     }
 
     pub fn is_naming_deaths(&self) -> bool {
@@ -127,20 +157,13 @@ impl Accounts {
 impl Heap {
     /// Makes an object with a count of zero and no value yet, if that takes no more than a pop.
     #[inline(always)]
-    pub fn allocate_fast(
-        &self,
-        block: Block,
-        vtable: &'static Vtable,
-        role: Role,
-    ) -> Option<Object> {
+    pub fn allocate_fast(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
         let accounts = &self.accounts;
         let allowance = accounts.allowance().checked_sub(block.bytes())?;
         let slot = self.space.pop(block)?;
         accounts.allowance.set(allowance);
-        accounts
-            .allocated_objects
-            .set(accounts.allocated_objects.get().wrapping_add(1));
-        Some(slot.start(vtable, role))
+        add(&accounts.allocated_objects, 1);
+        Some(slot.start(vtable))
     }
 
     /// Takes in an object that may own memory which the accounts do not know of. Says whether it is time to
@@ -163,13 +186,8 @@ impl Heap {
         left <= 1
     }
 
-    /// The running total of objects whose value is gone.
-    pub(in crate::collector) fn died(&self) -> Amount {
-        self.space.freed() + self.accounts.zombies.get()
-    }
-
     pub(in crate::collector) fn live(&self) -> Amount {
-        self.accounts.allocated() - self.died()
+        self.accounts.allocated() - self.accounts.died()
     }
 
     /// The bytes in live objects, recorded buffers and external charges.
@@ -218,7 +236,7 @@ impl Heap {
     pub(in crate::collector) fn promote(&self, object: Object) {
         if !object.is_old() {
             object.grow_to(Age::Old);
-            let old = &self.accounts.old;
+            let old = &self.accounts.made_old;
             old.set(old.get() + Amount::one(object.bytes()));
         }
     }
@@ -228,8 +246,7 @@ impl Heap {
     pub fn count_as_opaque(&self, object: Object) {
         if object.is(Heft::Known) {
             object.become_opaque();
-            let made = &self.accounts.made_opaque;
-            made.set(made.get().wrapping_add(1));
+            add(&self.accounts.made_opaque, 1);
             self.accounts.any_opaque.set(true);
             self.note_unsized(object);
         }
@@ -244,12 +261,7 @@ impl Heap {
     pub unsafe fn bury(&self, object: Object) {
         let accounts = &self.accounts;
         object.become_zombie();
-        if object.is_old() {
-            accounts.forget_old(Amount::one(object.bytes()));
-        }
-        if object.is(Heft::Opaque) {
-            (accounts.dead_opaque).set(accounts.dead_opaque.get().wrapping_add(1));
-        }
+        accounts.count_deaths(Cohort::of(object), Amount::one(object.bytes()));
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);
             (accounts.growing).set(accounts.growing.get().filter(|&other| other != object));
@@ -260,8 +272,6 @@ impl Heap {
         if is_unreferenced(object) {
             // SAFETY: its value is gone, and nothing points at it.
             unsafe { self.space.free(object) };
-        } else {
-            (accounts.zombies).set(accounts.zombies.get() + Amount::one(object.bytes()));
         }
     }
 
@@ -271,18 +281,10 @@ impl Heap {
     /// The caller has just given up its claim on the slot, and must not use the object again.
     #[inline(always)]
     pub unsafe fn free_if_zombie(&self, object: Object) {
-        #[inline(never)]
-        unsafe fn free(heap: &Heap, object: Object) {
-            let zombies = &heap.accounts.zombies;
-            zombies.set(zombies.get() - Amount::one(object.bytes()));
-            // SAFETY: it has no value, and nothing points at it.
-            unsafe { heap.space.free(object) };
-        }
-
         // A condemned object has a count, so only a zombie can pass.
         if object.is_dead() && is_unreferenced(object) {
             // SAFETY: checked just above.
-            unsafe { free(self, object) };
+            unsafe { self.space.free(object) };
         }
     }
 
@@ -293,8 +295,7 @@ impl Heap {
     pub unsafe fn make_placeholder(&self, object: Object) {
         object.set_count(1);
         object.await_value();
-        let zombies = &self.accounts.zombies;
-        zombies.set(zombies.get() + Amount::one(object.bytes()));
+        (self.accounts).count_deaths(Cohort::YOUNG, Amount::one(object.bytes()));
     }
 
     /// # Safety
@@ -302,8 +303,7 @@ impl Heap {
     pub unsafe fn fill_placeholder(&self, object: Object) {
         // SAFETY: the caller's promise.
         unsafe { object.come_alive() };
-        let zombies = &self.accounts.zombies;
-        zombies.set(zombies.get() - Amount::one(object.bytes()));
+        (self.accounts).count_deaths(Cohort::YOUNG, Amount::ZERO - Amount::one(object.bytes()));
         self.accounts.spend(object.bytes());
     }
 }

@@ -36,25 +36,27 @@ impl Heap {
         is_queued
     }
 
-    /// Ends a collection's part in a live object, which grows older. If it is a candidate, it is parked:
-    /// what holds it may be garbage that the collection did not see.
+    /// Ends a collection's part in an object that has survived it. It grows older, and is no candidate.
     #[inline(always)]
     pub(in crate::collector) fn spare(&self, object: Object) {
         object.dismiss();
+        object.withdraw();
         self.age(object);
-        if object.is(Role::Candidate) {
-            object.park();
-            self.space.candidates.insert(object, Queue::Parked);
-        }
     }
 
-    /// Parks a young candidate without a look. It becomes old, so a fall in its count will bring one.
+    /// Leaves an object to the next full collection.
+    #[inline(always)]
+    pub(in crate::collector) fn park(&self, object: Object) {
+        object.park();
+        self.space.candidates.insert(object, Queue::Parked);
+    }
+
+    /// Parks a candidate without a look. It becomes old, so a fall in its count will bring one.
     #[inline(always)]
     pub(in crate::collector) fn park_unseen(&self, candidate: Object) {
         self.promote(candidate);
         candidate.dismiss();
-        candidate.park();
-        self.space.candidates.insert(candidate, Queue::Parked);
+        self.park(candidate);
     }
 
     #[inline(always)]

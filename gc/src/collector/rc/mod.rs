@@ -43,9 +43,4 @@ impl Heap {
             has_thawed: Cell::new(false),
         }
     }
-
-    /// Whether a pause has left releases or finalizers for a later one.
-    pub(super) fn has_waiting_releases(&self) -> bool {
-        self.has_backlog() || self.finalizers.any_postponed()
-    }
 }

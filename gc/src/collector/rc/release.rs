@@ -4,7 +4,7 @@
 //! that it holds back are left to the outermost one. The runtime starts and ends that.
 
 use super::{AbortOnPanic, Heap, SegmentedStack, Waiting};
-use crate::heap::{Amount, Generation, Link, Object, Role};
+use crate::heap::{Cohort, Link, Object, Role};
 use std::cell::{Cell, RefCell};
 use std::mem::needs_drop;
 use std::ptr::NonNull;
@@ -41,7 +41,7 @@ impl Releases {
 
 impl Heap {
     /// Drops the value with a direct call, if nothing else must happen first, and says whether it did. The caller
-    /// must then free the slot, with `try_free_fast` or `free_released`.
+    /// must then free the slot, with `try_free_fast` or `bury`.
     ///
     /// # Safety
     /// `value` must be an object's value, whose last handle has just been uncounted.
@@ -62,29 +62,22 @@ impl Heap {
         true
     }
 
-    /// Frees the slot if that takes only a push on a free list, and says whether it did.
+    /// Frees the slot if it is of this cohort and that takes only a push on a free list. Says whether it did.
     ///
     /// # Safety
     /// `try_drop_fast` must have just dropped the value.
     #[inline(always)]
-    pub(in crate::collector) unsafe fn try_free_fast(&self, object: Object) -> bool {
+    pub(in crate::collector) unsafe fn try_free_fast(
+        &self,
+        object: Object,
+        cohort: Cohort,
+    ) -> bool {
         // SAFETY: the value is gone, and the state says that nothing points at the slot.
-        object.has_plain_slot(Generation::Young) && unsafe { self.space.try_free_slot(object) }
-    }
-
-    /// # Safety
-    /// As for `try_free_fast`.
-    #[inline(always)]
-    pub(in crate::collector) unsafe fn free_released(&self, object: Object) {
-        // SAFETY: the value is gone, and the state says what else there is to do.
-        unsafe {
-            if object.has_plain_slot(Generation::Old) {
-                self.accounts.forget_old(Amount::one(object.bytes()));
-                self.space.free_slot(object);
-            } else {
-                self.bury(object);
-            }
-        }
+        let freed =
+            (object.has_plain_slot(cohort)).then(|| unsafe { self.space.try_free_slot(object) });
+        (freed.flatten())
+            .inspect(|&freed| self.accounts.count_deaths(cohort, freed))
+            .is_some()
     }
 
     /// Runs `work`, which must not unwind, one level deeper.

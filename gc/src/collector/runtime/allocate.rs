@@ -48,7 +48,7 @@ impl fmt::Display for Refusal {
 }
 
 /// Makes an object with a count of zero and no value yet, when `Heap::allocate_fast` cannot. Automatic
-/// pauses start here, or in `before_upgrade`.
+/// pauses start here, or in `before_upgrade`. `role` is the one that the object is expected to get.
 #[inline(never)]
 pub(crate) fn allocate_slow(
     block: Block,
@@ -67,11 +67,12 @@ pub(crate) fn allocate_slow(
         if !runtime.has_reserved.get() && (role != Role::Leaf || !heap.space.is_new_size(block)) {
             runtime.reserve();
         }
-        let object = match heap.space.allocate(block, vtable, role) {
+        let object = match heap.space.allocate(block, vtable) {
             Some(object) => object,
-            None => runtime.allocate_after_refusal(block, vtable, role)?,
+            None => runtime.allocate_after_refusal(block, vtable)?,
         };
         heap.accounts.count_allocation(block.bytes());
+        heap.space.candidates.bring_forward(object);
         if heap.deferral.is_bounded() {
             heap.deferral.note_newborn(object);
         }
@@ -87,11 +88,8 @@ impl Runtime {
         if config.limit().is_some() {
             self.heap.accounts.set_allowance(0);
         }
-        if let (true, Ok(mut collector)) = (
-            config.automatic && self.may_collect_unasked(),
-            self.collector.try_borrow_mut(),
-        ) {
-            collector.sample(&self.heap);
+        if config.automatic && self.may_collect_unasked() {
+            self.collector.borrow_mut().sample(&self.heap);
         }
     }
 
@@ -137,19 +135,18 @@ impl Runtime {
         &self,
         block: Block,
         vtable: &'static Vtable,
-        role: Role,
     ) -> Result<Object, Refusal> {
         let (space, requested) = (&self.heap.space, block.bytes());
         space.release_spare_memory();
         self.collect_for_room();
         // Its `Drop`s and finalizers may have taken the room.
         self.make_room(requested)?;
-        let place = || space.allocate(block, vtable, role);
+        let place = || space.allocate(block, vtable);
         let last_try = || {
             space.release_spare_memory();
             place()
         };
-        let object = place().or_else(|| space.allocate_in_page(block, vtable, role));
+        let object = place().or_else(|| space.allocate_in_page(block, vtable));
         object
             .or_else(last_try)
             .ok_or(Refusal::System { requested })
@@ -164,15 +161,12 @@ impl Runtime {
         let room = || limit().map_or(usize::MAX, |limit| limit.saturating_sub(in_use()));
         if room() < requested {
             self.collect_for_room();
-            let is_short = limit().is_some_and(|limit| room() < requested.max(limit / HEADROOM));
-            if let (true, Ok(mut collector)) = (
-                is_short && self.may_collect_unasked(),
-                self.collector.try_borrow_mut(),
-            ) {
+            let missed_limit = || limit().filter(|limit| room() < requested.max(limit / HEADROOM));
+            if missed_limit().is_some() && self.may_collect_unasked() {
                 // Buffers may have shrunk since they were weighed.
-                collector.survey(heap, heap.live().objects);
+                (self.collector.borrow_mut()).survey(heap, heap.live().objects);
             }
-            if let Some(limit) = limit().filter(|limit| room() < requested.max(limit / HEADROOM)) {
+            if let Some(limit) = missed_limit() {
                 heap.accounts.set_allowance(0);
                 return Err(Refusal::Limit {
                     requested,

@@ -29,7 +29,7 @@ pub(super) fn slice_budgets(work: usize, config: &Config) -> SliceBudgets {
 
 impl Runtime {
     pub(super) fn may_collect_unasked(&self) -> bool {
-        self.suspensions.get() == 0 && !std::thread::panicking()
+        self.suspensions.get() == 0 && !std::thread::panicking() && !self.is_collecting()
     }
 
     /// Does the automatic work that is due, and returns the bytes to allocate before the next call.
@@ -84,7 +84,9 @@ impl Runtime {
         let accounts = &self.heap.accounts;
         match accounts.unsized_left.get() {
             0 => {
-                self.collector.borrow_mut().sample(&self.heap);
+                if !accounts.any_opaque.get() {
+                    self.collector.borrow_mut().sample(&self.heap);
+                }
                 if !accounts.any_opaque.get() {
                     accounts.unsized_left.set(UNSIZED_PER_CHECK);
                 }
@@ -97,7 +99,9 @@ impl Runtime {
     fn end_round(&self, config: &Config) {
         let heap = &self.heap;
         if heap.space.candidates.any_waiting() {
-            heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            if heap.accounts.unsized_left.get() == 0 {
+                heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            }
             heap.space.candidates.samples.restart();
             let releases = Releases::short(config.pause_work);
             (self.pause(CollectionKind::Young, releases, |collector| {
@@ -132,7 +136,7 @@ impl Runtime {
                 let releases = Releases::short(config.pause_work.max(work));
                 self.pause(CollectionKind::Incremental, releases, |collector| {
                     if matches!(job, Job::StartPass(_)) {
-                        collector.start_pass(heap, Cause::Pacer);
+                        collector.start_pass(heap);
                     }
                     collector.run_slice(heap, slice_budgets(work, config), Cause::Pacer)
                 })
@@ -144,19 +148,14 @@ impl Runtime {
         outcome.resume();
     }
 
-    /// To be called before a `Weak` to an old candidate is upgraded. A program that upgrades all its
+    /// To be called before a `Weak` to an old candidate whose count has fallen is upgraded. A program that upgrades all its
     /// observers, and only then allocates, would otherwise hold the dead ones through every collection.
+    #[inline(never)]
     pub(super) fn before_upgrade(&self, object: Object) {
-        let Ok(mut collector) = self.collector.try_borrow_mut() else {
-            return;
-        };
-        if object.has_fallen() {
-            collector.pacer.looks.note_upgrade();
-            drop(collector);
-            let config = self.config();
-            let is_allowed = config.automatic && self.may_collect_unasked() && !self.is_exiting();
-            if is_allowed && self.heap.note_unsized(object) {
-                self.end_round(&config);
+        if self.config().automatic && self.may_collect_unasked() && !self.is_exiting() {
+            self.collector.borrow_mut().pacer.looks.note_upgrade();
+            if self.heap.note_unsized(object) {
+                self.end_round(&self.config());
             }
         }
     }

@@ -8,7 +8,7 @@
 use super::pause::Releases;
 use super::{CollectionKind, Runtime, releasing, storage, with_runtime};
 use crate::collector::plan::Collector;
-use crate::heap::{Object, OutOfMemory, Queue};
+use crate::heap::{Object, OutOfMemory};
 use std::thread::LocalKey;
 
 /// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
@@ -55,10 +55,9 @@ impl Runtime {
 
     /// Whether it has been cleaned, and no handle, `ExternalBytes` or `SuspendGuard` still needs it.
     pub(super) fn is_vacant(&self) -> bool {
-        let accounts = &self.heap.accounts;
         self.lifetime.get() == Lifetime::Exited
-            && (self.heap.live() + accounts.zombies.get()).objects == 0
-            && accounts.external.get() == 0
+            && self.heap.space.reserved_bytes() == 0
+            && self.heap.accounts.external.get() == 0
             && self.suspensions.get() == 0
     }
 
@@ -165,12 +164,8 @@ impl Runtime {
             candidate.withdraw();
             Ok::<(), OutOfMemory>(())
         };
-        for queue in Queue::ALL {
-            for _ in 0..candidates.spans(queue) {
-                // SAFETY: it frees nothing, and none stays a candidate.
-                _ = unsafe { candidates.drain_oldest(queue, withdraw) };
-            }
-        }
+        // SAFETY: it frees nothing, and none stays a candidate.
+        _ = unsafe { candidates.drain(withdraw) };
         heap.releases.queue.take();
         heap.releases.backlog.set(0);
         heap.finalizers.forget_postponed();

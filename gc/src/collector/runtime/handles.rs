@@ -3,7 +3,7 @@
 use super::exit::Lifetime;
 use super::{Runtime, with_heap, with_runtime};
 use crate::collector::rc::Heap;
-use crate::heap::Object;
+use crate::heap::{Cohort, Object};
 use std::mem::needs_drop;
 use std::panic::resume_unwind;
 use std::ptr::NonNull;
@@ -33,7 +33,7 @@ pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
     with_heap(|heap| unsafe {
         if !heap.try_drop_fast(value) {
             release_slow(value.cast());
-        } else if !heap.try_free_fast(Object::of(value)) {
+        } else if !heap.try_free_fast(Object::of(value), Cohort::YOUNG) {
             free_released(value.cast());
         } else if needs_drop::<T>() && heap.releases.unfinished.get() {
             finish_release();
@@ -42,14 +42,25 @@ pub(crate) unsafe fn release<T: ?Sized>(value: NonNull<T>) {
 }
 
 /// # Safety
-/// As for `Heap::free_released`.
+/// As for `Heap::try_free_fast`.
 #[inline(never)]
 unsafe fn free_released(value: NonNull<()>) {
-    with_runtime(|runtime| {
-        // SAFETY: the caller's promise.
-        unsafe { runtime.heap.free_released(Object::of(value)) };
-        if runtime.heap.releases.unfinished.get() {
-            runtime.finish_if_outermost();
+    #[inline(never)]
+    unsafe fn bury(object: Object) {
+        with_runtime(|runtime| {
+            // SAFETY: as below.
+            unsafe { runtime.heap.bury(object) };
+            runtime.finish_release();
+        });
+    }
+
+    // SAFETY: the caller's promise, and the object is ended once.
+    with_heap(|heap| unsafe {
+        let object = Object::of(value);
+        if !heap.try_free_fast(object, Cohort::of(object)) {
+            bury(object);
+        } else if heap.releases.unfinished.get() {
+            finish_release();
         }
     });
 }
@@ -92,7 +103,9 @@ pub(crate) fn handle_dropped(object: Object) {
 #[cold]
 #[inline(never)]
 pub(crate) fn before_upgrade(object: Object) {
-    with_runtime(|runtime| runtime.before_upgrade(object));
+    if object.has_fallen() {
+        with_runtime(|runtime| runtime.before_upgrade(object));
+    }
 }
 
 /// Frees the slot of a dead object, if the `Weak` that has just been uncounted was all that kept it.

@@ -133,7 +133,7 @@ impl Runtime {
     #[inline]
     pub fn stats(&self) -> Stats {
         let totals = self.totals.get();
-        let (live, old) = (self.heap.live(), self.heap.accounts.old.get());
+        let (live, old) = (self.heap.live(), self.heap.accounts.old());
         Stats {
             live_objects: live.objects,
             live_bytes: live.bytes,

@@ -91,7 +91,7 @@ impl Runtime {
         #[cfg(gc_verify)]
         crate::collector::verify::verify(heap, &collector);
         let stopwatch = Stopwatch::start();
-        let (died, traced) = (heap.died(), collector.traced());
+        let (died, traced) = (heap.accounts.died(), collector.traced());
         let ended = (collector.young_collections, collector.full_collections);
         // A pause may start inside a `Drop`, whose release keeps its own panic.
         let outer_panic = heap.panics.first.take();
@@ -115,7 +115,7 @@ impl Runtime {
         heap.deferral.set_budget(None);
         collector.region.trim();
 
-        let freed = heap.died() - died;
+        let freed = heap.accounts.died() - died;
         (report.objects_freed, report.bytes_freed) = (freed.objects, freed.bytes);
         report.objects_traced = collector.traced() - traced;
         report.duration = stopwatch.elapsed().unwrap_or_default();

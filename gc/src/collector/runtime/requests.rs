@@ -46,7 +46,7 @@ impl Runtime {
             // Postponed finalizers may make candidates, which the pass is to include.
             heap.release_postponed();
             if collector.pass.is_none() && !heap.space.candidates.is_empty() {
-                collector.start_pass(heap, Cause::Program);
+                collector.start_pass(heap);
             }
             loop {
                 collector.run_slice(heap, budgets, Cause::Program)?;

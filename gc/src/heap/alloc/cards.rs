@@ -117,6 +117,17 @@ impl Candidates {
         self.lengths[queue as usize].set(self.spans(queue) + 1);
     }
 
+    /// Makes a new object's span the newest of the young queue, if it is there. Once the object is a candidate,
+    /// it then need not wait behind a backlog.
+    #[inline]
+    pub fn bring_forward(&self, object: Object) {
+        let span = Span::of(object);
+        if span.header().cards[Queue::Young as usize].get() != 0 {
+            // SAFETY: a span with a card set is in the chain.
+            unsafe { self.spans[Queue::Young as usize].renew(span.node(List::Of(Queue::Young))) };
+        }
+    }
+
     /// Clears the cards of a span that has one set.
     fn unlink(&self, span: Span, queue: Queue) {
         span.header().cards[queue as usize].set(0);
@@ -177,6 +188,24 @@ impl Candidates {
         };
         (scan.by_ref().filter(|slot| slot.is_candidate())).try_for_each(take)?;
         Ok(scan.finish())
+    }
+
+    /// Gives `take` each candidate in every queue, and clears the cards. Returns how many slots it read.
+    ///
+    /// # Safety
+    /// As for `scan`.
+    #[inline(always)]
+    pub unsafe fn drain<E>(
+        &self,
+        mut take: impl FnMut(Object) -> Result<(), E>,
+    ) -> Result<usize, E> {
+        let spans = Queue::ALL
+            .into_iter()
+            .flat_map(|queue| std::iter::repeat_n(queue, self.spans(queue)));
+        // SAFETY: the caller's promise.
+        spans
+            .map(|queue| unsafe { self.drain_oldest(queue, &mut take) })
+            .sum()
     }
 
     #[cfg(gc_verify)]

@@ -74,14 +74,15 @@ impl Chain {
         self.newest().inspect(|&node| unsafe { self.remove(node) })
     }
 
-    /// Makes the oldest node the newest.
-    pub fn rotate(&self) {
-        if let Some(node) = self.oldest() {
-            // SAFETY: it is in this chain, and goes straight back.
-            unsafe {
-                self.remove(node);
-                self.push(node);
-            }
+    /// Makes `node` the newest.
+    ///
+    /// # Safety
+    /// It must be in this chain.
+    pub unsafe fn renew(&self, node: NonNull<Links>) {
+        // SAFETY: the caller's promise, and it goes straight back.
+        unsafe {
+            self.remove(node);
+            self.push(node);
         }
     }
 

@@ -3,7 +3,7 @@
 use super::chain::Links;
 use super::chunk::{Chunk, Chunks};
 use super::span::{PAGE_BYTES, Span, SpanHeader};
-use crate::heap::object::{Header, Object, Placement, Role, State};
+use crate::heap::object::{Header, Object, Placement, State};
 use std::cell::Cell;
 use std::mem::offset_of;
 use std::ptr::{self, NonNull};
@@ -149,7 +149,7 @@ impl Page {
         let count = (end - start) / size;
         let mut next = ptr::null_mut::<Header>();
         for index in (0..count).rev() {
-            let free = Header::new(next.cast(), State::new(Role::Watched, Placement::Page));
+            let free = Header::new(next.cast(), State::new(Placement::Page));
             // SAFETY: the slot ends within the page, and nothing has used it.
             unsafe {
                 next = self.0.byte_add(start + index * size).as_ptr().cast();

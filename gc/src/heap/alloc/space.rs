@@ -1,4 +1,4 @@
-//! One thread's memory: pages by size class, large objects, and the totals.
+//! One thread's memory: pages by size class, and large objects.
 
 use super::block::GRAIN;
 use super::cards::Candidates;
@@ -9,7 +9,7 @@ use super::page::{LARGEST_SLOT, Page, Status};
 use super::span::{List, PAGE_BYTES, Span};
 use super::table::Table;
 use super::{Amount, Block, Reuse};
-use crate::heap::object::{Header, Link, Object, Placement, Role, State, Vtable};
+use crate::heap::object::{Header, Link, Object, Placement, State, Vtable};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
@@ -34,14 +34,10 @@ impl Class {
     }
 }
 
-#[repr(C)]
 pub(crate) struct Space {
     /// For each class, the slots taken from its current page and not yet handed out.
     pub(super) ready: Table<Cell<*mut Header>, CLASSES>,
-    // The two totals are apart, or the compiler adds them as one vector, which is slower.
-    freed_objects: Cell<usize>,
     pub candidates: Candidates,
-    freed_bytes: Cell<usize>,
     pub reuse: Cell<Reuse>,
     pub(super) classes: Table<Class, CLASSES>,
     made_without_a_page: Table<Cell<u8>, CLASSES>,
@@ -57,9 +53,7 @@ impl Space {
     pub const fn new() -> Space {
         Space {
             ready: Table::new([const { Cell::new(ptr::null_mut()) }; CLASSES]),
-            freed_objects: Cell::new(0),
             candidates: Candidates::new(),
-            freed_bytes: Cell::new(0),
             reuse: Cell::new(Reuse::Allowed),
             classes: Table::new([const { Class::new() }; CLASSES]),
             made_without_a_page: Table::new([const { Cell::new(0) }; CLASSES]),
@@ -68,23 +62,6 @@ impl Space {
             chunks: Chunks::new(),
             large: LargeObjects::new(),
         }
-    }
-
-    /// The running total of slots given back.
-    #[inline]
-    pub fn freed(&self) -> Amount {
-        Amount {
-            objects: self.freed_objects.get(),
-            bytes: self.freed_bytes.get(),
-        }
-    }
-
-    #[inline(always)]
-    fn count_freed(&self, objects: usize, bytes: usize) {
-        self.freed_objects
-            .set(self.freed_objects.get().wrapping_add(objects));
-        self.freed_bytes
-            .set(self.freed_bytes.get().wrapping_add(bytes));
     }
 
     /// What is held from the system allocator for objects.
@@ -113,7 +90,7 @@ impl Space {
 
     /// Makes an object with a count of zero and no value yet. `None` if the system has no memory.
     #[inline]
-    pub fn allocate(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+    pub fn allocate(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
         let class = (block.bytes() / GRAIN).min(CLASSES - 1);
         let is_new_size = self.is_new_size(block);
         if is_new_size {
@@ -121,8 +98,8 @@ impl Space {
             made.set(made.get() + 1);
         }
         match is_new_size || !self.may_use_a_page(block) {
-            true => self.allocate_large(block, vtable, role),
-            false => self.allocate_in_page(block, vtable, role),
+            true => self.allocate_large(block, vtable),
+            false => self.allocate_in_page(block, vtable),
         }
     }
 
@@ -132,23 +109,18 @@ impl Space {
     }
 
     /// Like `allocate`, but only ever in a page, even for one of the first few objects of its size.
-    pub fn allocate_in_page(
-        &self,
-        block: Block,
-        vtable: &'static Vtable,
-        role: Role,
-    ) -> Option<Object> {
+    pub fn allocate_in_page(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
         let class = self.may_use_a_page(block).then(|| block.bytes() / GRAIN)?;
         if self.ready[class].get().is_null() {
             self.refill(class)?;
         }
-        Some(self.pop(block)?.start(vtable, role))
+        Some(self.pop(block)?.start(vtable))
     }
 
     #[inline]
-    fn allocate_large(&self, block: Block, vtable: &'static Vtable, role: Role) -> Option<Object> {
+    fn allocate_large(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
         let span = self.large.allocate(block, self.reuse.get(), &self.spans)?;
-        let state = State::new(role, Placement::Large);
+        let state = State::new(Placement::Large);
         // SAFETY: its one slot is unused, and follows its header.
         Some(unsafe { start_object(span.0.add(1).cast(), vtable, state) })
     }
@@ -242,47 +214,33 @@ impl Space {
                 object.free_record();
             }
             match object.is(Placement::Page) {
-                true => self.free_slot(object),
+                true => _ = self.free_run(&[object], |_| false),
                 false => self.free_large(object),
             }
         }
     }
 
+    /// Frees the object and returns its size, unless its page would have to change lists.
+    ///
     /// # Safety
     /// As for `free`; and the object must be in a page, with no record left to free.
     #[inline(always)]
-    pub unsafe fn free_slot(&self, object: Object) {
-        // SAFETY: the object is in a page.
-        let page = unsafe { Page::of(object) };
-        self.count_freed(1, page.span().slot_bytes());
-        // SAFETY: it is that page's slot, and the caller is done with it.
-        if unsafe { page.give_back(object, object, 1) } {
-            self.refile(page);
-        }
-    }
-
-    /// Like `free_slot`, but does nothing and returns `false` if the page would have to change lists.
-    ///
-    /// # Safety
-    /// As for `free_slot`.
-    #[inline(always)]
-    pub unsafe fn try_free_slot(&self, object: Object) -> bool {
+    pub unsafe fn try_free_slot(&self, object: Object) -> Option<Amount> {
         // SAFETY: the object is in a page.
         let page = unsafe { Page::of(object) };
         if page.changes_status_at_next_free() {
-            return false;
+            return None;
         }
         // SAFETY: it is that page's slot, and the caller is done with it.
         let _never = unsafe { page.give_back(object, object, 1) };
-        self.count_freed(1, page.span().slot_bytes());
-        true
+        Some(Amount::one(page.span().slot_bytes()))
     }
 
     /// Frees the first object, and those after it that pass `is_plain` and are in the same page, touching the
     /// page's header once. Returns what it freed.
     ///
     /// # Safety
-    /// As for `free_slot`, of the first and of each that passes, except that it zeroes their counts.
+    /// As for `try_free_slot`, of the first and of each that passes, except that it zeroes their counts.
     #[inline(always)]
     pub unsafe fn free_run(&self, objects: &[Object], is_plain: impl Fn(Object) -> bool) -> Amount {
         let last = objects[0];
@@ -299,7 +257,6 @@ impl Space {
             (first, slots) = (object, slots + 1);
         }
         let bytes = slots * page.span().slot_bytes();
-        self.count_freed(slots, bytes);
         // SAFETY: they are that page's slots, and the caller is done with them.
         if unsafe { page.give_back(first, last, slots as u32) } {
             self.refile(page);
@@ -315,7 +272,6 @@ impl Space {
     #[inline(never)]
     unsafe fn free_large(&self, object: Object) {
         let span = Span::of(object);
-        self.count_freed(1, span.slot_bytes());
         self.candidates.forget(span);
         // SAFETY: the caller's promise, and it has left the other chains.
         unsafe { self.large.free(span, self.reuse.get(), &self.spans) };
@@ -343,7 +299,8 @@ impl Space {
         let slot = span.slots_in(self.rotation.get()..usize::MAX).next();
         (self.rotation).set(slot.map_or(0, |slot| span.offset_of(slot) + 1));
         if slot.is_none() {
-            self.spans.rotate();
+            // SAFETY: it has just come from that chain.
+            unsafe { self.spans.renew(span.node(List::All)) };
         }
         slot
     }
@@ -355,9 +312,9 @@ pub(crate) struct FreeSlot(NonNull<Header>);
 impl FreeSlot {
     /// Makes it an object with a count of zero and no value yet.
     #[inline(always)]
-    pub fn start(self, vtable: &'static Vtable, role: Role) -> Object {
+    pub fn start(self, vtable: &'static Vtable) -> Object {
         // SAFETY: nothing else has the slot.
-        unsafe { start_object(self.0, vtable, State::new(role, Placement::Page)) }
+        unsafe { start_object(self.0, vtable, State::new(Placement::Page)) }
     }
 }
 

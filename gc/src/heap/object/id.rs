@@ -23,7 +23,7 @@ use std::num::NonZero;
 pub struct ObjectId(NonZero<usize>);
 
 impl ObjectId {
-    pub(super) fn new(address: NonZero<usize>) -> ObjectId {
+    pub(crate) fn new(address: NonZero<usize>) -> ObjectId {
         ObjectId(address)
     }
 

@@ -18,7 +18,8 @@ pub(crate) use id::{AddressHash, AddressSet};
 pub(crate) use side::{Call, Finalize, Finalizer, Origin, RootSite};
 pub(super) use state::State;
 pub(crate) use state::{
-    Age, Among, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
+    Age, Among, Cohort, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT,
+    Sighting, Trial,
 };
 pub(crate) use visitor::{Access, Extent, FieldSpan, Visitor};
 pub(crate) use vtable::Vtable;

@@ -55,8 +55,8 @@ fields! {
     pub(crate) enum Role in 3 bits at 2 {
         /// Dropping a handle that is not the last makes it a candidate.
         Watched,
-        /// It has lost a handle, and a quick look did not find it dead. The next full collection starts
-        /// from it, and so does another look if its count changes.
+        /// It may be on a dead cycle that no look has seen whole. The next full collection starts from it, and
+        /// so does another look if its count changes.
         Parked,
         /// It has lost a handle and lived, so it may be garbage. It waits for a look.
         Candidate,
@@ -80,8 +80,15 @@ fields! {
         Old,
     }
 
+    /// Whether the accounts know how much memory the object keeps.
+    pub(crate) enum Heft in 1 bits at 7 {
+        Known,
+        /// It may own memory that cannot be seen, so the accounts count it instead.
+        Opaque,
+    }
+
     /// How far a collection has come with the object. All but `Idle` keep its slot from being reused.
-    pub(crate) enum Trial in 3 bits at 7 {
+    pub(crate) enum Trial in 3 bits at 8 {
         Idle,
         /// It is in the region that this pause is counting. Its scratch number counts edges.
         Member,
@@ -100,36 +107,29 @@ fields! {
     }
 
     /// Whether the incremental pass has the object as a seed, or in its search. That keeps its slot.
-    pub(crate) enum Hold in 1 bits at 10 {
+    pub(crate) enum Hold in 1 bits at 11 {
         Free,
         Pinned,
     }
 
     /// What the header's link points at.
-    pub(crate) enum Link in 2 bits at 11 {
+    pub(crate) enum Link in 2 bits at 12 {
         Vtable,
         Side,
         /// The record of an object that was made as a `WeakMap` entry.
         Entry,
     }
 
-    pub(crate) enum Placement in 1 bits at 13 {
+    pub(crate) enum Placement in 1 bits at 14 {
         Page,
         /// It has an allocation of its own.
         Large,
     }
 
     /// Whether a snapshot has seen the object, which tells it from an earlier one at its address.
-    pub(crate) enum Sighting in 1 bits at 14 {
+    pub(crate) enum Sighting in 1 bits at 15 {
         Unseen,
         Seen,
-    }
-
-    /// Whether the accounts know how much memory the object keeps.
-    pub(crate) enum Heft in 1 bits at 15 {
-        Known,
-        /// It may own memory that cannot be seen, so the accounts count it instead.
-        Opaque,
     }
 }
 
@@ -147,6 +147,27 @@ impl Generation {
             true => Generation::Old,
             false => Generation::Young,
         }
+    }
+}
+
+/// The objects that the accounts count together: those of one generation and one `Heft`.
+#[derive(Clone, Copy)]
+pub(crate) struct Cohort(u32);
+
+impl Cohort {
+    /// That of nearly every object when it is made.
+    pub const YOUNG: Cohort = Cohort(0);
+    const MASK: u32 = OLD | Heft::MASK.0;
+
+    #[inline(always)]
+    pub fn of(object: Object) -> Cohort {
+        Cohort(object.header().state.get().0 & Cohort::MASK)
+    }
+
+    /// From 0 to 3. The old have an odd one, and the opaque one of the last two.
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.0 / OLD) as usize
     }
 }
 
@@ -168,7 +189,7 @@ const LEAF: u32 = (Role::Leaf as u32) << Role::MASK.0.trailing_zeros();
 const OLD: u32 = (Age::Old as u32) << Age::MASK.0.trailing_zeros();
 /// One of these is set in every role but `Watched` and `Parked`.
 const UNWATCHED: u32 = LEAF | (Role::Candidate as u32) << Role::MASK.0.trailing_zeros();
-const _: () = assert!(LEAF.is_power_of_two() && OLD.is_power_of_two());
+const _: () = assert!(LEAF.is_power_of_two() && OLD.is_power_of_two() && Heft::MASK.0 == 2 * OLD);
 
 const SCRATCH_SHIFT: u32 = 16;
 /// A scratch number this large or larger is kept outside the header, which then holds this.
@@ -185,8 +206,8 @@ pub(in crate::heap) struct State(u32);
 
 impl State {
     #[inline(always)]
-    pub fn new(role: Role, placement: Placement) -> State {
-        State(role.bits().0 | placement.bits().0)
+    pub fn new(placement: Placement) -> State {
+        State(placement.bits().0)
     }
 
     #[inline(always)]
@@ -300,13 +321,13 @@ impl Object {
         !self.any(DEAD | Link::MASK.0 | Trial::MASK.0 | Hold::MASK.0)
     }
 
-    /// Whether it is of this generation and, once its value and its handles are gone, its slot needs only
+    /// Whether it is of this cohort and, once its value and its handles are gone, its slot needs only
     /// a push on a free list.
     #[inline(always)]
-    pub fn has_plain_slot(self, generation: Generation) -> bool {
+    pub fn has_plain_slot(self, cohort: Cohort) -> bool {
         let held = WEAK | Trial::MASK.0 | Hold::MASK.0;
-        let mask = held | Link::MASK.0 | Placement::MASK.0 | Heft::MASK.0 | OLD;
-        self.header().state.get().0 & mask == OLD * generation as u32
+        let mask = held | Link::MASK.0 | Placement::MASK.0 | Cohort::MASK;
+        self.header().state.get().0 & mask == cohort.0
     }
 
     #[inline(always)]
@@ -369,18 +390,10 @@ impl Object {
     /// It is left to the next full collection, unless its count changes first.
     #[inline(always)]
     pub fn park(self) {
-        self.shift(&[Role::Candidate], Role::Parked);
-    }
-
-    /// A new candidate has been found to lead to no cycle. Says `false`, and does nothing, if it is not new.
-    #[inline(always)]
-    pub fn try_acquit_new(self) -> bool {
-        self.expect(&[Role::Candidate]);
-        let is_new = self.is(Age::New);
-        if is_new {
-            self.update(|state| state.with(Role::Watched).with(Age::Survivor));
-        }
-        is_new
+        self.shift(
+            &[Role::Watched, Role::Candidate, Role::Parked],
+            Role::Parked,
+        );
     }
 
     /// It is no candidate until it loses another handle.
@@ -402,7 +415,7 @@ impl Object {
     #[inline]
     pub fn assign(self, role: Role) {
         self.expect(&[Life::Intact]);
-        self.shift(&[Role::Watched, Role::Leaf], role);
+        self.shift(&[Role::Watched], role);
     }
 
     #[inline(always)]
@@ -468,10 +481,8 @@ impl Object {
     #[track_caller]
     pub fn advance(self, to: Trial) {
         let from: &[Trial] = match to {
-            Trial::Idle => &[],
-            Trial::Member => &[Trial::Reached],
+            Trial::Idle | Trial::Member | Trial::Counted => &[],
             Trial::Reached => &[Trial::Member],
-            Trial::Counted => &[Trial::Marked],
             Trial::Unvisited => &[Trial::Member, Trial::Counted],
             Trial::Marked => &[Trial::Counted],
             Trial::OnPath => &[Trial::Unvisited],
@@ -525,7 +536,7 @@ impl Object {
     /// It is to have handles before it has a value.
     pub fn await_value(self) {
         self.become_zombie();
-        self.shift(&[Role::Watched, Role::Leaf], Role::Unborn);
+        self.shift(&[Role::Watched], Role::Unborn);
     }
 
     /// It has got its value, or never will.
@@ -547,12 +558,11 @@ impl Object {
         self.update(|state| state.with_scratch(scratch));
     }
 
-    /// Counts an edge, in one test, if it is at this step and its scratch number is in the lower half.
+    /// Counts an edge, if its scratch number is in the lower half.
     #[inline(always)]
     #[must_use]
-    pub fn try_count_edge(self, trial: Trial) -> bool {
-        let (state, upper_half) = (self.header().state.get().0, SCRATCH & !(SCRATCH >> 1));
-        let is_plain = state & (Trial::MASK.0 | upper_half) == trial.bits().0;
+    pub fn try_count_edge(self) -> bool {
+        let is_plain = !self.any(SCRATCH & !(SCRATCH >> 1));
         if is_plain {
             self.update(|state| State(state.0 + (1 << SCRATCH_SHIFT)));
         }

@@ -5,7 +5,7 @@ use super::window::Window;
 use super::{AnyPointer, Object};
 use crate::heap::{OutOfMemory, try_push, try_reserve};
 use std::mem;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::Range;
 
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones go to a loop,
 /// which traces half as many levels at a time, and puts off the rest.
@@ -14,14 +14,16 @@ const MAX_DEPTH: u32 = 32;
 /// The elements and boxes that an estimate of one collection's buffers may walk.
 const ESTIMATE_FUEL: usize = 20;
 
-/// These are set in `Edges::missed`, so that one word says whether all is done.
+/// These are set in `Visitor::missed`, so that one word says whether all is done.
 pub(super) const CUT: usize = 1 << (usize::BITS - 1);
 const OUT_OF_MEMORY: usize = CUT >> 1;
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
 pub(crate) struct Visitor {
     /// The targets of the handles reported so far.
-    pub edges: Edges,
+    pub edges: Vec<Object>,
+    /// How many more there was no room for.
+    pub(super) missed: usize,
     /// The size of the buffers reported so far.
     pub owned_bytes: usize,
     /// How many more elements and boxes may be walked.
@@ -86,10 +88,8 @@ impl Visitor {
     #[inline]
     pub const fn new() -> Visitor {
         Visitor {
-            edges: Edges {
-                list: Vec::new(),
-                missed: 0,
-            },
+            edges: Vec::new(),
+            missed: 0,
             owned_bytes: 0,
             fuel: usize::MAX,
             saw_user_drop: false,
@@ -121,10 +121,26 @@ impl Visitor {
 
     /// Forgets all that was reported, and whatever a `trace` that panicked left behind.
     pub fn reset(&mut self) {
-        let mut list = mem::take(&mut self.edges.list);
-        list.clear();
+        let mut edges = mem::take(&mut self.edges);
+        edges.clear();
         *self = Visitor::new();
-        self.edges.list = list;
+        self.edges = edges;
+    }
+
+    /// Only counts an edge that it has no room for. With no call to grow the list, most `trace`s are leaf
+    /// functions, and `gather` makes the room and asks again.
+    #[inline(always)]
+    pub fn report(&mut self, target: Object) {
+        let length = self.edges.len();
+        if length == self.edges.capacity() {
+            self.missed = self.missed.wrapping_add(1);
+        } else {
+            // SAFETY: there is room for one more, which is written before the length covers it.
+            unsafe {
+                self.edges.as_mut_ptr().add(length).write(target);
+                self.edges.set_len(length + 1);
+            }
+        }
     }
 
     /// Runs `trace`, and runs it again if `edges` was too short.
@@ -141,7 +157,7 @@ impl Visitor {
     /// Whether the `trace` that has just run reported all that it had.
     #[inline(always)]
     pub fn is_finished(&self) -> bool {
-        self.edges.missed == 0
+        self.missed == 0
     }
 
     /// The rest of `gather`, for a `trace` that began with this many edges and bytes reported.
@@ -153,7 +169,7 @@ impl Visitor {
         trace: &dyn Fn(&mut Visitor),
     ) -> Result<Extent, OutOfMemory> {
         loop {
-            let missed = match mem::take(&mut self.edges.missed) {
+            let missed = match mem::take(&mut self.missed) {
                 0 => return Ok(Extent::Whole),
                 CUT => return Ok(Extent::Cut),
                 flags if flags & OUT_OF_MEMORY != 0 => return Err(OutOfMemory),
@@ -186,7 +202,7 @@ impl Visitor {
         if !self.scope.has_loop {
             self.unsplit(|visitor| visitor.trace_in_loop(part));
         } else if try_push(&mut self.put_off, part).is_err() {
-            self.edges.missed |= OUT_OF_MEMORY;
+            self.missed |= OUT_OF_MEMORY;
         }
     }
 
@@ -248,42 +264,4 @@ impl Visitor {
 pub(crate) struct FieldSpan {
     pub name: &'static str,
     pub edges: Range<usize>,
-}
-
-/// A list that only counts what it has no room for. With no call to grow it, most `trace`s are leaf
-/// functions, and `Visitor::gather` makes the room and asks again.
-pub(crate) struct Edges {
-    list: Vec<Object>,
-    pub(super) missed: usize,
-}
-
-impl Edges {
-    #[inline(always)]
-    pub fn report(&mut self, target: Object) {
-        let length = self.list.len();
-        if length == self.list.capacity() {
-            self.missed = self.missed.wrapping_add(1);
-        } else {
-            // SAFETY: there is room for one more, which is written before the length covers it.
-            unsafe {
-                self.list.as_mut_ptr().add(length).write(target);
-                self.list.set_len(length + 1);
-            }
-        }
-    }
-}
-
-impl Deref for Edges {
-    type Target = Vec<Object>;
-    #[inline]
-    fn deref(&self) -> &Vec<Object> {
-        &self.list
-    }
-}
-
-impl DerefMut for Edges {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Vec<Object> {
-        &mut self.list
-    }
 }

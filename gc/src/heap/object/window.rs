@@ -126,7 +126,7 @@ impl Visitor {
     #[cold]
     pub fn charge_window(&mut self, elements: usize) -> bool {
         let Some(window) = &mut self.window else {
-            self.edges.missed |= CUT;
+            self.missed |= CUT;
             return false;
         };
         window.walked += elements;

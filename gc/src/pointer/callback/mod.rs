@@ -19,9 +19,7 @@ pub use once::OnceClosure;
 
 /// What the expansions name.
 pub mod expansion {
-    pub use super::captures::{
-        AnyVariable, Captures, Captures as Lent, Site, Variable, borrow_mutably,
-    };
+    pub use super::captures::{AnyVariable, Captures, Site, Variable, borrow_mutably};
     pub use super::closure::Unfinished;
     pub use super::future::Borrower;
     pub use super::signature::Signature;

@@ -2,7 +2,7 @@
 
 use super::{Pass, Slice, Stage};
 use crate::collector::cycle::{BATCH, Colours, Region, Scope};
-use crate::heap::{Hold, Life, Object, OutOfMemory, Queue, Trial};
+use crate::heap::{Hold, Object, OutOfMemory, Queue, Trial};
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
@@ -49,12 +49,10 @@ impl Pass {
             }
             Ok(())
         })?;
-        // The other seeds of a dead group would keep their slots. Most were enlisted next to its own.
-        while let Some(seed) = self.seeds.top().filter(|seed| seed.is(Life::Condemned)) {
-            self.seeds.pop();
-            seed.unpin();
-        }
         slice.sweep();
+        // The handles that those members have just lost are no sign that the program is using them.
+        slice.region.exits.iter().for_each(|exit| exit.withdraw());
+        slice.region.park_exits(slice.heap);
         Ok(())
     }
 
@@ -74,8 +72,9 @@ impl Pass {
             };
             let starts_a_group = seed.is(Trial::Idle) && seed.is_traceable();
             if starts_a_group {
+                region.open_group();
                 // SAFETY: checked just above.
-                unsafe { region.seed(seed) }?;
+                unsafe { region.add_seed(seed, Colours::Guess) }?;
             }
             self.seeds.pop();
             seed.unpin();

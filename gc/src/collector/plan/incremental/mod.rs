@@ -11,7 +11,7 @@
 mod count;
 mod sweep;
 
-use super::{Cause, Collector};
+use super::Collector;
 use crate::collector::cycle::{BATCH, Colours, Components, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
 use crate::heap::{Hold, Object, OutOfMemory, Queue, Role, Trial};
@@ -117,18 +117,14 @@ impl Slice<'_> {
 }
 
 impl Collector {
-    /// Starts a pass. An automatic one leaves the newest candidates to young collections, which are quicker.
-    pub fn start_pass(&mut self, heap: &Heap, cause: Cause) {
+    /// Starts a pass.
+    pub fn start_pass(&mut self, heap: &Heap) {
         self.pacer.start_full(&self.gauges(heap));
-        let first = match cause {
-            Cause::Pacer => Queue::Old,
-            Cause::Program => Queue::Young,
-        };
         // So that no slice has to copy a long list. Room that is not used is not touched.
         let _or_it_grows = self.sliced.members.try_reserve(heap.live().objects);
         self.sliced.begin();
         self.pass = Some(Pass {
-            stage: Stage::Enlist(first, heap.space.candidates.spans(first)),
+            stage: Stage::Enlist(Queue::Young, heap.space.candidates.spans(Queue::Young)),
             seeds: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
             before_window: None,
