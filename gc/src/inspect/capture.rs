@@ -1,125 +1,82 @@
 //! Copying the heap's shape into a snapshot.
 
-use super::names::{Label, Labels, WordMap};
-use super::snapshot::{Generation, Link, Node, NodeIndex, RootInfo, Snapshot};
+use super::names::{Label, Labels};
+use super::snapshot::{Generation, Link, Node, RootInfo, Snapshot};
 use crate::ObjectId;
 use crate::collector::{Census, Seen, Serials, with_heap, with_runtime};
-use crate::heap::{Life, Object};
+use crate::heap::Object;
 use std::collections::HashMap;
 
-/// A handle that is not to count as holding its object.
-#[derive(Clone, Copy)]
-pub(super) struct Ignored {
-    pub address: usize,
-    pub target: ObjectId,
-}
-
-pub(super) fn capture(ignored: Option<Ignored>) -> Snapshot {
+/// `ignored` is the address and the target of a handle that is not to count as holding its object.
+pub(super) fn capture(ignored: Option<(usize, ObjectId)>) -> Snapshot {
     with_runtime(|runtime| runtime.with_serials(|serials| copy_heap(serials, ignored)))
 }
 
-fn copy_heap(serials: &Serials, ignored: Option<Ignored>) -> Snapshot {
+fn copy_heap(serials: &Serials, ignored: Option<(usize, ObjectId)>) -> Snapshot {
+    let (ignored_handle, ignored_target) = ignored.unzip();
     let census = with_heap(Census::take);
-    let objects = census.objects();
     let mut snapshot = Snapshot {
-        nodes: objects
-            .iter()
-            .map(|&object| describe(object, serials))
-            .collect(),
+        nodes: Vec::from_iter(census.0.iter().map(|&object| describe(object, serials))),
         links: Vec::new(),
         labels: Labels::new(),
-        indices: (objects.iter().enumerate())
-            .map(|(index, object)| (object.id(), NodeIndex(index)))
-            .collect(),
-        roots: WordMap::default(),
+        indices: census.0.iter().map(|object| object.id()).zip(0..).collect(),
         hidings: HashMap::new(),
         reached: Vec::new(),
     };
-    let mut keyed = Vec::new();
-    for (index, object) in objects.iter().enumerate() {
-        if let Some(rare) = object.rare().filter(|rare| !rare.roots.is_empty()) {
-            let sites = rare.roots.keys().map(|site| RootInfo {
-                name: site.name.clone(),
-                location: site.location,
-            });
-            snapshot.roots.insert(NodeIndex(index), sites.collect());
-        }
-        if object.keyed_entries().next().is_some() {
-            keyed.push(*object);
-        }
-    }
-    let ignored_handle = ignored.map(|handle| handle.address);
-    with_heap(|heap| census.walk(heap, ignored_handle, |seen| snapshot.add_edges(&seen)));
-    // A lent key is not traced, but its entries are not in its value.
-    for object in keyed.into_iter().filter(|key| key.is(Life::Lent)) {
-        if snapshot
-            .node(snapshot.indices[&object.id()])
-            .links
-            .is_empty()
-        {
-            snapshot.add_edges(&Seen {
-                object,
-                edges: &[],
-                fields: &[],
-                hidings: &[],
-                owned_bytes: 0,
-            });
-        }
-    }
-    if let Some(&index) = ignored.and_then(|handle| snapshot.indices.get(&handle.target)) {
-        snapshot.nodes[index.0].handles -= 1;
+    with_heap(|heap| census.walk(heap, ignored_handle, |seen| snapshot.add_edges(seen)));
+    if let Some(&index) = ignored_target.and_then(|target| snapshot.indices.get(&target)) {
+        snapshot.nodes[index].handles -= 1;
     }
     snapshot.find_reachable();
     snapshot
 }
 
 fn describe(object: Object, serials: &Serials) -> Node {
+    let roots = object.rare().map(|rare| {
+        let sites = rare.roots.keys().map(|site| RootInfo {
+            name: site.name.clone(),
+            location: site.location,
+        });
+        sites.collect()
+    });
     Node {
         id: object.id(),
         serial: serials.of(object.id()),
         type_name: (object.vtable().type_name)(),
         own_bytes: object.bytes(),
         owned_bytes: 0,
-        generation: if object.is_old() {
-            Generation::Old
-        } else {
-            Generation::Young
+        generation: match object.is_old() {
+            true => Generation::Old,
+            false => Generation::Young,
         },
         is_entry: object.key().is_some(),
         handles: object.count(),
+        roots: roots.unwrap_or_default(),
         edges_in: 0,
         links: 0..0,
+        is_reachable: false,
         reached_by: None,
     }
 }
 
 impl Snapshot {
-    fn add_edges(&mut self, seen: &Seen<'_>) {
-        let Snapshot {
-            nodes,
-            links,
-            labels,
-            indices,
-            ..
-        } = self;
-        let start = links.len();
+    fn add_edges(&mut self, (object, report): Seen<'_>) {
+        let (index, start) = (self.indices[&object.id()], self.links.len());
         // A dead target is not in the snapshot.
         let mut add = |target: Object, label: Label| {
-            if let Some(&target) = indices.get(&target.id()) {
-                nodes[target.0].edges_in = nodes[target.0].edges_in.saturating_add(1);
-                links.push(Link { target, label });
+            if let Some(&target) = self.indices.get(&target.id()) {
+                self.nodes[target].edges_in = self.nodes[target].edges_in.saturating_add(1);
+                self.links.push(Link { target, label });
             }
         };
-        (seen.object.keyed_entries()).for_each(|entry| add(entry, Label::KEY));
-        labels.assign(seen.edges.len(), seen.fields, |index, label| {
-            add(seen.edges[index], label)
-        });
-        links[start..].reverse();
-        let index = indices[&seen.object.id()];
-        let node = &mut nodes[index.0];
-        node.links = start..links.len();
-        node.owned_bytes = seen.owned_bytes;
-        for &place in seen.hidings {
+        // A lent key is not traced, but its entries are not in its value.
+        (object.keyed_entries()).for_each(|entry| add(entry, Label::KEY));
+        let add_edge = |edge: usize, label: Label| add(report.edges[edge], label);
+        (self.labels).assign(report.edges.len(), &report.fields, add_edge);
+        self.links[start..].reverse();
+        self.nodes[index].links = start..self.links.len();
+        self.nodes[index].owned_bytes = report.owned_bytes;
+        for &place in &report.hidings {
             self.hidings.entry(place).or_default().push(index);
         }
     }

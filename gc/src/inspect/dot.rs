@@ -1,14 +1,15 @@
 //! Drawing a snapshot with Graphviz.
 
-use super::names::{TypeNames, WordMap};
+use super::Snapshot;
+use super::names::WordMap;
 use super::snapshot::{Link, NodeIndex};
-use super::{ObjectInfo, Snapshot};
-use std::fmt::{self, Write as _};
 use std::io::{self, BufWriter, Write};
 
 const DEFAULT_MAX_OBJECTS: usize = 500;
 /// Graphviz refuses a quoted string past 16 KiB, so a long one is written as a sum of pieces.
 const PIECE: usize = 1024;
+const ROOT_STYLE: &str = r#", style="rounded,filled,bold", fillcolor=lightblue"#;
+const GARBAGE_STYLE: &str = r#", style="rounded,dashed", color=gray45, fontcolor=gray45"#;
 
 impl Snapshot {
     /// Writes up to 500 objects as a Graphviz graph. See [`Snapshot::write_dot_up_to`].
@@ -48,22 +49,17 @@ impl Snapshot {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn write_dot_up_to(&self, out: impl Write, max_objects: usize) -> io::Result<()> {
-        let kept_for_garbage = (self.nodes.len() - self.reached.len()).min(max_objects / 4);
-        let reachable = self
-            .reached
-            .iter()
-            .copied()
-            .take(max_objects - kept_for_garbage);
+        let all = self.nodes.len();
+        let for_reachable = max_objects - (all - self.reached.len()).min(max_objects / 4);
+        let reachable = self.reached.iter().copied().take(for_reachable);
         let drawn: Vec<_> = reachable.chain(self.garbage()).take(max_objects).collect();
         let numbers: WordMap<NodeIndex, usize> = drawn.iter().copied().zip(0..).collect();
 
         let mut out = BufWriter::new(out);
-        let caption = format!(
-            "{} of {} objects (at most {max_objects} are drawn). Blue: roots. Dashed: uncollected garbage.",
+        let caption = quoted(&format!(
+            "{} of {all} objects (at most {max_objects} are drawn). Blue: roots. Dashed: uncollected garbage.",
             drawn.len(),
-            self.nodes.len()
-        );
-        let caption = Quoted(&caption);
+        ));
         writeln!(
             out,
             "digraph heap {{
@@ -72,67 +68,42 @@ impl Snapshot {
   edge [fontname=sans, fontsize=10];"
         )?;
         let names = self.type_names();
-        for (number, &index) in drawn.iter().enumerate() {
-            write_object(&mut out, self.info(index), number, &names)?;
-            self.write_edges(&mut out, self.info(index), &numbers)?;
+        for (from, &index) in drawn.iter().enumerate() {
+            let object = self.info(index);
+            let (style, edge_style) = match (object.is_root(), object.is_reachable()) {
+                (true, _) => (ROOT_STYLE, ""),
+                (false, true) => ("", ""),
+                (false, false) => (GARBAGE_STYLE, ", style=dashed, color=gray45"),
+            };
+            let mut lines = object.holder_titles();
+            lines.push(names.of(object.type_name()));
+            lines.push(format!("{} B", object.bytes()));
+            let label = quoted(&lines.join("\n"));
+            writeln!(out, "  n{from} [label={label}{style}];")?;
+            for (to, label) in self.arrows(object.links(), &numbers) {
+                writeln!(out, "  n{from} -> n{to} [label={label}{edge_style}];")?;
+            }
         }
         writeln!(out, "}}")?;
         out.flush()
     }
 
-    /// Equal edges are drawn as one, with their number.
-    fn write_edges(
-        &self,
-        out: &mut impl Write,
-        object: ObjectInfo<'_>,
-        numbers: &WordMap<NodeIndex, usize>,
-    ) -> io::Result<()> {
-        let links = object
-            .links()
-            .iter()
-            .filter(|link| numbers.contains_key(&link.target));
+    /// The target and label of each edge to a drawn object. Equal ones are drawn as one, with their number.
+    fn arrows(&self, links: &[Link], numbers: &WordMap<NodeIndex, usize>) -> Vec<(usize, String)> {
         let mut repeats = WordMap::<Link, usize>::default();
-        links
-            .clone()
-            .for_each(|&link| *repeats.entry(link).or_default() += 1);
-        let style = if object.is_reachable() {
-            ""
-        } else {
-            ", style=dashed, color=gray45"
-        };
-        for link in links {
-            let name = self.labels.name(link.label).unwrap_or_default();
-            let label = match repeats.remove(link) {
-                None => continue,
-                Some(1) => name.into(),
-                Some(times) => format!("{name} ×{times}"),
-            };
-            let (from, to) = (numbers[&object.index], numbers[&link.target]);
-            writeln!(out, "  n{from} -> n{to} [label={}{style}];", Quoted(&label))?;
+        for &link in links.iter().filter(|it| numbers.contains_key(&it.target)) {
+            *repeats.entry(link).or_default() += 1;
         }
-        Ok(())
+        let arrow = |link: &Link| {
+            let name = self.labels.name(link.label).unwrap_or_default();
+            let label = match repeats.remove(link)? {
+                1 => quoted(name),
+                times => quoted(&format!("{name} ×{times}")),
+            };
+            Some((numbers[&link.target], label))
+        };
+        links.iter().filter_map(arrow).collect()
     }
-}
-
-fn write_object(
-    out: &mut impl Write,
-    object: ObjectInfo<'_>,
-    number: usize,
-    names: &TypeNames,
-) -> io::Result<()> {
-    let mut lines = object.holder_titles();
-    lines.push(names.of(object.type_name()).into());
-    lines.push(format!("{} B", object.bytes()));
-    let style = match (object.is_root(), object.is_reachable()) {
-        (true, _) => r#", style="rounded,filled,bold", fillcolor=lightblue"#,
-        (false, true) => "",
-        (false, false) => r#", style="rounded,dashed", color=gray45, fontcolor=gray45"#,
-    };
-    writeln!(
-        out,
-        "  n{number} [label={}{style}];",
-        Quoted(&lines.join("\n"))
-    )
 }
 
 /// Controls and Unicode's noncharacters are not. They include all that XML, and so SVG, forbids.
@@ -142,23 +113,18 @@ fn is_text(character: char) -> bool {
 }
 
 /// A DOT string that Graphviz shows as the text that it is.
-struct Quoted<'a>(&'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for (index, character) in self.0.chars().enumerate() {
-            if index % PIECE == PIECE - 1 {
-                f.write_str("\" + \"")?;
-            }
-            match character {
-                '"' | '\\' => write!(f, "\\{character}")?,
-                '\n' => f.write_str("\\n")?,
-                '&' => f.write_str("&amp;")?,
-                other if !is_text(other) => write!(f, "\\{}", other.escape_unicode())?,
-                other => f.write_char(other)?,
-            }
+fn quoted(text: &str) -> String {
+    let mut escaped = String::new();
+    for (index, character) in text.chars().enumerate() {
+        if index % PIECE == PIECE - 1 {
+            escaped += "\" + \"";
         }
-        f.write_char('"')
+        match character {
+            '"' | '\\' | '\n' => escaped.extend(character.escape_default()),
+            '&' => escaped += "&amp;",
+            other if !is_text(other) => escaped += &format!("\\{}", other.escape_unicode()),
+            other => escaped.push(other),
+        }
     }
+    format!("\"{escaped}\"")
 }

@@ -5,16 +5,7 @@ use super::names::TypeNames;
 use super::snapshot::NodeIndex;
 use crate::heap::{FieldName, Hiding};
 use std::collections::BTreeSet;
-use std::fmt;
-
-/// Descriptions of the places in a heap that tracing cannot see into, each once.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct HidingPlaces {
-    /// In the objects under discussion.
-    near: BTreeSet<String>,
-    /// Only in others.
-    far: BTreeSet<String>,
-}
+use std::fmt::Display;
 
 impl Snapshot {
     /// Like `type_names`, with the types that hiding places name too.
@@ -28,38 +19,32 @@ impl Snapshot {
         TypeNames::new(self.nodes.iter().map(|node| node.type_name).chain(owners))
     }
 
-    pub(super) fn hiding_places(&self, is_near: impl Fn(NodeIndex) -> bool) -> HidingPlaces {
+    /// Describes the places that tracing cannot see into, each once. Those in the objects under
+    /// discussion go under the first heading, and those that are only in others under the second.
+    pub(super) fn hiding_places(
+        &self,
+        is_near: impl Fn(NodeIndex) -> bool,
+        [near_heading, far_heading]: [&str; 2],
+    ) -> String {
         let names = self.type_and_owner_names();
-        let mut places = HidingPlaces::default();
-        for (place, objects) in &self.hidings {
-            let group = match objects.iter().copied().any(&is_near) {
-                true => &mut places.near,
-                false => &mut places.far,
-            };
-            group.extend(describe(*place, &names));
+        let (mut near, mut far) = (BTreeSet::new(), BTreeSet::new());
+        for (&place, objects) in &self.hidings {
+            match objects.iter().copied().any(&is_near) {
+                true => near.extend(describe(place, &names)),
+                false => far.extend(describe(place, &names)),
+            }
         }
-        places.far.retain(|place| !places.near.contains(place));
-        places
+        list(near_heading, &near) + &list(far_heading, far.difference(&near))
     }
 }
 
-impl HidingPlaces {
-    /// Writes each group that is not empty under its heading, starting on a new line.
-    pub fn write(&self, out: &mut impl fmt::Write, near: &str, far: &str) -> fmt::Result {
-        write_list(out, near, &self.near)?;
-        write_list(out, far, &self.far)
+/// The items under their heading, starting on a new line. It is empty if there are none.
+pub(super) fn list(heading: &str, items: impl IntoIterator<Item: Display>) -> String {
+    let lines = String::from_iter(items.into_iter().map(|item| format!("\n  {item}")));
+    match lines.is_empty() {
+        true => lines,
+        false => format!("\n{heading}{lines}"),
     }
-}
-
-pub(super) fn write_list(
-    out: &mut impl fmt::Write,
-    heading: &str,
-    items: &BTreeSet<String>,
-) -> fmt::Result {
-    if !items.is_empty() {
-        write!(out, "\n{heading}")?;
-    }
-    items.iter().try_for_each(|item| write!(out, "\n  {item}"))
 }
 
 fn describe(place: Hiding, names: &TypeNames) -> Option<String> {

@@ -1,73 +1,44 @@
 //! The names of types and of edges.
 
-use crate::heap::FieldSpan;
-use std::borrow::Cow;
+use crate::heap::{AddressHash, FieldSpan};
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasherDefault, Hasher};
 
 /// A path through more nested fields than this is named by its start.
 const LONGEST_PATH: usize = 8;
 
 /// What to call some types: by their short names, but in full where two would be called the same.
+#[derive(Default)]
 pub(super) struct TypeNames(HashMap<&'static str, String>);
 
 impl TypeNames {
     pub fn new(types: impl IntoIterator<Item = &'static str>) -> TypeNames {
-        let mut by_short_name = HashMap::<_, Vec<_>>::new();
+        let (mut by_short_name, mut names) = (HashMap::new(), HashMap::new());
         for full in HashSet::<&str>::from_iter(types) {
-            (by_short_name.entry(short_type_name(full)).or_default()).push(full);
-        }
-        let mut names = HashMap::new();
-        for (short, types) in by_short_name {
-            match types[..] {
-                [only] => _ = names.insert(only, short),
-                _ => names.extend(types.into_iter().map(|full| (full, full.into()))),
+            match by_short_name.insert(short_type_name(full), full) {
+                Some(namesake) => names.extend([full, namesake].map(|full| (full, full.into()))),
+                None => _ = names.insert(full, short_type_name(full)),
             }
         }
         TypeNames(names)
     }
 
-    pub fn of(&self, full: &str) -> Cow<'_, str> {
-        (self.0.get(full)).map_or_else(|| short_type_name(full).into(), Cow::from)
+    pub fn of(&self, full: &str) -> String {
+        (self.0.get(full).cloned()).unwrap_or_else(|| short_type_name(full))
     }
 }
 
 /// A type's name without its modules: `Vec<Edit>` for `alloc::vec::Vec<app::Edit>`.
-pub(super) fn short_type_name(full: &str) -> String {
-    let mut short = String::new();
-    let mut segments = full.split("::").peekable();
-    while let Some(segment) = segments.next() {
-        let module = |c: char| c.is_alphanumeric() || matches!(c, '_' | '{' | '}');
-        short += if segments.peek().is_some() {
-            segment.trim_end_matches(module)
-        } else {
-            segment
-        };
-    }
-    short
+fn short_type_name(full: &str) -> String {
+    let in_module_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '{' | '}');
+    let pieces = full.split_inclusive("::").map(|piece| {
+        let with_module = piece.strip_suffix("::");
+        with_module.map_or(piece, |start| start.trim_end_matches(in_module_name))
+    });
+    pieces.collect()
 }
 
-/// Hashes addresses and small numbers, which no user chooses, in a few cycles.
-#[derive(Default)]
-pub(super) struct WordHasher(u64);
-
-pub(super) type WordMap<K, V> = HashMap<K, V, BuildHasherDefault<WordHasher>>;
-
-impl Hasher for WordHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_usize(byte.into()));
-    }
-
-    fn write_usize(&mut self, word: usize) {
-        self.0 = (self.0 ^ word as u64)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(26);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
+/// For keys that are addresses and small numbers, which no user chooses.
+pub(super) type WordMap<K, V> = HashMap<K, V, AddressHash>;
 
 /// One of a snapshot's edge names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -99,15 +70,13 @@ impl Labels {
     }
 
     fn within(&mut self, outer: Label, field: &'static str) -> Label {
-        *self
-            .known
-            .entry((outer, field.as_ptr().addr(), field.len()))
-            .or_insert_with(|| {
-                let dot = if outer == Label::NONE { "" } else { "." };
-                self.names
-                    .push(format!("{}{dot}{field}", self.names[outer.0]));
-                Label(self.names.len() - 1)
-            })
+        let key = (outer, field.as_ptr().addr(), field.len());
+        *self.known.entry(key).or_insert_with(|| {
+            let dot = if outer == Label::NONE { "" } else { "." };
+            let name = format!("{}{dot}{field}", self.names[outer.0]);
+            self.names.push(name);
+            Label(self.names.len() - 1)
+        })
     }
 
     /// Gives `each` the index and label of one object's edges, from the last to the first.

@@ -3,13 +3,7 @@
 use super::names::{Label, WordMap};
 use super::snapshot::{NodeIndex, RootInfo, Snapshot};
 use std::collections::HashMap;
-
-/// The last step of a shortest path to an object.
-#[derive(Clone, Copy)]
-pub(super) enum ReachedBy {
-    BeingARoot,
-    Edge { from: NodeIndex, label: Label },
-}
+use std::mem::replace;
 
 /// What paths have in common when they start alike, and go through the same fields of the same types.
 /// A field counts only the first time, so that the nodes of a list or a tree share a few routes.
@@ -30,13 +24,13 @@ impl Snapshot {
         // Each route is a shorter one and a last leg.
         let (mut parts, mut known) = (Vec::<(Option<Route>, Leg<'_>)>::new(), HashMap::new());
         for &index in &self.reached {
-            let (before, leg) = match self.node(index).reached_by {
-                Some(ReachedBy::Edge { from, label }) => {
-                    (routes[from.0], Leg::Field(self.node(from).type_name, label))
+            let (before, leg) = match self.nodes[index].reached_by {
+                Some((from, label)) => {
+                    (routes[from], Leg::Field(self.nodes[from].type_name, label))
                 }
-                _ => (None, Leg::Start(self.info(index).roots())),
+                None => (None, Leg::Start(&self.nodes[index].roots)),
             };
-            routes[index.0] = *known.entry((before, leg)).or_insert_with(|| {
+            routes[index] = *known.entry((before, leg)).or_insert_with(|| {
                 let mut earlier = std::iter::successors(before, |route| parts[route.0].0);
                 if earlier.any(|route| parts[route.0].1 == leg) {
                     return before;
@@ -50,45 +44,39 @@ impl Snapshot {
 
     /// A breadth-first search. Declared roots come first, so that a tie goes to one with a name.
     pub(super) fn find_reachable(&mut self) {
-        let all = (0..self.nodes.len()).map(NodeIndex);
-        let (mut reached, others): (Vec<_>, Vec<_>) = (all
-            .filter(|&index| self.info(index).is_root()))
-        .partition(|index| self.roots.contains_key(index));
-        reached.extend(others);
-        for root in &reached {
-            self.nodes[root.0].reached_by = Some(ReachedBy::BeingARoot);
+        let roots = self.objects().filter(|object| object.is_root());
+        self.reached = roots.map(|root| root.index).collect();
+        (self.reached).sort_by_key(|&root| self.nodes[root].roots.is_empty());
+        for &root in &self.reached {
+            self.nodes[root].is_reachable = true;
         }
         // A `WeakMap` entry is reached by the last of its owners in the heap.
         let mut owners_reached = WordMap::<NodeIndex, u32>::default();
         let mut next = 0;
-        while let Some(&from) = reached.get(next) {
+        while let Some(&from) = self.reached.get(next) {
             next += 1;
-            for link in &self.links[self.nodes[from.0].links.clone()] {
-                let target = &mut self.nodes[link.target.0];
-                if target.is_entry {
+            for &link in &self.links[self.nodes[from].links.clone()] {
+                let node = &mut self.nodes[link.target];
+                if node.is_entry {
                     let owners = owners_reached.entry(link.target).or_default();
                     *owners += 1;
-                    if *owners < target.edges_in {
+                    if *owners < node.edges_in {
                         continue;
                     }
                 }
-                if target.reached_by.is_none() {
-                    target.reached_by = Some(ReachedBy::Edge {
-                        from,
-                        label: link.label,
-                    });
-                    reached.push(link.target);
+                if !replace(&mut node.is_reachable, true) {
+                    node.reached_by = Some((from, link.label));
+                    self.reached.push(link.target);
                 }
             }
         }
-        self.reached = reached;
     }
 
     /// For each object, whether it is `start`, or edges lead to it from there.
     pub(super) fn reach_of(&self, start: NodeIndex) -> Vec<bool> {
         let (mut is_reached, mut work) = (vec![false; self.nodes.len()], vec![start]);
         while let Some(index) = work.pop() {
-            if !std::mem::replace(&mut is_reached[index.0], true) {
+            if !replace(&mut is_reached[index], true) {
                 work.extend(self.info(index).links().iter().map(|link| link.target));
             }
         }

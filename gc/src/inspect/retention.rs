@@ -1,16 +1,19 @@
 //! The path from a root to one object.
 
-use super::capture::{Ignored, capture};
-use super::hiding::HidingPlaces;
-use super::names::{Label, TypeNames, short_type_name};
-use super::reach::ReachedBy;
+use super::capture::capture;
+use super::names::{Label, TypeNames};
 use super::snapshot::NodeIndex;
 use super::{ObjectInfo, RootInfo, Snapshot};
 use crate::{Gc, ObjectId};
 use std::fmt;
+use std::iter::successors;
 
 /// `Display` shows this many steps at each end of a long path.
 const STEPS_SHOWN: usize = 16;
+const HIDING_HEADINGS: [&str; 2] = [
+    "In what the first object reaches, where it would close a cycle, one may hide in:",
+    "In other objects, one may hide in:",
+];
 
 /// Why an object is alive. Made by [`why_alive`] and [`Snapshot::why_alive`].
 ///
@@ -34,7 +37,7 @@ pub struct Retention {
     pub holder: Holder,
     /// The objects from there to the one that was asked about, which is the last.
     pub steps: Vec<Step>,
-    places: HidingPlaces,
+    hiding_places: String,
 }
 
 /// The start of a [`Retention`] path.
@@ -114,10 +117,7 @@ pub struct Step {
 #[must_use]
 pub fn why_alive<T: ?Sized>(handle: &Gc<T>) -> Retention {
     let id = Gc::id(handle);
-    let snapshot = capture(Some(Ignored {
-        address: std::ptr::from_ref(handle).addr(),
-        target: id,
-    }));
+    let snapshot = capture(Some((std::ptr::from_ref(handle).addr(), id)));
     let mut retention = snapshot.why_alive(id).unwrap_or_else(|| Retention {
         holder: Holder::Dead,
         steps: vec![Step {
@@ -125,7 +125,7 @@ pub fn why_alive<T: ?Sized>(handle: &Gc<T>) -> Retention {
             type_name: std::any::type_name::<T>(),
             field: None,
         }],
-        places: HidingPlaces::default(),
+        hiding_places: String::new(),
     });
     if retention.holder == Holder::Garbage {
         retention.holder = Holder::OnlyThisHandle;
@@ -152,41 +152,37 @@ impl Snapshot {
         let mut retention = self.path_to(self.object(id)?.index);
         if let Holder::OutsideHandles(_) = retention.holder {
             let is_reached = self.reach_of(self.indices[&retention.steps[0].id]);
-            retention.places = self.hiding_places(|index| is_reached[index.0]);
+            retention.hiding_places =
+                self.hiding_places(|index| is_reached[index], HIDING_HEADINGS);
         }
         Some(retention)
     }
 
     /// A shortest path from a root, with no hiding places.
     pub(super) fn path_to(&self, end: NodeIndex) -> Retention {
-        let (mut object, mut steps, mut field) = (self.info(end), Vec::new(), Label::NONE);
-        let holder = loop {
-            let name = self.labels.name(field).map(String::from);
-            steps.push(Step {
-                id: object.id(),
-                type_name: object.type_name(),
-                field: name,
-            });
-            match self.node(object.index).reached_by {
-                None => break Holder::Garbage,
-                Some(ReachedBy::Edge { from, label }) => (object, field) = (self.info(from), label),
-                Some(ReachedBy::BeingARoot) => break object.holder(),
-            }
-        };
-        steps.reverse();
+        let back = |&(index, _): &(NodeIndex, Label)| self.nodes[index].reached_by;
+        let path = Vec::from_iter(successors(Some((end, Label::NONE)), back));
+        let steps = path.iter().rev().map(|&(index, field)| Step {
+            id: self.nodes[index].id,
+            type_name: self.nodes[index].type_name,
+            field: self.labels.name(field).map(String::from),
+        });
         Retention {
-            holder,
-            steps,
-            places: HidingPlaces::default(),
+            holder: self.info(path[path.len() - 1].0).holder(),
+            steps: steps.collect(),
+            hiding_places: String::new(),
         }
     }
 }
 
 impl ObjectInfo<'_> {
-    /// What holds an object that is a root. A `Root` with a name says most.
-    pub(super) fn holder(&self) -> Holder {
-        let named_first = self.roots().iter().min_by_key(|root| root.name.is_none());
-        (named_first.cloned()).map_or(Holder::OutsideHandles(self.root_count()), Holder::Root)
+    /// What holds an object that starts a path. A `Root` with a name says most.
+    fn holder(&self) -> Holder {
+        match self.roots().iter().min_by_key(|root| root.name.is_none()) {
+            Some(root) => Holder::Root(root.clone()),
+            None if self.is_root() => Holder::OutsideHandles(self.root_count()),
+            None => Holder::Garbage,
+        }
     }
 
     /// Names all that holds it from outside the heap.
@@ -201,10 +197,10 @@ impl ObjectInfo<'_> {
 impl Holder {
     fn title(&self) -> String {
         match self {
-            Holder::Root(RootInfo {
-                name: Some(name), ..
-            }) => format!("root \"{name}\""),
-            Holder::Root(_) => "root".into(),
+            Holder::Root(root) => match &root.name {
+                Some(name) => format!("root \"{name}\""),
+                None => "root".into(),
+            },
             Holder::OutsideHandles(1) => "1 handle outside the heap".into(),
             Holder::OutsideHandles(count) => format!("{count} handles outside the heap"),
             Holder::OnlyThisHandle => "this handle".into(),
@@ -215,56 +211,48 @@ impl Holder {
 }
 
 impl Step {
-    fn write(&self, f: &mut fmt::Formatter<'_>, type_name: &str) -> fmt::Result {
-        f.write_str(type_name)?;
-        self.field
-            .iter()
-            .try_for_each(|field| write!(f, ".{field}"))
+    fn title(&self, names: &TypeNames) -> String {
+        match &self.field {
+            Some(field) => format!("{}.{field}", names.of(self.type_name)),
+            None => names.of(self.type_name),
+        }
     }
 }
 
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(f, &short_type_name(self.type_name))
+        f.write_str(&self.title(&TypeNames::default()))
     }
 }
 
 impl Retention {
-    pub(super) fn write_path(&self, f: &mut fmt::Formatter<'_>, names: &TypeNames) -> fmt::Result {
-        f.write_str(&self.holder.title())?;
+    /// The holder and the steps, on one line.
+    pub(super) fn path(&self, names: &TypeNames) -> String {
         if self.holder == Holder::Garbage {
-            return Ok(());
+            return self.holder.title();
         }
-        let left_out = STEPS_SHOWN..self.steps.len().saturating_sub(STEPS_SHOWN);
-        for (index, step) in self.steps.iter().enumerate() {
-            if !left_out.contains(&index) {
-                f.write_str(" → ")?;
-                step.write(f, &names.of(step.type_name))?;
-            } else if index == left_out.start {
-                write!(f, " → ({} more)", left_out.len())?;
-            }
+        let mut titles = Vec::from_iter(self.steps.iter().map(|step| step.title(names)));
+        let left_out = STEPS_SHOWN..titles.len().saturating_sub(STEPS_SHOWN);
+        if !left_out.is_empty() {
+            titles.splice(left_out.clone(), [format!("({} more)", left_out.len())]);
         }
-        Ok(())
+        titles.insert(0, self.holder.title());
+        titles.join(" → ")
     }
 }
 
 impl fmt::Display for Retention {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = TypeNames::new(self.steps.iter().map(|step| step.type_name));
-        self.write_path(f, &names)?;
+        f.write_str(&self.path(&names))?;
         match &self.holder {
             Holder::Root(root) => write!(f, "\nThe root was made at {}.", root.location),
-            Holder::OutsideHandles(_) => {
-                f.write_str(
-                    "\nSuch handles hide in local variables, thread-locals, `#[trace(skip)]` fields, \
-                     untraced closures, `Rc`s and mutably borrowed cells.",
-                )?;
-                self.places.write(
-                    f,
-                    "In what the first object reaches, where it would close a cycle, one may hide in:",
-                    "In other objects, one may hide in:",
-                )
-            }
+            Holder::OutsideHandles(_) => write!(
+                f,
+                "\nSuch handles hide in local variables, thread-locals, `#[trace(skip)]` fields, \
+                 untraced closures, `Rc`s and mutably borrowed cells.{}",
+                self.hiding_places
+            ),
             Holder::OnlyThisHandle => {
                 f.write_str("\nIt is the only thing that keeps the object alive.")
             }

@@ -2,7 +2,6 @@
 
 use super::capture::capture;
 use super::names::{Label, Labels, TypeNames, WordMap};
-use super::reach::ReachedBy;
 use crate::ObjectId;
 use crate::collector::Serial;
 use crate::heap::Hiding;
@@ -54,15 +53,13 @@ pub struct Snapshot {
     pub(super) links: Vec<Link>,
     pub(super) labels: Labels,
     pub(super) indices: WordMap<ObjectId, NodeIndex>,
-    pub(super) roots: WordMap<NodeIndex, Vec<RootInfo>>,
     /// Each place where a handle may hide, and the objects that have it.
     pub(super) hidings: HashMap<Hiding, Vec<NodeIndex>>,
     /// The reachable objects, nearest to the roots first.
     pub(super) reached: Vec<NodeIndex>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct NodeIndex(pub usize);
+pub(super) type NodeIndex = usize;
 
 #[derive(Clone)]
 pub(super) struct Node {
@@ -74,9 +71,12 @@ pub(super) struct Node {
     pub generation: Generation,
     pub is_entry: bool,
     pub handles: u32,
+    pub roots: Box<[RootInfo]>,
     pub edges_in: u32,
     pub links: Range<usize>,
-    pub reached_by: Option<ReachedBy>,
+    pub is_reachable: bool,
+    /// The last step of a shortest path to it. A root has none.
+    pub reached_by: Option<(NodeIndex, Label)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -173,19 +173,13 @@ pub struct ObjectInfo<'a> {
 }
 
 impl Snapshot {
-    pub(super) fn node(&self, index: NodeIndex) -> &Node {
-        &self.nodes[index.0]
-    }
-
     pub(super) fn info(&self, index: NodeIndex) -> ObjectInfo<'_> {
-        ObjectInfo {
-            snapshot: self,
-            index,
-        }
+        let snapshot = self;
+        ObjectInfo { snapshot, index }
     }
 
     pub(super) fn garbage(&self) -> impl Iterator<Item = NodeIndex> {
-        (self.objects().filter(|object| !object.is_reachable())).map(|object| object.index)
+        (0..self.nodes.len()).filter(|&index| !self.nodes[index].is_reachable)
     }
 
     pub(super) fn type_names(&self) -> TypeNames {
@@ -203,7 +197,7 @@ impl Snapshot {
     pub fn objects(
         &self,
     ) -> impl ExactSizeIterator<Item = ObjectInfo<'_>> + DoubleEndedIterator + Clone {
-        (0..self.nodes.len()).map(|index| self.info(NodeIndex(index)))
+        (0..self.nodes.len()).map(|index| self.info(index))
     }
 
     /// The object with this id, if it was alive.
@@ -228,7 +222,7 @@ impl fmt::Debug for Snapshot {
 
 impl<'a> ObjectInfo<'a> {
     fn node(&self) -> &'a Node {
-        self.snapshot.node(self.index)
+        &self.snapshot.nodes[self.index]
     }
 
     pub(super) fn links(&self) -> &'a [Link] {
@@ -284,11 +278,8 @@ impl<'a> ObjectInfo<'a> {
     pub fn root_count(&self) -> usize {
         let node = self.node();
         // A `WeakMap` outside the heap does not keep an entry alive by itself.
-        let held_inside = if node.is_entry && node.edges_in > 0 {
-            2
-        } else {
-            node.edges_in
-        };
+        let is_owned_entry = node.is_entry && node.edges_in > 0;
+        let held_inside = if is_owned_entry { 2 } else { node.edges_in };
         node.handles.saturating_sub(held_inside) as usize
     }
 
@@ -296,17 +287,14 @@ impl<'a> ObjectInfo<'a> {
     #[doc = example!("assert_eq!(object.roots()[0].name.as_deref(), Some(\"list\"));")]
     #[must_use]
     pub fn roots(&self) -> &'a [RootInfo] {
-        self.snapshot
-            .roots
-            .get(&self.index)
-            .map_or(&[], Vec::as_slice)
+        &self.node().roots
     }
 
     /// Whether a root reaches it. If none does, it is garbage that is not yet collected.
     #[doc = example!("assert!(object.is_reachable());")]
     #[must_use]
     pub fn is_reachable(&self) -> bool {
-        self.node().reached_by.is_some()
+        self.node().is_reachable
     }
 
     /// The handles in it, and an edge to each [`WeakMap`](crate::WeakMap) entry whose key it is.
@@ -317,7 +305,7 @@ impl<'a> ObjectInfo<'a> {
         let snapshot = self.snapshot;
         self.links().iter().map(|link| Edge {
             name: snapshot.labels.name(link.label),
-            target: snapshot.node(link.target).id,
+            target: snapshot.nodes[link.target].id,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Snapshot;
 use super::names::TypeNames;
+use super::snapshot::Node;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -35,10 +36,11 @@ impl TypeTotal {
         self.own_bytes.saturating_add(self.owned_bytes)
     }
 
-    fn add(&mut self, objects: usize, own_bytes: usize, owned_bytes: usize) {
-        self.objects += objects;
-        self.own_bytes += own_bytes;
-        self.owned_bytes = self.owned_bytes.saturating_add(owned_bytes);
+    fn add(&mut self, node: &Node) {
+        self.type_name = node.type_name;
+        self.objects += 1;
+        self.own_bytes += node.own_bytes;
+        self.owned_bytes = self.owned_bytes.saturating_add(node.owned_bytes);
     }
 }
 
@@ -97,16 +99,9 @@ impl Snapshot {
     /// ```
     #[must_use]
     pub fn types(&self) -> Vec<TypeTotal> {
-        let mut by_name = BTreeMap::new();
+        let mut by_name = BTreeMap::<_, TypeTotal>::new();
         for node in &self.nodes {
-            let none = TypeTotal {
-                type_name: node.type_name,
-                ..TypeTotal::default()
-            };
-            by_name
-                .entry(node.type_name)
-                .or_insert(none)
-                .add(1, node.own_bytes, node.owned_bytes);
+            by_name.entry(node.type_name).or_default().add(node);
         }
         let mut types: Vec<_> = by_name.into_values().collect();
         types.sort_by_key(|total| Reverse(total.bytes()));
@@ -125,14 +120,11 @@ impl Snapshot {
     /// ```
     #[must_use]
     pub fn since(&self, earlier: &Snapshot) -> Diff {
-        let mut by_name = BTreeMap::new();
+        let mut by_name = BTreeMap::<_, TypeChange>::new();
         for (snapshot, sign) in [(self, 1), (earlier, -1)] {
             for total in snapshot.types() {
-                let none = TypeChange {
-                    type_name: total.type_name,
-                    ..TypeChange::default()
-                };
-                let change = by_name.entry(total.type_name).or_insert(none);
+                let change = by_name.entry(total.type_name).or_default();
+                change.type_name = total.type_name;
                 change.objects += sign * total.objects as isize;
                 change.bytes += sign * isize::try_from(total.bytes()).unwrap_or(isize::MAX);
             }
@@ -146,46 +138,25 @@ impl Snapshot {
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{:>10} {:>12} {:>12}  type",
-            "objects", "own bytes", "owned bytes"
-        )?;
-        let names = self.type_names();
-        let mut row = |TypeTotal {
-                           type_name,
-                           objects,
-                           own_bytes,
-                           owned_bytes,
-                       }| {
-            write!(
-                f,
-                "\n{objects:>10} {own_bytes:>12} {owned_bytes:>12}  {}",
-                names.of(type_name)
-            )
-        };
-        let mut all = TypeTotal {
-            type_name: "(total)",
-            ..TypeTotal::default()
-        };
-        for total in self.types() {
-            all.add(total.objects, total.own_bytes, total.owned_bytes);
-            row(total)?;
-        }
-        row(all)
+        let (names, mut all) = (self.type_names(), TypeTotal::default());
+        self.nodes.iter().for_each(|node| all.add(node));
+        all.type_name = "(total)";
+        f.write_str("   objects    own bytes  owned bytes  type")?;
+        self.types().iter().chain([&all]).try_for_each(|row| {
+            let (objects, own, owned) = (row.objects, row.own_bytes, row.owned_bytes);
+            let name = names.of(row.type_name);
+            write!(f, "\n{objects:>10} {own:>12} {owned:>12}  {name}")
+        })
     }
 }
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:>10} {:>12}  type", "objects", "bytes")?;
         let names = TypeNames::new(self.types.iter().map(|change| change.type_name));
-        self.types.iter().try_for_each(
-            |TypeChange {
-                 type_name,
-                 objects,
-                 bytes,
-             }| { write!(f, "\n{objects:>+10} {bytes:>+12}  {}", names.of(type_name)) },
-        )
+        f.write_str("   objects        bytes  type")?;
+        self.types.iter().try_for_each(|row| {
+            let name = names.of(row.type_name);
+            write!(f, "\n{:>+10} {:>+12}  {name}", row.objects, row.bytes)
+        })
     }
 }

@@ -1,41 +1,25 @@
 //! A walk over every live object, for snapshots. It changes no count and no state.
 
 use crate::collector::rc::Heap;
-use crate::heap::{FieldSpan, Hiding, Life, Object, Visitor};
+use crate::heap::{Life, Object, Visitor};
 use std::collections::HashSet;
 
 /// One object, and what it reported.
-pub(crate) struct Seen<'a> {
-    pub object: Object,
-    pub edges: &'a [Object],
-    pub fields: &'a [FieldSpan],
-    pub hidings: &'a [Hiding],
-    pub owned_bytes: usize,
-}
+pub(crate) type Seen<'a> = (Object, &'a Visitor);
 
-pub(crate) struct Census {
-    objects: Vec<Object>,
-}
+pub(crate) struct Census(pub Vec<Object>);
 
 impl Census {
     /// No user code but `trace` may run until the census has been walked.
     pub fn take(heap: &Heap) -> Census {
-        Census {
-            objects: heap.space.live_objects().collect(),
-        }
+        Census(heap.space.live_objects().collect())
     }
 
-    pub fn objects(&self) -> &[Object] {
-        &self.objects
-    }
-
-    /// Traces each object once, but for a lent one that no edge reaches, which may be borrowed.
+    /// Traces each object once. A lent one that no edge reaches may be borrowed, and so reports nothing.
     pub fn walk(self, heap: &Heap, ignored_handle: Option<usize>, mut each: impl FnMut(Seen<'_>)) {
         let is_lent = |object: &Object| object.is(Life::Lent);
-        let mut lent: HashSet<Object> = self.objects.iter().copied().filter(is_lent).collect();
-        let mut work = self.objects;
-        work.retain(|object| !is_lent(object));
-        work.reverse();
+        let mut lent: HashSet<Object> = self.0.iter().copied().filter(is_lent).collect();
+        let mut work = Vec::from_iter(self.0.into_iter().rev().filter(|object| !is_lent(object)));
         let mut visitor = Visitor::new();
         (visitor.is_for_snapshot, visitor.ignored_handle) = (true, ignored_handle);
         while let Some(object) = work.pop() {
@@ -53,27 +37,15 @@ impl Census {
                     (object.vtable().trace_named)(object, visitor)
                 }
             };
-            assert!(
-                heap.tracing(|| visitor.gather(trace)).is_ok(),
-                "there is no memory for a heap snapshot"
-            );
+            let traced = heap.tracing(|| visitor.gather(trace));
+            assert!(traced.is_ok(), "there is no memory for a heap snapshot");
             if !lent.is_empty() {
                 work.extend(visitor.edges.iter().filter(|target| lent.remove(target)));
             }
-            let Visitor {
-                edges,
-                fields,
-                hidings,
-                owned_bytes,
-                ..
-            } = &visitor;
-            each(Seen {
-                object,
-                edges,
-                fields,
-                hidings,
-                owned_bytes: *owned_bytes,
-            });
+            each((object, &visitor));
+        }
+        for object in lent {
+            each((object, &Visitor::new()));
         }
     }
 }

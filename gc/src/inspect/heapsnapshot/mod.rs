@@ -1,34 +1,27 @@
 //! V8's `.heapsnapshot` format, which Chrome DevTools and memlab read.
 
-mod entries;
 mod file;
 
 use super::names::{Label, TypeNames, WordMap};
-use super::snapshot::{Link, NodeIndex};
+use super::snapshot::NodeIndex;
 use super::{ObjectInfo, Snapshot};
-use entries::Owners;
-use file::{Builder, EdgeType, NodeId, NodeType};
-use std::borrow::Cow;
+use file::{Edge, File, NodeId};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 /// DevTools takes an object with one of these names for JavaScript's own.
 const JAVASCRIPT_NAMES: [&str; 2] = ["Object", "Array"];
+/// In the file, the objects follow the top node and the node that holds the garbage.
+const GARBAGE_HOLDER: usize = 1;
+const FIRST_OBJECT: usize = 2;
 
-/// A node of the file.
-#[derive(Clone, Copy)]
-enum FileNode {
-    Top,
-    GarbageHolder,
-    /// Stands for the `WeakMap`s that no object holds. It is written last, and only if there are any.
-    OutsideMaps,
-    Object(NodeIndex),
-}
-
-struct Writer<'a> {
-    snapshot: &'a Snapshot,
-    names: TypeNames,
-    entries: WordMap<NodeIndex, Owners>,
-    builder: Builder,
+/// What the file says of `WeakMap` entries.
+#[derive(Default)]
+struct Entries {
+    /// The name that V8 gives to both edges to an entry. DevTools parses it, and learns that the entry
+    /// needs both of its owners.
+    pair_names: WordMap<NodeIndex, String>,
+    in_outside_maps: BTreeSet<NodeIndex>,
 }
 
 impl Snapshot {
@@ -52,137 +45,93 @@ impl Snapshot {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn write_heapsnapshot(&self, out: impl Write) -> io::Result<()> {
-        let mut writer = Writer {
-            snapshot: self,
-            names: self.type_names(),
-            entries: self.entry_owners(),
-            builder: Builder::default(),
+        let names = self.type_names();
+        let entries = self.entries(&names)?;
+        let add_link = |file: &mut File, is_from_reachable: bool, label: Label, to: NodeIndex| {
+            let name = self.labels.name(label);
+            let edge = match entries.pair_names.get(&to) {
+                // Garbage retains nothing that is alive, and must not change its dominators.
+                _ if is_from_reachable != self.nodes[to].is_reachable => {
+                    Edge::Weak(name.unwrap_or_default())
+                }
+                Some(pair) => Edge::Internal(pair),
+                None => name.map_or(Edge::Element, Edge::Property),
+            };
+            file.edge(edge, FIRST_OBJECT + to);
         };
-        writer.add_nodes()?;
-        writer.builder.write(out)
-    }
-}
 
-impl Writer<'_> {
-    fn position(&self, node: FileNode) -> usize {
-        match node {
-            FileNode::Top => 0,
-            FileNode::GarbageHolder => 1,
-            FileNode::Object(index) => 2 + index.0,
-            FileNode::OutsideMaps => 2 + self.snapshot.nodes.len(),
-        }
-    }
-
-    fn id(&self, node: FileNode) -> io::Result<NodeId> {
-        NodeId::nth(match node {
-            FileNode::Top => 0,
-            FileNode::GarbageHolder => 1,
-            FileNode::OutsideMaps => 2,
-            FileNode::Object(index) => 3 + self.snapshot.node(index).serial.0,
-        })
-    }
-
-    fn name(&self, node: FileNode) -> Cow<'_, str> {
-        match node {
-            FileNode::Top => "".into(),
-            FileNode::GarbageHolder => "(uncollected garbage)".into(),
-            FileNode::OutsideMaps => "(WeakMaps outside the heap)".into(),
-            FileNode::Object(index) => {
-                let full = self.snapshot.node(index).type_name;
-                Some(self.names.of(full))
-                    .filter(|name| !JAVASCRIPT_NAMES.contains(&&**name))
-                    .unwrap_or(full.into())
-            }
-        }
-    }
-
-    fn add_nodes(&mut self) -> io::Result<()> {
-        let snapshot = self.snapshot;
-        let has_outside_map = |index: &NodeIndex| {
-            (self.entries.get(index)).is_some_and(|owners| owners.map.is_none())
-        };
-        let all = snapshot.objects().map(|object| object.index);
-        let in_outside_maps: Vec<_> = all.filter(has_outside_map).collect();
-
-        self.add_edge(None, FileNode::GarbageHolder);
-        for root in snapshot.objects().filter(ObjectInfo::is_root) {
+        let mut file = File::default();
+        file.edge(Edge::Element, GARBAGE_HOLDER);
+        for root in self.objects().filter(ObjectInfo::is_root) {
             let name = root.holder_titles().join(", ");
-            self.add_edge(Some(&name), FileNode::Object(root.index));
+            file.edge(Edge::Property(&name), FIRST_OBJECT + root.index);
         }
-        if !in_outside_maps.is_empty() {
-            self.add_edge(None, FileNode::OutsideMaps);
+        if !entries.in_outside_maps.is_empty() {
+            file.edge(Edge::Element, FIRST_OBJECT + self.nodes.len());
         }
-        self.add_node(FileNode::Top, NodeType::Synthetic, 0)?;
+        file.node("", NodeId::TOP, 0);
 
-        for garbage in snapshot.garbage() {
-            self.add_edge(None, FileNode::Object(garbage));
+        for garbage in self.garbage() {
+            file.edge(Edge::Element, FIRST_OBJECT + garbage);
         }
-        self.add_node(FileNode::GarbageHolder, NodeType::Synthetic, 0)?;
+        file.node("(uncollected garbage)", NodeId::GARBAGE, 0);
 
-        for object in snapshot.objects() {
-            for &link in object.links() {
-                self.add_link(object.is_reachable(), link)?;
+        for object in self.objects() {
+            for link in object.links() {
+                add_link(&mut file, object.is_reachable(), link.label, link.target);
             }
-            let bytes = object.bytes();
-            self.add_node(FileNode::Object(object.index), NodeType::Object, bytes)?;
+            let (name, id) = self.name_and_id(object.index, &names)?;
+            file.node(&name, id, object.bytes());
         }
 
-        if !in_outside_maps.is_empty() {
-            for target in in_outside_maps {
-                let label = Label::NONE;
-                self.add_link(true, Link { target, label })?;
+        if !entries.in_outside_maps.is_empty() {
+            for &entry in &entries.in_outside_maps {
+                add_link(&mut file, true, Label::NONE, entry);
             }
-            // DevTools measures no distance from a synthetic node.
-            self.add_node(FileNode::OutsideMaps, NodeType::Object, 0)?;
+            file.node("(WeakMaps outside the heap)", NodeId::OUTSIDE_MAPS, 0);
         }
-        Ok(())
+        file.write(out)
     }
 
-    fn add_node(&mut self, node: FileNode, kind: NodeType, bytes: usize) -> io::Result<()> {
-        let (name, id) = (self.name(node).into_owned(), self.id(node)?);
-        self.builder.node(kind, &name, id, bytes);
-        Ok(())
+    fn name_and_id(&self, object: NodeIndex, names: &TypeNames) -> io::Result<(String, NodeId)> {
+        let (type_name, serial) = (self.nodes[object].type_name, self.nodes[object].serial);
+        let name = Some(names.of(type_name)).filter(|name| !JAVASCRIPT_NAMES.contains(&&**name));
+        let name = name.unwrap_or_else(|| type_name.into());
+        Ok((name, NodeId::nth(3 + serial.0)?))
     }
 
-    fn add_edge(&mut self, name: Option<&str>, to: FileNode) {
-        self.builder.edge(name, self.position(to));
-    }
-
-    fn add_link(&mut self, is_from_reachable: bool, link: Link) -> io::Result<()> {
-        let name = self.snapshot.labels.name(link.label);
-        let target = self.position(FileNode::Object(link.target));
-        if is_from_reachable != self.snapshot.info(link.target).is_reachable() {
-            // Garbage retains nothing that is alive, and must not change its dominators.
-            (self.builder).named_edge(EdgeType::Weak, name.unwrap_or_default(), target);
-        } else if let Some(pair) = self.pair_name(link.target)? {
-            self.builder.named_edge(EdgeType::Internal, &pair, target);
-        } else {
-            self.builder.edge(name, target);
+    fn entries(&self, names: &TypeNames) -> io::Result<Entries> {
+        // Each entry's key, and the object that holds its map, if the snapshot has an edge from them.
+        let (mut keys, mut maps) = (WordMap::default(), WordMap::default());
+        for object in self.objects() {
+            for link in (object.links().iter()).filter(|link| self.nodes[link.target].is_entry) {
+                match link.label {
+                    Label::KEY => keys.insert(link.target, object.index),
+                    _ => maps.insert(link.target, object.index),
+                };
+            }
         }
-        Ok(())
-    }
-
-    /// The name that V8 gives to both edges to a `WeakMap` entry. DevTools parses it, and learns
-    /// that the entry needs both of its owners.
-    fn pair_name(&self, entry: NodeIndex) -> io::Result<Option<String>> {
-        let (key, map) = match self.entries.get(&entry) {
-            // DevTools lets the key alone retain the entry, and knows the map's edge by its start.
-            Some(&Owners {
-                key: Some(key),
-                map,
-            }) if map != Some(key) => (key, map),
-            _ => return Ok(None),
-        };
         let describe = |index| {
-            let node = FileNode::Object(index);
-            io::Result::Ok(format!("{} @{}", self.name(node), self.id(node)?.0))
+            let (name, NodeId(id)) = self.name_and_id(index, names)?;
+            io::Result::Ok(format!("{name} @{id}"))
         };
-        let (key, value) = (describe(key)?, describe(entry)?);
-        let table = self
-            .id(map.map_or(FileNode::OutsideMaps, FileNode::Object))?
-            .0;
-        Ok(Some(format!(
-            "1 / part of key ({key}) -> value ({value}) pair in WeakMap (table @{table})"
-        )))
+        let mut entries = Entries::default();
+        for (entry, key) in keys {
+            let NodeId(table) = match maps.get(&entry) {
+                // DevTools lets the key alone retain the entry, and knows the map's edge by its start.
+                Some(&map) if map == key => continue,
+                Some(&map) => self.name_and_id(map, names)?.1,
+                None => {
+                    entries.in_outside_maps.insert(entry);
+                    NodeId::OUTSIDE_MAPS
+                }
+            };
+            let (key, value) = (describe(key)?, describe(entry)?);
+            let name = format!(
+                "1 / part of key ({key}) -> value ({value}) pair in WeakMap (table @{table})"
+            );
+            entries.pair_names.insert(entry, name);
+        }
+        Ok(entries)
     }
 }
