@@ -1,8 +1,6 @@
 //! The names and numbers of the graph formats. `docs/serde.md` describes them.
 
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-use std::fmt;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Version {
@@ -13,105 +11,72 @@ pub(super) enum Version {
 }
 
 /// An object's number in one document.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(super) struct Id(pub u64);
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
+pub(super) type Id = u64;
 
 /// The kind of a [`Handle`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tag {
-    Object,
-    Slice,
-    Text,
-    /// A `Weak` with no object, as a key.
-    Dead,
-}
-
-impl Tag {
-    pub const NAMES: &[&str] = &["$gc", "$gc_slice", "$gc_str", "$gc_dead"];
-
-    pub fn name(self) -> &'static str {
-        Tag::NAMES[self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Tag> {
-        let tags = [Tag::Object, Tag::Slice, Tag::Text, Tag::Dead];
-        tags.into_iter().find(|tag| tag.name() == name)
-    }
-}
+pub(super) type Tag = &'static str;
+pub(super) const OBJECT: Tag = "$gc";
+pub(super) const SLICE: Tag = "$gc_slice";
+pub(super) const TEXT: Tag = "$gc_str";
+const DEAD: Tag = "$gc_dead";
+pub(super) const TAGS: &[Tag] = &[OBJECT, SLICE, TEXT, DEAD];
 
 /// Whether the key of a map is a tag, or is a whole handle in the form of [`Handle::to_key`].
 pub(super) fn is_reserved(key: &str) -> bool {
-    key.starts_with(Tag::Object.name())
-        && (Tag::named(key).is_some() || Handle::from_key(key).is_some())
+    key.starts_with(OBJECT) && (TAGS.contains(&key) || Handle::from_key(key).is_some())
 }
 
-/// What a document says in the place of a handle. It serializes as what follows the tag.
-pub(super) struct Handle<'a> {
-    pub tag: Tag,
-    /// For a dead key, the number only keeps such keys apart.
-    pub id: Id,
-    /// Of a slice.
-    pub length: usize,
-    /// A `Gc<str>` is written in place, so that it is whole as soon as it is read.
-    pub text: Cow<'a, str>,
+/// What a document says in the place of a handle. It is stored as what follows the tag, which is the
+/// whole handle in version 1.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected the id of a Gc")]
+pub(super) enum Handle {
+    Object(Id),
+    /// With its length.
+    Slice(Id, usize),
+    /// A `Gc<str>` is written in place, as `id:text`, so that it is whole as soon as it is read.
+    Text(String),
+    /// A `Weak` with no object, as a key. The number only keeps such keys apart.
+    Dead(u64),
 }
 
-impl Handle<'_> {
-    pub fn new(tag: Tag, id: Id, length: usize) -> Self {
-        let text = Cow::Borrowed("");
-        Handle {
-            tag,
-            id,
-            length,
-            text,
+impl Handle {
+    pub fn tag(&self) -> Tag {
+        match self {
+            Handle::Object(_) => OBJECT,
+            Handle::Slice(..) => SLICE,
+            Handle::Text(_) => TEXT,
+            Handle::Dead(_) => DEAD,
         }
     }
 
     /// The form for the key of a map, which many formats allow only to be a string.
     pub fn to_key(&self) -> String {
-        format!("{}:{}", self.tag.name(), self.to_text())
+        match self {
+            Handle::Object(number) | Handle::Dead(number) => format!("{}:{number}", self.tag()),
+            Handle::Slice(id, length) => format!("{SLICE}:{id}:{length}"),
+            Handle::Text(text) => format!("{TEXT}:{text}"),
+        }
     }
 
-    pub fn from_key(key: &str) -> Option<Self> {
+    pub fn from_key(key: &str) -> Option<Handle> {
         let (tag, rest) = key.split_once(':')?;
-        Handle::from_text(Tag::named(tag)?, rest)
+        Handle::from_text(tag, rest)
     }
 
-    fn to_text(&self) -> String {
-        match self.tag {
-            Tag::Object | Tag::Dead => self.id.to_string(),
-            Tag::Slice => format!("{}:{}", self.id, self.length),
-            Tag::Text => format!("{}:{}", self.id, self.text),
+    pub fn from_text(tag: &str, text: &str) -> Option<Handle> {
+        match (tag, split_id(text)) {
+            (OBJECT, _) => text.parse().ok().map(Handle::Object),
+            (DEAD, _) => text.parse().ok().map(Handle::Dead),
+            (SLICE, Some((id, length))) => Some(Handle::Slice(id, length.parse().ok()?)),
+            (TEXT, Some(_)) => Some(Handle::Text(text.into())),
+            _ => None,
         }
-    }
-
-    pub fn from_text(tag: Tag, text: &str) -> Option<Self> {
-        let (id, rest) = match tag {
-            Tag::Object | Tag::Dead => (text, ""),
-            Tag::Slice | Tag::Text => text.split_once(':')?,
-        };
-        let mut handle = Handle::new(tag, Id(id.parse().ok()?), 0);
-        match tag {
-            Tag::Slice => handle.length = rest.parse().ok()?,
-            _ => handle.text = rest.to_owned().into(),
-        }
-        Some(handle)
     }
 }
 
-impl Serialize for Handle<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.tag {
-            Tag::Object | Tag::Dead => self.id.serialize(serializer),
-            Tag::Slice => (self.id, self.length).serialize(serializer),
-            Tag::Text => self.to_text().serialize(serializer),
-        }
-    }
+/// The two parts of `id:rest`.
+pub(super) fn split_id(text: &str) -> Option<(Id, &str)> {
+    let (id, rest) = text.split_once(':')?;
+    Some((id.parse().ok()?, rest))
 }

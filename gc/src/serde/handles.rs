@@ -1,6 +1,6 @@
 //! `Serialize` and `Deserialize` for handles: as an id inside a graph, and as the value elsewhere.
 
-use super::format::Tag;
+use super::format::{OBJECT, SLICE};
 use super::limits::with_stack;
 use super::plain::{self, alive};
 use super::{read, write};
@@ -16,7 +16,7 @@ macro_rules! in_table {
         impl<T: Serialize + 'static> Serialize for Gc<$target> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 match write::is_writing() {
-                    true => write::object(self, $tag, $length(Gc::as_ptr(self)), serializer),
+                    true => write::object(self, $length(Gc::as_ptr(self)), serializer),
                     false => plain::serialize(self, serializer),
                 }
             }
@@ -34,48 +34,34 @@ macro_rules! in_table {
     };
 }
 
-in_table!(T, Tag::Object, |_| 0);
-in_table!([T], Tag::Slice, <*const [T]>::len);
+in_table!(T, OBJECT, |_| None);
+in_table!([T], SLICE, |items: *const [T]| Some(items.len()));
 
-impl Serialize for Gc<str> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match write::is_writing() {
-            true => write::text(self, serializer),
-            false => alive(self)?.serialize(serializer),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Gc<str> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if read::is_reading() {
-            read::text(deserializer)
-        } else {
-            Gc::try_copy(&*String::deserialize(deserializer)?).map_err(Error::custom)
-        }
-    }
-}
-
-/// These are written as their value inside a graph too, and so are not shared when they are read.
+/// The impls for a `Gc` that is written as its value. Unless it names two functions to use inside a
+/// graph, that is so there too, and it is not shared when it is read.
 macro_rules! in_place {
-    ($($(#[$only:meta])? $borrowed:ty: $owned:ty),+) => {$(
-        $(#[$only])?
+    ($borrowed:ty, $owned:ty $(, $write:path, $read:path)?) => {
         impl Serialize for Gc<$borrowed> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                $(if write::is_writing() { return $write(self, serializer) })?
                 alive(self)?.serialize(serializer)
             }
         }
 
-        $(#[$only])?
         impl<'de> Deserialize<'de> for Gc<$borrowed> {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $(if read::is_reading() { return $read(deserializer) })?
                 Gc::try_copy(&*<$owned>::deserialize(deserializer)?).map_err(Error::custom)
             }
         }
-    )+};
+    };
 }
 
-in_place!(Path: PathBuf, CStr: CString, #[cfg(any(unix, windows))] std::ffi::OsStr: std::ffi::OsString);
+in_place!(str, String, write::text, read::text);
+in_place!(Path, PathBuf);
+in_place!(CStr, CString);
+#[cfg(any(unix, windows))]
+in_place!(std::ffi::OsStr, std::ffi::OsString);
 
 /// It is written as an `Option<Gc<T>>`, which is `None` unless a `Gc` in the graph holds the object.
 /// Outside a graph it could only come back dead, so there a live one is an error.

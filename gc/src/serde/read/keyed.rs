@@ -6,7 +6,7 @@
 //! value, all keys can be followed, and the objects are read again and refilled.
 
 use super::pass::{self, Pass};
-use super::state::{self, Entry, Stage};
+use super::state::{self, Stage};
 use super::table::replay_object;
 use super::tape::Tape;
 use crate::pointer::{handles_to, refill_all};
@@ -76,13 +76,13 @@ pub(super) fn fill_in_order(root_waits: bool) -> Result<Doubts, String> {
     let components = state::with(|reading| {
         reading.stage = Stage::Last;
         let mut objects = reading.objects.node_weights();
-        let any_waits = root_waits || objects.any(|it| !matches!(it.entry, Entry::Done));
+        let any_waits = root_waits || objects.any(|it| it.waiting.is_some());
         any_waits.then(|| kosaraju_scc(&reading.objects))
     });
     let mut filled = Vec::new();
     for component in components.unwrap_or_default() {
         for &index in &component {
-            if let Entry::Waiting(tape, _) = state::with(|it| take(&mut it.objects[index].entry)) {
+            if let Some((tape, _)) = state::with(|reading| reading.objects[index].waiting.take()) {
                 // A key may yet fail, if it looks through a `Weak` to an object that comes later.
                 let mut cautious = Pass::of(index);
                 cautious.holds_back_keys = true;

@@ -1,14 +1,14 @@
 //! Turning what a document says into a `Gc`. The first handle to an id makes a placeholder, which
 //! the id's entry fills.
 
-use super::handle::{self, Typing};
+use super::handle::{self, OTHER_KIND};
 use super::keyed::Key;
 use super::pass::{self, Pass};
 use super::state::{self, Reading, Stage};
 use super::tap::{self, AT_KEY, Erased};
 use super::tape::Recorder;
 use crate::pointer::{Held, Placeholder};
-use crate::serde::format::{Handle, Id, Tag};
+use crate::serde::format::{Handle, Id, TEXT, Tag, split_id};
 use crate::serde::limits::short;
 use crate::{Gc, Trace};
 use erased_serde::Result as Outcome;
@@ -182,10 +182,10 @@ fn try_as<T: Target + ?Sized>(id: Id, trial_depth: u8) -> Result<(), String> {
 }
 
 /// The object with this id, which is asked for if it is new. `None` if it cannot be asked for yet.
-fn index_of<T: Target + ?Sized>(id: Id, length: usize, typing: Typing) -> Found<NodeIndex> {
+fn index_of<T: Target + ?Sized>(id: Id, length: usize, is_guess: bool) -> Found<NodeIndex> {
     let (known, stage) = state::with(|it| (it.indices.get(&id).copied(), it.stage));
     let trial_depth = pass::with(|pass| pass.trial_depth);
-    let is_guess = typing == Typing::Guessed || trial_depth > 0;
+    let is_guess = is_guess || trial_depth > 0;
     if known.is_some() || is_guess && stage == Stage::Input || trial_depth == TRIAL_DEPTH {
         return Ok(known);
     } else if is_guess {
@@ -214,8 +214,8 @@ fn note_handle(reading: &mut Reading, pass: &mut Pass, target: Option<NodeIndex>
 /// `Ok(None)` if it has to wait, so that the value around it is a draft.
 type Found<T> = Result<Option<T>, String>;
 
-fn find<T: Target + ?Sized>(id: Id, length: usize, typing: Typing) -> Found<Gc<T>> {
-    let index = index_of::<T>(id, length, typing)?;
+fn find<T: Target + ?Sized>(id: Id, length: usize, is_guess: bool) -> Found<Gc<T>> {
+    let index = index_of::<T>(id, length, is_guess)?;
     pass::with(|pass| (!pass.is_by_id).then(|| state::with(|it| note_handle(it, pass, index))));
     let Some(index) = index else { return Ok(None) };
     let place = state::with(|reading| reading.objects[index].place.clone());
@@ -236,9 +236,13 @@ pub(in crate::serde) fn object<'de, T: Target + ?Sized, D: Deserializer<'de>>(
     tag: Tag,
     deserializer: D,
 ) -> Result<Gc<T>, D::Error> {
-    handle::read(tag, deserializer, |handle, typing| match handle.tag {
-        Tag::Dead => T::stand_in(),
-        _ => find(handle.id, handle.length, typing)?.map_or_else(T::stand_in, Ok),
+    handle::read(tag, deserializer, |handle, is_guess| {
+        let found = match handle {
+            Handle::Object(id) => find(id, 0, is_guess)?,
+            Handle::Slice(id, length) => find(id, length, is_guess)?,
+            Handle::Text(_) | Handle::Dead(_) => None,
+        };
+        found.map_or_else(T::stand_in, Ok)
     })
 }
 
@@ -259,9 +263,13 @@ pub(in crate::serde) fn weak<'de, T: DeserializeOwned + Trace + 'static, D: Dese
 }
 
 pub(in crate::serde) fn text<'de, D: Deserializer<'de>>(input: D) -> Result<Gc<str>, D::Error> {
-    handle::read(Tag::Text, input, |Handle { id, text, .. }, _| {
+    handle::read(TEXT, input, |handle, _| {
+        let (id, text) = match &handle {
+            Handle::Text(stored) => split_id(stored).ok_or(OTHER_KIND)?,
+            _ => return Err(OTHER_KIND.into()),
+        };
         let known = state::with(|reading| reading.texts.get(&id).cloned());
-        let known = known.map_or_else(|| Gc::try_copy(&*text), Ok)?;
+        let known = known.map_or_else(|| Gc::try_copy(text), Ok)?;
         state::with(|reading| _ = reading.texts.entry(id).or_insert_with(|| known.clone()));
         let two_texts = || format!("repeated string id {id}: it is both {known:?} and {text:?}");
         let is_same = *known == *text;

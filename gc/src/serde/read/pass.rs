@@ -1,7 +1,7 @@
 //! One reading of one value, from the input or from a tape.
 
 use super::keyed::Key;
-use super::replay::{Replay, SEAL_LAYERS, Source};
+use super::replay::{Replay, SEAL_LAYERS};
 use super::state::{self, Stage};
 use super::tap::Erased;
 use super::tape::{Loan, Recorder, Tape};
@@ -110,19 +110,13 @@ impl Pass {
         loans: &[Loan<'de>],
         read: impl Fn(&mut Erased<'_, 'de>, &Recorder<'de>) -> erased_serde::Result<R>,
     ) -> erased_serde::Result<(R, Option<Stage>)> {
-        let (version, is_human_readable) = state::with(|it| (it.version, it.is_human_readable));
-        let source = Source {
-            loans,
-            origin: tape.origin,
-            is_human_readable,
-        };
         let attempt = |layers| {
-            let mut replay = Erased::erase(Replay::new(&tape.bytes, &source, layers));
+            let mut replay = Erased::erase(Replay::new(tape, loans, layers));
             // What is on a tape has been paid for, so it gets an allowance of its own.
             let recorder = Recorder::new(Default::default());
             self.clone().run(|| read(&mut replay, &recorder))
         };
-        let is_sealed = version == Some(Version::Tagged);
+        let is_sealed = state::with(|reading| reading.version == Some(Version::Tagged));
         let (mut outcome, mut pass) = attempt(if is_sealed { SEAL_LAYERS } else { 0 });
         // A buffer that is not serde's, such as a `serde_json::Value`, cannot hold a seal. But a handle
         // whose entry fits no type must not get a second chance as data.

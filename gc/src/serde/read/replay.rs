@@ -1,4 +1,4 @@
-//! Reading a value from a [`Tape`](super::tape::Tape).
+//! Reading a value from a [`Tape`].
 //!
 //! An untyped tape has what the format stores, which is less than serde's model: an enum may be a
 //! string or a map, `Some` may be left out, and a key may be a number in quotes. The request says
@@ -8,8 +8,9 @@
 //! A handle looks like a map or a string there, so the wrong type could take it for data. So it is
 //! *sealed*: wrapped in newtypes, which maps, structs and strings refuse, and a `Gc` opens.
 
-use super::tape::{Kind, Loan, Origin, split_first, visit_number};
-use crate::serde::format::{Handle, Tag};
+use super::state;
+use super::tape::{Kind, Loan, Origin, Tape, split_first, visit_number};
+use crate::serde::format::{Handle, TAGS};
 use erased_serde::{Error, Result};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
@@ -18,18 +19,13 @@ use std::iter::{from_fn, once};
 /// Each newtype struct around a map opens one layer of a seal, so one layer would not do.
 pub(super) const SEAL_LAYERS: u8 = 4;
 
-/// What all the values on a tape share.
-pub(super) struct Source<'a, 'de> {
-    pub loans: &'a [Loan<'de>],
-    pub origin: Origin,
-    pub is_human_readable: bool,
-}
-
 /// Some values in a row. As a `Deserializer`, it is the first of them, or a unit if there is none.
 #[derive(Clone, Copy)]
 pub(super) struct Replay<'a, 'de> {
     bytes: &'a [u8],
-    source: &'a Source<'a, 'de>,
+    loans: &'a [Loan<'de>],
+    origin: Origin,
+    is_human_readable: bool,
     is_key: bool,
     /// How many newtypes go around a handle.
     seal_layers: u8,
@@ -55,10 +51,12 @@ impl<'de> IntoDeserializer<'de, Error> for Replay<'_, 'de> {
 }
 
 impl<'a, 'de> Replay<'a, 'de> {
-    pub fn new(bytes: &'a [u8], source: &'a Source<'a, 'de>, seal_layers: u8) -> Self {
+    pub fn new(tape: &'a Tape, loans: &'a [Loan<'de>], seal_layers: u8) -> Self {
         Replay {
-            bytes,
-            source,
+            bytes: &tape.bytes,
+            loans,
+            origin: tape.origin,
+            is_human_readable: state::with(|reading| reading.is_human_readable),
             is_key: false,
             seal_layers,
         }
@@ -72,34 +70,28 @@ impl<'a, 'de> Replay<'a, 'de> {
 
     /// As `first`, but `None` for a typed tape, which needs no interpreting.
     fn untyped(self) -> Option<(Kind, Self)> {
-        (self.source.origin != Origin::Typed).then(|| self.first())
-    }
-
-    /// The first value, if it is a string or bytes.
-    fn text(self) -> Option<Loan<'a>> {
-        match self.first() {
-            (Kind::Str, body) => std::str::from_utf8(body.bytes).ok().map(Loan::Str),
-            (Kind::Bytes, body) => Some(Loan::Bytes(body.bytes)),
-            _ => self.loan(),
-        }
+        (self.origin != Origin::Typed).then(|| self.first())
     }
 
     fn loan(self) -> Option<Loan<'de>> {
         let (_, body) = Some(self.first()).filter(|(kind, _)| *kind == Kind::Loan)?;
         let index = usize::from_ne_bytes(body.bytes.try_into().ok()?);
-        self.source.loans.get(index).copied()
+        self.loans.get(index).copied()
     }
 
+    /// The first value, if it is a string.
     fn string(self) -> Option<&'a str> {
-        match self.text()? {
-            Loan::Str(text) => Some(text),
-            Loan::Bytes(_) => None,
+        match (self.first(), self.loan()) {
+            ((Kind::Str, body), _) => std::str::from_utf8(body.bytes).ok(),
+            (_, Some(Loan::Str(text))) => Some(text),
+            _ => None,
         }
     }
 
     fn is_handle(self) -> bool {
+        let is_tag = |key| TAGS.contains(&key);
         match self.first() {
-            (Kind::Map, body) => body.string().and_then(Tag::named).is_some() && body.count() == 2,
+            (Kind::Map, body) => body.string().is_some_and(is_tag) && body.count() == 2,
             _ => self.is_key && self.string().and_then(Handle::from_key).is_some(),
         }
     }
@@ -116,7 +108,7 @@ impl<'a, 'de> Replay<'a, 'de> {
     /// The value without the name of its struct, if RON wrote one.
     fn without_name(self, name: &str) -> Self {
         let (kind, mut rest) = self.first();
-        let is_ron_map = self.source.origin == Origin::UntypedRon && kind == Kind::Map;
+        let is_ron_map = self.origin == Origin::UntypedRon && kind == Kind::Map;
         let is_named = is_ron_map && rest.string() == Some(name) && rest.count() == 2;
         rest.next().filter(|_| is_named).map_or(self, |_| rest)
     }
@@ -214,14 +206,14 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value> {
-        match self.source.origin == Origin::UntypedRon && self.string() == Some(name) {
+        match self.origin == Origin::UntypedRon && self.string() == Some(name) {
             true => visitor.visit_unit(),
             false => self.without_name(name).deserialize_unit(visitor),
         }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, to: V) -> Result<V::Value> {
-        let is_ron = self.source.origin == Origin::UntypedRon;
+        let is_ron = self.origin == Origin::UntypedRon;
         match self.untyped() {
             None | Some((Kind::Newtype, _)) => self.show(to),
             Some((Kind::Seq, only)) if is_ron && only.count() == 1 => to.visit_newtype_struct(only),
@@ -231,10 +223,12 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let value = self.without_tags();
-        match value.untyped().and_then(|_| value.text()) {
-            Some(Loan::Bytes(bytes)) => bytes.to_vec().into_deserializer().deserialize_any(visitor),
-            _ => value.show(visitor),
-        }
+        let bytes = match (value.untyped(), value.loan()) {
+            (Some((Kind::Bytes, body)), _) => body.bytes,
+            (Some(_), Some(Loan::Bytes(bytes))) => bytes,
+            _ => return value.show(visitor),
+        };
+        SeqDeserializer::new(bytes.iter().copied()).deserialize_any(visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], to: V) -> Result<V::Value> {
@@ -250,6 +244,6 @@ impl<'de> Deserializer<'de> for Replay<'_, 'de> {
     }
 
     fn is_human_readable(&self) -> bool {
-        self.source.is_human_readable
+        self.is_human_readable
     }
 }

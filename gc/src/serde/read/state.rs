@@ -23,20 +23,13 @@ pub(super) enum Stage {
     Last,
 }
 
-#[derive(Default)]
-pub(super) enum Entry {
-    Unseen,
-    /// To be read, or read again, no sooner than this stage.
-    Waiting(Tape, Stage),
-    #[default]
-    Done,
-}
-
 /// An object that some handle has asked for.
 pub(super) struct Object {
     pub id: Id,
     pub place: Rc<dyn AnyPlace>,
-    pub entry: Entry,
+    pub has_entry: bool,
+    /// Its entry, if that is to be read, or read again, no sooner than this stage.
+    pub waiting: Option<(Tape, Stage)>,
     /// Whether it has a value, as has every object that its `Gc`s lead to.
     pub can_be_followed: bool,
 }
@@ -75,15 +68,16 @@ impl Reading {
     /// Adds the object that a handle is the first to ask for.
     pub fn ask_for(&mut self, id: Id, place: Rc<dyn AnyPlace>) -> NodeIndex {
         let tape = self.unasked.remove(&id);
-        let has_come = tape.is_some();
+        let has_entry = tape.is_some();
         let index = self.objects.add_node(Object {
             id,
             place,
-            entry: tape.map_or(Entry::Unseen, |tape| Entry::Waiting(tape, Stage::Input)),
+            has_entry,
+            waiting: tape.map(|tape| (tape, Stage::Input)),
             can_be_followed: false,
         });
         self.indices.insert(id, index);
-        self.ready.extend(has_come.then_some(index));
+        self.ready.extend(has_entry.then_some(index));
         index
     }
 }

@@ -2,13 +2,12 @@
 
 use super::objects::dangling;
 use super::pass::Pass;
-use super::state::{self, Entry, Stage};
+use super::state::{self, Stage};
 use super::tap;
 use super::tape::Tape;
 use crate::serde::format::Id;
-use petgraph::graph::NodeIndex;
 use serde::de::{Deserialize, Deserializer, Error};
-use std::mem::take;
+use std::mem::replace;
 
 /// The first half of an entry. What it holds goes to the thread's state.
 pub(super) struct EntryId;
@@ -20,7 +19,7 @@ impl<'de> Deserialize<'de> for EntryId {
             reading.next_id = Some(id);
             reading.allowance.earn();
             match reading.indices.get(&id) {
-                Some(&index) => !matches!(reading.objects[index].entry, Entry::Unseen),
+                Some(&index) => replace(&mut reading.objects[index].has_entry, true),
                 None => reading.unasked.contains_key(&id),
             }
         });
@@ -47,14 +46,10 @@ impl<'de> Deserialize<'de> for EntryValue {
         let read = || tap::erased(deserializer, |entry| place.read(entry, &recorder));
         let (outcome, pass) = Pass::of(index).run(read);
         outcome?;
-        set_entry(index, pass.waits_for, || recorder.tape());
+        let waiting = pass.waits_for.map(|stage| (recorder.tape(), stage));
+        state::with(|reading| reading.objects[index].waiting = waiting);
         read_ready().map(|()| EntryValue).map_err(Error::custom)
     }
-}
-
-fn set_entry(index: NodeIndex, waits_for: Option<Stage>, tape: impl FnOnce() -> Tape) {
-    let entry = waits_for.map_or(Entry::Done, |stage| Entry::Waiting(tape(), stage));
-    state::with(|reading| reading.objects[index].entry = entry);
 }
 
 /// Reads the object of `pass` from its tape, and says what stage it now waits for.
@@ -69,8 +64,9 @@ pub(super) fn replay_object(tape: &Tape, pass: Pass) -> Result<Option<Stage>, St
 /// Reads the stored entries that handles have since asked for, and those that these ask for.
 pub(super) fn read_ready() -> Result<(), String> {
     while let Some(index) = state::with(|reading| reading.ready.pop_front()) {
-        if let Entry::Waiting(tape, _) = state::with(|it| take(&mut it.objects[index].entry)) {
-            set_entry(index, replay_object(&tape, Pass::of(index))?, || tape);
+        if let Some((tape, _)) = state::with(|reading| reading.objects[index].waiting.take()) {
+            let waiting = replay_object(&tape, Pass::of(index))?.map(|stage| (tape, stage));
+            state::with(|reading| reading.objects[index].waiting = waiting);
         }
     }
     Ok(())
@@ -81,7 +77,7 @@ pub(super) fn close() {
     state::with(|reading| {
         reading.stage = Stage::WholeTable;
         for index in reading.objects.node_indices() {
-            if let Entry::Waiting(_, Stage::WholeTable) = reading.objects[index].entry {
+            if let Some((_, Stage::WholeTable)) = reading.objects[index].waiting {
                 reading.ready.push_back(index);
             }
         }
@@ -91,8 +87,7 @@ pub(super) fn close() {
 /// Fails if a handle has no entry, or if an entry was asked for too late to be read.
 pub(super) fn check_whole() -> Result<(), String> {
     state::with(|reading| {
-        let objects = reading.objects.node_weights();
-        let unseen = objects.filter(|object| matches!(object.entry, Entry::Unseen));
+        let unseen = reading.objects.node_weights().filter(|it| !it.has_entry);
         if let Some(object) = unseen.min_by_key(|object| object.id) {
             return Err(dangling(object.id, object.place.type_name()));
         }

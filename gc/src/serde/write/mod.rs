@@ -5,7 +5,7 @@
 
 mod tracker;
 
-use super::format::{Handle, Id, Tag, Version};
+use super::format::{Handle, Id, Version};
 use super::limits::{Allowance, TOO_MANY_EMPTY};
 use super::plain::alive;
 use crate::{Gc, ObjectId, Weak};
@@ -63,7 +63,7 @@ impl Writing {
         let (mut ids, identity) = (self.ids.borrow_mut(), (Gc::id(of), TypeId::of::<T>()));
         *ids.entry(identity).or_insert_with(|| {
             to.push(make());
-            Id(to.len() as u64 - 1)
+            to.len() as Id - 1
         })
     }
 
@@ -77,27 +77,25 @@ impl Writing {
 
 pub(super) fn object<T: Serialize + ?Sized + 'static, S: Serializer>(
     object: &Gc<T>,
-    tag: Tag,
-    length: usize,
+    slice_length: Option<usize>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let keep = || Rc::new(Contents(object.clone())) as _;
     let id = WRITING.with(|it| it.id(object, &mut it.table.borrow_mut(), keep));
-    handle(Handle::new(tag, id, length), serializer)
+    let stored = slice_length.map_or(Handle::Object(id), |length| Handle::Slice(id, length));
+    handle(stored, serializer)
 }
 
 pub(super) fn text<S: Serializer>(object: &Gc<str>, serializer: S) -> Result<S::Ok, S::Error> {
     let id = WRITING.with(|it| it.id(object, &mut it.texts.borrow_mut(), || object.clone()));
-    let mut text = Handle::new(Tag::Text, id, 0);
-    text.text = alive(object)?.into();
-    handle(text, serializer)
+    handle(Handle::Text(format!("{id}:{}", alive(object)?)), serializer)
 }
 
-fn handle<S: Serializer>(handle: Handle<'_>, serializer: S) -> Result<S::Ok, S::Error> {
+fn handle<S: Serializer>(handle: Handle, serializer: S) -> Result<S::Ok, S::Error> {
     WRITING.with(|it| it.handles_on_the_way.set(it.handles_on_the_way.get() + 1));
     match AT_KEY.get() {
         true => serializer.serialize_str(&handle.to_key()),
-        false => serializer.collect_map([(handle.tag.name(), handle)]),
+        false => serializer.collect_map([(handle.tag(), handle)]),
     }
 }
 
@@ -115,7 +113,7 @@ where
         Some(target) => target.serialize(to),
         None => {
             let number = WRITING.with(|it| it.dead_keys.replace(it.dead_keys.get() + 1));
-            handle(Handle::new(Tag::Dead, Id(number), 0), to)
+            handle(Handle::Dead(number), to)
         }
     }
 }
@@ -126,7 +124,7 @@ struct Table<'a>(&'a Writing, Option<usize>);
 impl Serialize for Table<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut table = serializer.serialize_seq(self.1)?;
-        for (id, contents) in (0..).map(Id).zip(self.0.entries()) {
+        for (id, contents) in (0_u64..).zip(self.0.entries()) {
             table.serialize_element(&(id, Tracker::new(&*contents, self.0)))?;
         }
         table.end()

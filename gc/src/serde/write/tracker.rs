@@ -4,7 +4,7 @@
 //! In a dry run it has no serializer inside, and only visits the parts of the value.
 
 use super::{WRITING, Writing};
-use crate::serde::format::{Tag, is_reserved};
+use crate::serde::format::{TAGS, is_reserved};
 use crate::serde::limits::{Side, deeper, with_stack};
 use serde::ser::{self, Error, Serialize, Serializer};
 use std::cell::Cell;
@@ -149,7 +149,7 @@ impl<'a, S: Serializer> Serializer for Tracker<'a, Option<S>> {
                 Some(left) => writing.handles_on_the_way.set(left),
                 None => writing.reserved_key.set(Some(text.into())),
             }
-            writing.is_after_tag.set(Tag::named(text).is_some());
+            writing.is_after_tag.set(TAGS.contains(&text));
         }
         writing.allowance.earn();
         inner.map(|inner| inner.serialize_str(text)).transpose()
