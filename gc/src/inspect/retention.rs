@@ -19,16 +19,6 @@ const HIDING_HEADINGS: [&str; 2] = [
 ///
 /// `Display` gives the path on one line, and then what is known of its start. If that is
 /// [`Holder::OutsideHandles`], it lists the fields and closures in the heap that may hide one.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let inner = Gc::new(1);
-/// let outer = Gc::new(inner.clone());
-/// println!("{}", inspect::why_alive(&inner));
-/// ```
 #[doc = example!("assert_eq!(why_alive(&list[0].clone()).steps.len(), 2);")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -41,15 +31,6 @@ pub struct Retention {
 }
 
 /// The start of a [`Retention`] path.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let alone = Gc::new(1);
-/// assert!(matches!(inspect::why_alive(&alone).holder, inspect::Holder::OnlyThisHandle));
-/// ```
 #[doc = example!("assert_eq!(why_alive(&Gc::new(1)).holder, Holder::OnlyThisHandle);")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -67,17 +48,6 @@ pub enum Holder {
 }
 
 /// One object on a [`Retention`] path.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let inner = Gc::new(1);
-/// let outer = Gc::new(inner.clone());
-/// let steps = inspect::why_alive(&inner).steps;
-/// assert_eq!((steps[0].id, steps[1].id), (Gc::id(&outer), Gc::id(&inner)));
-/// ```
 #[doc = example!("assert_eq!(why_alive(&list[0].clone()).steps[0].id, object.id());")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -35,17 +35,6 @@ pub fn snapshot() -> Snapshot {
 /// The heap as a graph, at one moment. Made by [`snapshot`]. It holds no handle.
 ///
 /// `Display` gives a table of types, the largest first.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let number = Gc::new(1_u8);
-/// let snapshot = inspect::snapshot();
-/// assert_eq!(snapshot.objects().len(), 1);
-/// println!("{snapshot}");
-/// ```
 #[doc = example!("assert_eq!(snapshot.objects().len(), 2);")]
 #[derive(Clone)]
 pub struct Snapshot {
@@ -86,17 +75,6 @@ pub(super) struct Link {
 }
 
 /// Which collections look at an object.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let number = Gc::new(1_u8);
-/// let snapshot = inspect::snapshot();
-/// let object = snapshot.object(Gc::id(&number)).unwrap();
-/// assert_eq!(object.generation(), inspect::Generation::Young);
-/// ```
 #[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -108,18 +86,6 @@ pub enum Generation {
 }
 
 /// A [`Root`](crate::Root) that holds an object.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let number = Gc::new(1_u8);
-/// let root = gc::Root::named(number.clone(), "answer");
-/// let snapshot = inspect::snapshot();
-/// let object = snapshot.object(Gc::id(&number)).unwrap();
-/// assert_eq!(object.roots()[0].name.as_deref(), Some("answer"));
-/// ```
 #[doc = example!("assert_eq!(object.roots()[0].location.file(), file!());")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -131,18 +97,6 @@ pub struct RootInfo {
 }
 
 /// A handle inside an object.
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let inner = Gc::new(1);
-/// let outer = Gc::new(inner.clone());
-/// let snapshot = inspect::snapshot();
-/// let edge = snapshot.object(Gc::id(&outer)).unwrap().edges().next().unwrap();
-/// assert_eq!(edge.target, Gc::id(&inner));
-/// ```
 #[doc = example!("assert_eq!(object.edges().next().unwrap().name, None);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -154,17 +108,6 @@ pub struct Edge<'a> {
 }
 
 /// One object of a [`Snapshot`].
-///
-/// # Examples
-///
-/// ```
-/// use gc::{Gc, inspect};
-///
-/// let number = Gc::new(1_u8);
-/// let snapshot = inspect::snapshot();
-/// let object = snapshot.object(Gc::id(&number)).unwrap();
-/// assert_eq!((object.type_name(), object.is_reachable()), ("u8", true));
-/// ```
 #[doc = example!("assert!(object.is_reachable() && object.edges().len() == 1);")]
 #[derive(Clone, Copy)]
 pub struct ObjectInfo<'a> {
