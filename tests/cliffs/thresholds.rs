@@ -302,3 +302,13 @@ fn endless_elements_of_no_size_do_not_use_up_the_fuel_of_marking() {
     young.nothings.take();
     assert!(is_intact, "a value was dropped while it was borrowed");
 }
+
+#[test]
+fn a_cycle_that_is_too_large_for_a_look_is_not_forgotten_beside_a_small_one() {
+    let shared = node(0);
+    for handles in [0, 0, 100_000].repeat(20) {
+        looped(vec![shared.clone(); handles]);
+    }
+    gc::collect();
+    assert_eq!(live(), 1);
+}

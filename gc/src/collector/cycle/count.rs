@@ -37,7 +37,7 @@ impl Region {
     /// Starts a group, with no member yet.
     #[inline(always)]
     pub fn open_group(&mut self) {
-        self.group = Group::at(self.members.len(), self.exits.len());
+        self.group = Group::at(self.members.len());
     }
 
     /// # Safety

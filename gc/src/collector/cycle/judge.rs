@@ -1,7 +1,6 @@
 //! What a group's count alone can show. Most garbage is a whole group, and most live data is a tree, so
 //! most groups need no marking.
 
-use super::region::Group;
 use super::{Colours, Entries, Region, Scope};
 use crate::collector::rc::Heap;
 use crate::heap::{Extent, Link, Object, OutOfMemory, Trial, try_push, try_reserve};
@@ -68,24 +67,20 @@ impl Region {
         scope: Scope,
         most: usize,
     ) -> Result<Verdict, OutOfMemory> {
+        // The seeds that were left out come before this. The group does not point at them.
+        let first_exit = self.exits.len();
         let end = self.walker.effort.traced.saturating_add(most as u64);
         let is_spent =
             |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
         // SAFETY: the caller's promise.
         let is_whole = unsafe { self.count(heap, Colours::Exact, scope, is_spent) }?;
-        let Group {
-            start,
-            next,
-            first_exit,
-            is_tree,
-            ..
-        } = self.group;
+        let (start, next) = (self.group.start, self.group.next);
         if !is_whole {
             try_reserve(&mut self.exits, self.members.len() - next)?;
             let untraced = self.members.drain(next..);
             self.exits
                 .extend(untraced.inspect(|member| member.dismiss()));
-        } else if is_tree {
+        } else if self.group.is_tree {
             self.walker.take_user_code();
             let has_exits = self.exits.len() > first_exit;
             for member in &self.members[start..] {

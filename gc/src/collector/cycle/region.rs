@@ -47,18 +47,15 @@ pub(in crate::collector) struct Group {
     pub next: usize,
     /// Whether each edge so far has led to a new member, or out of the unmarked ones.
     pub is_tree: bool,
-    /// The index of its first exit.
-    pub(super) first_exit: usize,
 }
 
 impl Group {
     #[inline(always)]
-    pub(super) const fn at(start: usize, first_exit: usize) -> Group {
+    pub(super) const fn at(start: usize) -> Group {
         Group {
             start,
             next: start,
             is_tree: true,
-            first_exit,
         }
     }
 }
@@ -90,7 +87,7 @@ impl Region {
             walker: Walker::new(),
             scratch: Scratch::new(),
             members: Vec::new(),
-            group: Group::at(0, 0),
+            group: Group::at(0),
             exits: Vec::new(),
             huge: Vec::new(),
             grey: SegmentedStack::new(),
@@ -103,7 +100,7 @@ impl Region {
     /// Starts a trial deletion, whose first group is the members that there are.
     #[inline(always)]
     pub fn begin(&mut self) {
-        (self.group, self.checked, self.runs_user_code) = (Group::at(0, 0), 0, false);
+        (self.group, self.checked, self.runs_user_code) = (Group::at(0), 0, false);
         self.walker.take_user_code();
     }
 
