@@ -160,6 +160,21 @@ fn check<P: Place>(seed: u64) {
     runner.run(&mixes(), holds).unwrap();
 }
 
+#[test]
+fn after_a_pass_whose_sweep_makes_the_only_candidate() {
+    let mix = Mix {
+        bytes: MIB,
+        filled: Filled::BeforeItIsMade,
+        kept: 3,
+        are_touched: true,
+        children: 2,
+        document: 0,
+        between: 0,
+        prelude: Prelude::Building,
+    };
+    assert_eq!(on_new_heap(|| first_breach::<OneLongRow>(mix)), None);
+}
+
 macro_rules! tests {
     ($($seed:literal $name:ident: $place:ty,)+) => {$(
         #[test]

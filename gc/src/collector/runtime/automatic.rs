@@ -59,40 +59,34 @@ impl Runtime {
             let (last_tick, wait) = self.next_tick.get();
             wait.saturating_sub(accounts.clock().wrapping_sub(last_tick))
         };
-        if candidates.any_waiting() {
-            self.take_stock();
+        let is_counted_out = || accounts.unsized_left.get() == 0;
+        if is_counted_out() && candidates.any_waiting() && self.weighing_tells_enough() {
+            accounts.unsized_left.set(UNSIZED_PER_CHECK);
         }
-        if accounts.unsized_left.get() == 0 || rest_of_round() == 0 {
+        if is_counted_out() || rest_of_round() == 0 {
             self.end_round(config);
         }
         if rest_of_tick() == 0 || pacer().has_piled_up() {
             self.tick(requested, config);
         }
-        // If the last round found nothing to look at, the next can wait for a candidate.
-        let is_idle = accounts.unsized_left.get() > UNSIZED_PER_CHECK && !candidates.any_waiting();
-        accounts.awaits_candidate.set(is_idle);
-        match is_idle {
-            true => rest_of_tick(),
-            false => rest_of_tick().min(rest_of_round()),
+        if candidates.any_waiting() {
+            (accounts.unsized_left).set(accounts.unsized_left.get().min(UNSIZED_PER_CHECK));
+        } else if accounts.unsized_left.get() > UNSIZED_PER_CHECK {
+            // The last round found nothing to look at, so the next can wait for a candidate.
+            accounts.awaits_candidate.set(true);
+            return rest_of_tick();
         }
+        rest_of_tick().min(rest_of_round())
     }
 
-    /// Keeps count of the objects of unknown size while a candidate waits. When the count runs out, it weighs
-    /// a few objects. If that cannot tell enough, the count stays out, which makes a young collection due.
+    /// Weighs a few recent objects, and says whether that can take the place of a young collection.
     #[inline(always)]
-    fn take_stock(&self) {
-        let accounts = &self.heap.accounts;
-        match accounts.unsized_left.get() {
-            0 => {
-                if !accounts.any_opaque.get() {
-                    self.collector.borrow_mut().sample(&self.heap);
-                }
-                if !accounts.any_opaque.get() {
-                    accounts.unsized_left.set(UNSIZED_PER_CHECK);
-                }
-            }
-            left => accounts.unsized_left.set(left.min(UNSIZED_PER_CHECK)),
+    fn weighing_tells_enough(&self) -> bool {
+        let any_opaque = &self.heap.accounts.any_opaque;
+        if !any_opaque.get() {
+            self.collector.borrow_mut().sample(&self.heap);
         }
+        !any_opaque.get()
     }
 
     #[inline(always)]
