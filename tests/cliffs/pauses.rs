@@ -87,7 +87,8 @@ fn longest_with<C: Trace + Default + 'static>(add: fn(&mut C, usize, Slot)) -> L
                 slot(item),
             );
         }
-        let before = walked();
+        // Without a `Weak`, a pass would take its use as proof that it lives.
+        let (before, _weak) = (walked(), Gc::downgrade(&all));
         longest.churn_through_a_pass(|| drop(all.clone()));
         assert!(walked() - before >= LARGE);
     })

@@ -52,6 +52,18 @@ fn a_pass_needs_no_search_for_dead_cycles_that_point_into_live_data() {
 }
 
 #[test]
+fn a_pass_does_not_trace_from_an_object_that_the_program_keeps_using() {
+    const ITEMS: usize = 200_000;
+    let all = Gc::new(std::cell::RefCell::new(Vec::new()));
+    (0..ITEMS).for_each(|_| all.clone().borrow_mut().push(node(0)));
+    let stats = gc::stats();
+    assert!(
+        stats.full_collections > 2 && stats.objects_traced < ITEMS as u64 / 20,
+        "{stats:?}"
+    );
+}
+
+#[test]
 fn what_a_dead_cycle_owns_needs_no_search_and_is_intact_when_the_cycle_drops() {
     #[derive(Trace)]
     struct Part(Option<Gc<Part>>, #[trace(skip)] Counter);

@@ -1,6 +1,6 @@
 //! Counting the edges between members, one group at a time. Every kind of collection counts here.
 
-use super::region::Group;
+use super::region::{Group, add_exit};
 use super::{BATCH, Colours, Entries, Region};
 use crate::collector::rc::Heap;
 use crate::heap::{Among, Appender, Heft, Life, Object, OutOfMemory, Trial, Visitor, try_push};
@@ -137,9 +137,8 @@ impl Region {
             } else if target.is(Life::Condemned) && self.sweep.condemned.contains(&target) {
                 drop(members);
                 self.over_reported(target);
-            } else if colours == Colours::Exact && !target.is(Trial::Reached) && !target.is_dead() {
-                target.end_loan();
-                try_push(&mut self.exits, target)?;
+            } else if colours == Colours::Exact && !target.is(Trial::Reached) {
+                add_exit(&mut self.exits, target)?;
             }
         }
         self.walker.effort.steps += edges.len() as u64;

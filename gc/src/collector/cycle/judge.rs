@@ -1,9 +1,10 @@
 //! What a group's count alone can show. Most garbage is a whole group, and most live data is a tree, so
 //! most groups need no marking.
 
+use super::region::add_exit;
 use super::{Colours, Entries, Region, Scope};
 use crate::collector::rc::Heap;
-use crate::heap::{Extent, Link, Object, OutOfMemory, Trial, try_push, try_reserve};
+use crate::heap::{Among, Extent, Link, Object, OutOfMemory, Trial, try_push, try_reserve};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::collector) enum Verdict {
@@ -17,8 +18,8 @@ pub(in crate::collector) enum Verdict {
 
 impl Region {
     /// Counts and judges the group of some seeds, in a region that is marked within this pause. Once about
-    /// `most` of its members have been traced, the rest are left out. A seed that points only at leaves needs no
-    /// group, and is spared at once.
+    /// `most` of its members have been traced, the rest are left out. A seed that leads to no object in the
+    /// scope needs no group, and is spared at once.
     ///
     /// # Safety
     /// The seeds must be traceable and `Trial::Idle`. No user code but `trace` may have run since `begin`.
@@ -33,6 +34,10 @@ impl Region {
         self.walker.refuel(most.saturating_mul(2));
         self.open_group();
         self.walker.effort.traced += seeds.len() as u64;
+        let stays_out = |target: &Object| match scope.among {
+            Among::Young => target.is_leaf_or_old(),
+            Among::All | Among::Unpinned => target.is_leaf(),
+        };
         for &seed in seeds {
             let first = self.walker.visitor.edges.len();
             // SAFETY: the caller's promise.
@@ -41,7 +46,11 @@ impl Region {
             // One that there is no room to trace must not be the first again next time.
             if !matches!(extent, Ok(Extent::Whole)) {
                 self.leave_out(heap, seed).and(extent)?;
-            } else if edges[first..].iter().all(|target| target.is_leaf()) {
+            } else if edges[first..].iter().all(stays_out) {
+                for &target in edges[first..].iter().filter(|target| !target.is_leaf()) {
+                    add_exit(&mut self.exits, target)?;
+                    heap.promote(seed);
+                }
                 edges.truncate(first);
                 heap.spare(seed);
             } else {

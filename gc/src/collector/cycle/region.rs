@@ -60,6 +60,16 @@ impl Group {
     }
 }
 
+/// Notes the target of an edge that a count does not follow.
+#[inline(always)]
+pub(super) fn add_exit(exits: &mut Vec<Object>, target: Object) -> Result<(), OutOfMemory> {
+    if target.is_dead() {
+        return Ok(());
+    }
+    target.end_loan();
+    try_push(exits, target)
+}
+
 pub(in crate::collector) struct Region {
     pub walker: Walker,
     pub(super) scratch: Scratch,

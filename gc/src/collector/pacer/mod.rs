@@ -139,7 +139,15 @@ impl Pacer {
             self.floor.opaque = self.floor.opaque.max(self.opaque);
         }
         let work = credit.min(config.pause_work.max(self.arrears(gauges)));
-        (gauges.is_busy && is_paid_for).then_some(Job::Slice(work.max(least)))
+        (gauges.is_busy && is_paid_for && !self.rests(gauges, config))
+            .then_some(Job::Slice(work.max(least)))
+    }
+
+    /// A pass waits for one round once it has its seeds. Those that the program uses meanwhile are not traced.
+    fn rests(&self, gauges: &Gauges, config: &Config) -> bool {
+        let round = config.young_bytes.min(Config::DEFAULT.young_bytes);
+        let is_new = |account: Account| gauges.clock.wrapping_sub(account.start.clock) <= round;
+        gauges.has_pass && self.account.is_some_and(is_new) && !self.has_piled_up()
     }
 
     fn observe(&mut self, gauges: &Gauges, config: &Config) {
@@ -202,8 +210,8 @@ impl Pacer {
 
     /// The bytes to allocate before the next tick, when the last object took `object_bytes`.
     pub fn wait(&self, gauges: &Gauges, object_bytes: usize, config: &Config) -> usize {
-        if gauges.is_busy && (self.has_piled_up() || self.credit >= config.pause_work as f64) {
-            // The next slice has been paid for already.
+        let is_paid_for = self.has_piled_up() || self.credit >= config.pause_work as f64;
+        if gauges.is_busy && is_paid_for && !self.rests(gauges, config) {
             return 0;
         }
         // A tick costs the same whatever the objects' size, so with large ones an idle tick is longer.

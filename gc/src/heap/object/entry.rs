@@ -112,6 +112,12 @@ impl Object {
         std::iter::successors(first, |entry| entry.entry_record().next.get())
     }
 
+    /// Whether the program can use it though it is garbage: through a `Weak`, or as the key of a `WeakMap`.
+    #[inline]
+    pub fn has_back_door(self) -> bool {
+        self.has_weaks() || self.keyed_entries().next().is_some()
+    }
+
     pub(super) fn rekey(self, old: Object, new: Object) {
         let record = self.entry_record();
         record.key.set(Some(new));

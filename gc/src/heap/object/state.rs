@@ -255,6 +255,11 @@ impl Object {
         self.any(LEAF)
     }
 
+    #[inline(always)]
+    pub fn is_leaf_or_old(self) -> bool {
+        self.any(LEAF | OLD)
+    }
+
     /// Whether the value is initialised, and has not begun to die.
     #[inline(always)]
     pub fn is_alive(self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Pass, Slice, Stage};
 use crate::collector::cycle::{BATCH, Colours, Region, Scope};
-use crate::heap::{Hold, Object, OutOfMemory, Queue, Trial};
+use crate::heap::{Hold, Object, OutOfMemory, Queue, Role, Trial};
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
@@ -21,6 +21,8 @@ impl Pass {
             self.stage = next.map_or(Stage::Count, |&next| {
                 Stage::Enlist(next, candidates.spans(next))
             });
+            // The program runs before the count, to show which seeds it is using.
+            slice.limit = next.map_or(0, |_| slice.limit);
             return Ok(());
         }
         let enlist = |candidate: Object| {
@@ -70,7 +72,9 @@ impl Pass {
                 self.stage = Stage::Mark;
                 return Ok(());
             };
-            let starts_a_group = seed.is(Trial::Idle) && seed.is_traceable();
+            // One that has become a candidate again was in use after the pass began, and is left to the next.
+            let is_in_use = seed.is_candidate() && !seed.has_back_door();
+            let starts_a_group = seed.is(Trial::Idle) && seed.is_traceable() && !is_in_use;
             if starts_a_group {
                 region.open_group();
                 // SAFETY: checked just above.
@@ -79,6 +83,9 @@ impl Pass {
             self.seeds.pop();
             seed.unpin();
             if !starts_a_group {
+                if is_in_use && seed.is(Role::Candidate) {
+                    heap.space.candidates.enqueue(seed);
+                }
                 // SAFETY: it has left the seeds.
                 unsafe { heap.free_if_zombie(seed) };
                 return Ok(());

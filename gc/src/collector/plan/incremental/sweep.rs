@@ -11,7 +11,7 @@ pub(super) struct Recount {
     outside_handles: u64,
     /// Whether one of its objects lost a handle during the pass, as one does when a root moves.
     was_used: bool,
-    /// Whether the program can use it though it is garbage, through a `Weak` or as a key of a `WeakMap`.
+    /// Whether one of its objects has a back door.
     has_back_door: bool,
     /// Whether it runs through a `WeakMap` entry. One root then does not prove the rest alive.
     has_entry: bool,
@@ -45,7 +45,7 @@ impl Pass {
             slice.region.members.push(object);
             slice.region.walker.step(1);
             seen.outside_handles = seen.outside_handles.wrapping_add(object.count().into());
-            seen.has_back_door |= object.has_weaks() || object.keyed_entries().next().is_some();
+            seen.has_back_door |= object.has_back_door();
             seen.has_entry |= object.is(Link::Entry);
             if is_last {
                 break;
