@@ -74,14 +74,14 @@ pub(super) struct Link {
     pub label: Label,
 }
 
-/// Which collections look at an object.
+/// How long an object has lasted.
 #[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Generation {
-    /// All of them.
+    /// It is recent, and any collection may look at it.
     Young,
-    /// Only full ones.
+    /// It has survived collections, and [`collect_young`](crate::collect_young) leaves it alone.
     Old,
 }
 
