@@ -89,14 +89,19 @@ impl Walk<'_> {
     ) {
         // SAFETY: the two have one layout, by the rule of `View`.
         let view = unsafe { Cast::<T, V> { value: field }.view };
+        // A debug build is quicker to compile with one function for each type.
+        if cfg!(debug_assertions) {
+            view.__walk(self.open_field(true, owner, name));
+            return self.close_field(true);
+        }
         self.reborrow().field(owner, name, view);
     }
 
     /// It takes the walk by value, so that the optimiser sees its kind in time to inline this.
     #[inline]
     fn field<V: Trace + ?Sized>(mut self, owner: Owner, name: &'static str, view: &V) {
-        // A field with nothing to drop has no edge to name. In a debug build, asking would cost more.
-        let is_named = cfg!(debug_assertions) || needs_drop::<V>();
+        // A field with nothing to drop has no edge to name.
+        let is_named = needs_drop::<V>();
         view.__walk(self.open_field(is_named, owner, name));
         self.close_field(is_named);
     }
