@@ -69,6 +69,7 @@ fn impl_block(item: &Item, generics: &Generics, is_skipped: bool) -> TokenStream
 
             #inline
             fn __walk(&self, mut #walk: #library::Tracer!(Walk<'_>)) {
+                // With this receiver, the inherent methods come before any of a user's trait.
                 let #walk = &mut #walk;
                 #walk_body
             }

@@ -230,3 +230,26 @@ fn a_candidate_with_too_many_handles_to_trace_holds_up_no_other() {
     (0..20).for_each(|_| drop(ring(2)));
     assert_eq!(failing_after(0, gc::collect).0.objects_freed, 40);
 }
+
+#[test]
+fn a_candidate_whose_exits_there_is_no_room_to_list_stays_one() {
+    #[derive(Trace, Default)]
+    struct Hub(RefCell<Vec<Gc<Hub>>>);
+
+    let left = bytes_left_by(|| {
+        gc::configure(|config| config.automatic = false);
+        let old = Vec::from_iter((0..200).map(|_| Gc::<Hub>::default()));
+        // This makes them old, and makes room for their edges but for no exit.
+        let owner = Gc::new(Hub(old.clone().into()));
+        drop(owner.clone());
+        gc::collect();
+        let hub = Gc::new(Hub(old.clone().into()));
+        drop(hub.clone());
+        with_no_more_memory(gc::collect_young);
+        gc::collect_young();
+        hub.0.borrow_mut().push(hub.clone());
+        drop(hub);
+        assert_eq!(gc::collect().objects_freed, 1);
+    });
+    assert_eq!(left, 0);
+}

@@ -309,3 +309,32 @@ fn what_one_pause_could_have_put_off_drops_at_once_when_a_later_one_drops_it_by_
     release_in_slices(survivors.into_iter().map(dropper).collect());
     assert_eq!((drops.get(), live()), (sized(50, 20), 0));
 }
+
+#[test]
+fn a_dead_group_that_uses_most_of_a_slices_fuel_may_point_at_an_earlier_one() {
+    #[derive(gc::Trace, Default)]
+    struct Holder(std::cell::RefCell<Vec<Option<Gc<Holder>>>>);
+
+    let point = |from: &Gc<Holder>, to: &Gc<Holder>| from.0.borrow_mut().push(Some(to.clone()));
+    gc::configure(|config| (config.automatic, config.pause_work) = (false, 64));
+    for gaps in (0..140).step_by(sized(7, 70)) {
+        let [first, wide, kept, its_cycle] = [(); 4].map(|()| Gc::<Holder>::default());
+        wide.0.borrow_mut().resize(gaps, None);
+        for to in [&wide, &kept, &kept, &kept] {
+            point(&first, to);
+        }
+        point(&wide, &wide);
+        point(&wide, &first);
+        point(&kept, &its_cycle);
+        point(&its_cycle, &its_cycle);
+        // These two move into the heap, so that they are no seeds.
+        first.0.borrow_mut()[0] = Some(wide);
+        kept.0.borrow_mut()[0] = Some(its_cycle);
+        gc::collect();
+        drop((first, kept.clone()));
+        collect_in_slices();
+        assert_eq!(live(), 2, "with {gaps} gaps");
+        drop(kept);
+        gc::collect();
+    }
+}

@@ -184,6 +184,7 @@ fn a_panic_in_any_call_of_trace_loses_nothing() {
                 &follow(&follow(&follow(&kept.next).next).next),
                 &kept
             ));
+            gc::collect_young();
             gc::collect();
             assert_eq!(live(), 3, "after a panic at call {failing_call}");
             drop(kept);

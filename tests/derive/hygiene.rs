@@ -171,3 +171,27 @@ fn a_users_type_with_the_name_of_a_std_wrapper() {
 
     assert_traced(|link| Holder(Box(0, link())));
 }
+
+#[test]
+fn a_users_methods_do_not_replace_those_of_the_walk() {
+    #[allow(dead_code, reason = "the test is that nothing calls them")]
+    trait Impostor: Sized {
+        fn __enter<A, B>(&self, _: A, _: B) {
+            panic!("a user's code ran inside `trace`");
+        }
+
+        fn __field<A, B, C, D>(self, _: A, _: B, _: C, _: D) {
+            panic!("a user's code ran inside `trace`");
+        }
+    }
+
+    impl<T> Impostor for T {}
+
+    #[derive(gc::Trace, Default)]
+    struct Ring(std::cell::OnceCell<gc::Gc<Ring>>);
+
+    let ring = gc::Gc::<Ring>::default();
+    ring.0.get_or_init(|| ring.clone());
+    drop(ring);
+    assert_eq!(gc::collect().objects_freed, 1);
+}

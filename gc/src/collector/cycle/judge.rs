@@ -47,11 +47,16 @@ impl Region {
             if !matches!(extent, Ok(Extent::Whole)) {
                 self.leave_out(heap, seed).and(extent)?;
             } else if edges[first..].iter().all(stays_out) {
+                let mut is_promoted = matches!(scope.among, Among::All);
                 for &target in edges[first..].iter().filter(|target| !target.is_leaf()) {
                     add_exit(&mut self.exits, target)?;
-                    heap.promote(seed);
+                    is_promoted = true;
                 }
                 edges.truncate(first);
+                // Not before the last step that can fail, since its card is in its generation's queue.
+                if is_promoted {
+                    heap.promote(seed);
+                }
                 heap.spare(seed);
             } else {
                 // SAFETY: the caller's promise.
@@ -146,9 +151,15 @@ impl Region {
     fn try_uncount(&mut self, heap: &Heap) -> Result<bool, OutOfMemory> {
         let (walker, scratch) = (&mut self.walker, &mut self.scratch);
         let members = &self.members[self.group.start..];
+        // It takes no longer than their count did.
+        walker.refuel(usize::MAX);
         // SAFETY: they have just been traced.
-        unsafe { walker.trace_each(heap, members, Colours::Exact, Entries::All) }?;
+        let traced = unsafe { walker.trace_each(heap, members, Colours::Exact, Entries::All) }?;
         walker.take_user_code();
+        if traced < members.len() {
+            walker.visitor.edges.clear();
+            return Ok(false);
+        }
         let (edges, is_counted) = (&mut walker.visitor.edges, |object: &Object| {
             object.is(Trial::Counted)
         });
@@ -162,7 +173,7 @@ impl Region {
             .copied()
             .filter(is_counted)
             .map(|member| member.count() as usize);
-        let releases_no_other = edges.iter().filter(may_go).count() == own_edges.sum();
+        let releases_no_other = edges.iter().filter(may_go).count() == own_edges.sum::<usize>();
         for target in edges.drain(..) {
             if !releases_no_other {
                 scratch.add_edge(target)?;

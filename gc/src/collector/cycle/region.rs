@@ -145,8 +145,15 @@ impl Region {
     /// collection has to start from, and no survivor need stay a candidate.
     #[inline]
     pub fn park_exits(&mut self, heap: &Heap) {
-        let is_unlisted = |exit: &Object| exit.is(Role::Watched) && exit.is_traceable();
-        (self.exits.drain(..).filter(is_unlisted)).for_each(|exit| heap.park(exit));
+        for exit in self.exits.drain(..) {
+            // One that is marked `acyclic` is taken at its word.
+            if exit.is(Role::Watched) && exit.is_traceable() {
+                if exit.is(Trial::Idle) {
+                    exit.dismiss();
+                }
+                heap.park(exit);
+            }
+        }
     }
 
     /// Undoes the count, and makes a candidate of every member. A sweep that has begun goes on.

@@ -22,7 +22,6 @@ impl Collector {
         let count = |region: &mut Region| {
             let add = |seed: Object| {
                 if seed.is(Trial::Idle) {
-                    heap.promote(seed);
                     // SAFETY: a candidate is traceable, and only `trace` has run since the region began.
                     unsafe { region.add_group(heap, &[seed], Scope::ALL, usize::MAX) }?;
                 }
@@ -83,7 +82,7 @@ impl Collector {
                 Err(OutOfMemory) => {
                     // Parking its seed lets the next turn come to another.
                     let seed = self.region.members.first().copied();
-                    let seed = seed.filter(|seed| seed.is_traceable());
+                    let seed = seed.filter(|seed| seed.is_traceable() && !seed.is(Role::Acyclic));
                     self.abandon(heap);
                     seed.inspect(|&seed| heap.park_unseen(seed));
                 }

@@ -142,7 +142,7 @@ impl Runtime {
         outcome.resume();
     }
 
-    /// To be called before a `Weak` to an old candidate whose count has fallen is upgraded. A program that upgrades all its
+    /// To be called before an upgrade of an old candidate whose count has fallen. A program that upgrades all its
     /// observers, and only then allocates, would otherwise hold the dead ones through every collection.
     #[inline(never)]
     pub(super) fn before_upgrade(&self, object: Object) {

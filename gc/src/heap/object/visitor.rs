@@ -8,8 +8,9 @@ use std::mem;
 use std::ops::Range;
 
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones go to a loop,
-/// which traces half as many levels at a time, and puts off the rest.
-const MAX_DEPTH: u32 = 32;
+/// which traces half as many levels at a time, and puts off the rest. With a lock's own loop, the stack can hold twice
+/// as many, and a debug build's frames are several times as large.
+const MAX_DEPTH: u32 = if cfg!(debug_assertions) { 16 } else { 32 };
 
 /// The elements and boxes that an estimate of one collection's buffers may walk.
 const ESTIMATE_FUEL: usize = 20;

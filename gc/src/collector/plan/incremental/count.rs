@@ -51,6 +51,8 @@ impl Pass {
             }
             Ok(())
         })?;
+        // Only a member is sure to keep its slot through the sweep.
+        slice.region.exits.retain(|exit| exit.is(Trial::Counted));
         slice.sweep();
         // The handles that those members have just lost are no sign that the program is using them.
         slice.region.exits.iter().for_each(|exit| exit.withdraw());
