@@ -10,9 +10,9 @@ use crate::heap::{Among, Extent, Link, Object, OutOfMemory, Trial, try_push, try
 pub(in crate::collector) enum Verdict {
     /// The group is garbage that may die together, and has been condemned.
     Garbage,
-    /// It has no cycle, so if it is garbage it will die by count. It has been marked.
+    /// It has no cycle of its own, and finding that took one trace. It needs no marking.
     Acyclic,
-    /// Only marking can tell.
+    /// It may be on a cycle, of its own or through its exits.
     Open,
 }
 
@@ -103,7 +103,11 @@ impl Region {
                     member.withdraw();
                 }
             }
-            return Ok(Verdict::Acyclic);
+            return Ok(if has_exits {
+                Verdict::Open
+            } else {
+                Verdict::Acyclic
+            });
         }
         // SAFETY: the caller's promise.
         if !unsafe { self.try_condemn_group(heap, Colours::Exact) }? {

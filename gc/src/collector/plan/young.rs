@@ -48,7 +48,7 @@ impl Collector {
                 let end = if is_urgent { End::Newest } else { End::Oldest };
                 has_more = look_at_old(heap, region, looks, budget, end)?;
             }
-            let may_skip = cause == Cause::Pacer && !is_urgent && looks.are_wasted_on_the_young();
+            let may_skip = cause == Cause::Pacer && !is_urgent;
             has_more |= look_at_young(heap, region, looks, budget, may_skip, young_end)?;
             if !region.is_empty() {
                 let promoted = match cause {
@@ -85,28 +85,29 @@ fn look_at_young(
     // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
     while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, end) } {
         while !scan.is_through() {
-            if may_skip && sampled_size == Some(scan.slot_bytes()) {
+            let is_skipping = may_skip && looks.are_wasted_on_the_young();
+            if is_skipping && sampled_size == Some(scan.slot_bytes()) {
                 for &mut seed in scan.next_waiting(Generation::Young, &mut buffer) {
                     heap.park_unseen(seed);
                 }
                 continue;
             }
-            let (most, reach) = if may_skip {
+            let (most, reach) = if is_skipping {
                 SAMPLE
             } else {
                 (MOST_SEEDS, budget)
             };
             let seeds = scan.next_waiting(Generation::Young, &mut buffer[..most]);
             let Some(&last) = seeds.last() else { break };
-            let before = region.walker.effort.traced;
+            let (before, exits) = (region.walker.effort.traced, region.exits.len());
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
             let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, reach) }?;
             match verdict {
                 Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
-                Verdict::Acyclic => {}
+                // Parking these would bring a pass where none is needed.
+                Verdict::Acyclic => may_skip &= region.exits.len() > exits,
                 Verdict::Garbage => looks.note_useful(),
             }
-            may_skip &= verdict == Verdict::Open;
             sampled_size = Some(scan.slot_bytes());
             if region.walker.work() >= limit && !scan.is_through() {
                 scan.stop_before(last);
