@@ -123,22 +123,25 @@ impl Accounts {
     }
 
     #[inline(always)]
-    fn dead(&self, cohort: usize) -> Amount {
+    fn dead(&self, cohort: Cohort) -> Amount {
         Amount {
-            objects: self.dead_objects[cohort].get(),
-            bytes: self.dead_bytes[cohort].get(),
+            objects: self.dead_objects[cohort.index()].get(),
+            bytes: self.dead_bytes[cohort.index()].get(),
         }
     }
 
     /// The running total of objects whose value is gone.
     #[inline]
     pub fn died(&self) -> Amount {
-        self.dead(0) + self.dead(1) + self.dead(2) + self.dead(3)
+        self.dead(Cohort::YOUNG)
+            + self.dead(Cohort::OLD)
+            + self.dead(Cohort::YOUNG_OPAQUE)
+            + self.dead(Cohort::OLD_OPAQUE)
     }
 
     #[inline]
     pub fn dead_opaque(&self) -> usize {
-        (self.dead(2) + self.dead(3)).objects
+        (self.dead(Cohort::YOUNG_OPAQUE) + self.dead(Cohort::OLD_OPAQUE)).objects
     }
 
     #[inline]
@@ -147,7 +150,7 @@ impl Accounts {
     }
 
     pub fn old(&self) -> Amount {
-        self.made_old.get() - self.dead(1) - self.dead(3)
+        self.made_old.get() - self.dead(Cohort::OLD) - self.dead(Cohort::OLD_OPAQUE)
     }
 
     pub fn is_naming_deaths(&self) -> bool {

@@ -157,6 +157,9 @@ pub(crate) struct Cohort(u32);
 impl Cohort {
     /// That of nearly every object when it is made.
     pub const YOUNG: Cohort = Cohort(0);
+    pub const OLD: Cohort = Cohort(OLD);
+    pub const YOUNG_OPAQUE: Cohort = Cohort(Heft::MASK.0);
+    pub const OLD_OPAQUE: Cohort = Cohort(Cohort::MASK);
     const MASK: u32 = OLD | Heft::MASK.0;
 
     #[inline(always)]
@@ -164,7 +167,7 @@ impl Cohort {
         Cohort(object.header().state.get().0 & Cohort::MASK)
     }
 
-    /// From 0 to 3. The old have an odd one, and the opaque one of the last two.
+    /// From 0 to 3.
     #[inline(always)]
     pub fn index(self) -> usize {
         (self.0 / OLD) as usize
