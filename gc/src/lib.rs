@@ -52,10 +52,13 @@
 #![cfg_attr(gc_nightly, feature(derive_coerce_pointee))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+// It is first, since its macro writes the examples of types that other modules define.
+#[macro_use]
+pub mod inspect;
+
 mod collector;
 mod control;
 mod heap;
-pub mod inspect;
 mod isolate;
 mod pointer;
 #[cfg(feature = "serde")]

@@ -10,7 +10,7 @@ mod runtime;
 #[cfg(gc_verify)]
 mod verify;
 
-pub(crate) use cycle::{Census, Seen, Serial, Serials};
+pub(crate) use cycle::{Census, Serial, Serials};
 pub use pacer::Config;
 pub(crate) use rc::LARGE_BUFFER;
 pub use runtime::{CollectionKind, Report, Stats};

@@ -95,9 +95,7 @@ fn verify_entries(heap: &Heap, object: Object) {
 fn verify_accounts(heap: &Heap, in_use: &[Object]) {
     let total = |is_counted: fn(Object) -> bool| {
         let live = in_use.iter().filter(|object| !object.is(Life::Zombie));
-        (live.filter(|&&object| is_counted(object))).fold(Amount::ZERO, |sum, object| {
-            sum + Amount::one(object.bytes())
-        })
+        (live.filter(|&&it| is_counted(it))).fold(Amount::ZERO, |sum, it| sum + it.amount())
     };
     let recorded = (in_use.iter().filter_map(Object::record))
         .fold(0, |sum, record| record.owned_bytes.get().wrapping_add(sum));

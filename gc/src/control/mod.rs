@@ -36,7 +36,7 @@ use std::time::Duration;
 /// assert_eq!(gc::collect().objects_freed, 1);
 /// ```
 pub fn collect() -> Report {
-    with_runtime(|runtime| runtime.collect_all().resume())
+    with_runtime(|runtime| runtime.collect_all())
 }
 
 /// Like [`collect`], and afterwards gives `reclaimed` the id of each object that died.
@@ -63,9 +63,7 @@ pub fn collect() -> Report {
 /// assert_eq!(reclaimed, [id]);
 /// ```
 pub fn collect_with(reclaimed: impl FnMut(ObjectId)) -> Report {
-    let (outcome, deaths) = with_runtime(|runtime| runtime.collect_naming_deaths());
-    deaths.into_iter().for_each(reclaimed);
-    outcome.resume()
+    with_runtime(|runtime| runtime.collect_naming_deaths(reclaimed))
 }
 
 /// Reclaims the garbage among recently made objects. Its cost does not grow with the older ones.
@@ -92,7 +90,7 @@ pub fn collect_with(reclaimed: impl FnMut(ObjectId)) -> Report {
 /// assert_eq!(gc::collect_young().objects_freed, 1);
 /// ```
 pub fn collect_young() -> Report {
-    with_runtime(|runtime| runtime.collect_young().resume())
+    with_runtime(|runtime| runtime.collect_young())
 }
 
 /// Works on a full collection for about `time`, and says whether any of it remains.

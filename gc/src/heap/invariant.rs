@@ -19,16 +19,13 @@ pub(crate) enum Invariant {
 }
 
 impl Invariant {
-    /// Aborts if it is broken, since the heap cannot be trusted to unwind.
+    /// Aborts if it is broken.
     #[track_caller]
     pub fn check(self, holds: bool, culprit: impl Debug) {
         if !holds {
             let (number, place) = (self as u8, std::panic::Location::caller());
-            let message =
-                format!("gc: invariant {number} ({self:?}) is broken by {culprit:?}, at {place}\n");
-            // Not `eprintln!`, whose output a test harness would swallow.
-            _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
-            std::process::abort();
+            let name = format!("invariant {number} ({self:?})");
+            super::abort_with(&format!("{name} is broken by {culprit:?}, at {place}"));
         }
     }
 }

@@ -4,10 +4,12 @@
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OutOfMemory;
 
+pub(crate) type Fallible<T = ()> = Result<T, OutOfMemory>;
+
 #[inline(always)]
-pub(crate) fn try_reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+pub(crate) fn try_reserve<T>(list: &mut Vec<T>, more: usize) -> Fallible {
     #[cold]
-    fn grow<T>(list: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    fn grow<T>(list: &mut Vec<T>, more: usize) -> Fallible {
         list.try_reserve(more).map_err(|_| OutOfMemory)
     }
 
@@ -18,7 +20,7 @@ pub(crate) fn try_reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), OutOf
 }
 
 #[inline(always)]
-pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Fallible {
     // SAFETY: it has room for one.
     unsafe { Appender::new(list, 1)?.push(item) };
     Ok(())
@@ -33,7 +35,7 @@ pub(crate) struct Appender<'a, T> {
 
 impl<'a, T> Appender<'a, T> {
     #[inline(always)]
-    pub fn new(list: &'a mut Vec<T>, room: usize) -> Result<Self, OutOfMemory> {
+    pub fn new(list: &'a mut Vec<T>, room: usize) -> Fallible<Self> {
         try_reserve(list, room)?;
         Ok(Appender {
             start: list.as_mut_ptr(),

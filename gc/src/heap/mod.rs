@@ -5,10 +5,12 @@ mod alloc;
 mod invariant;
 mod lists;
 mod object;
+mod unwinding;
 
 pub(crate) use alloc::{Amount, Block, End, Queue, Reuse, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
-pub(crate) use lists::{Appender, OutOfMemory, try_push, try_reserve};
-pub use object::ObjectId;
+pub(crate) use lists::{Appender, Fallible, OutOfMemory, try_push, try_reserve};
 pub(crate) use object::*;
+pub use object::{Generation, ObjectId, RootInfo};
+pub(crate) use unwinding::{OnDrop, abort_with};

@@ -1,10 +1,10 @@
 //! Copying the heap's shape into a snapshot.
 
 use super::names::{Label, Labels};
-use super::snapshot::{Generation, Link, Node, RootInfo, Snapshot};
+use super::snapshot::{Link, Node, Snapshot};
 use crate::ObjectId;
-use crate::collector::{Census, Seen, Serials, with_heap, with_runtime};
-use crate::heap::Object;
+use crate::collector::{Census, Serials, with_heap, with_runtime};
+use crate::heap::{Generation, Object, Visitor};
 use std::collections::HashMap;
 
 /// `ignored` is the address and the target of a handle that is not to count as holding its object.
@@ -23,7 +23,11 @@ fn copy_heap(serials: &Serials, ignored: Option<(usize, ObjectId)>) -> Snapshot 
         hidings: HashMap::new(),
         reached: Vec::new(),
     };
-    with_heap(|heap| census.walk(heap, ignored_handle, |seen| snapshot.add_edges(seen)));
+    with_heap(|heap| {
+        census.walk(heap, ignored_handle, |it, seen| {
+            snapshot.add_edges(it, seen)
+        })
+    });
     if let Some(&index) = ignored_target.and_then(|target| snapshot.indices.get(&target)) {
         snapshot.nodes[index].handles -= 1;
     }
@@ -32,23 +36,14 @@ fn copy_heap(serials: &Serials, ignored: Option<(usize, ObjectId)>) -> Snapshot 
 }
 
 fn describe(object: Object, serials: &Serials) -> Node {
-    let roots = object.rare().map(|rare| {
-        let sites = rare.roots.keys().map(|site| RootInfo {
-            name: site.name.clone(),
-            location: site.location,
-        });
-        sites.collect()
-    });
+    let roots = (object.rare()).map(|rare| rare.roots.keys().cloned().collect());
     Node {
         id: object.id(),
         serial: serials.of(object.id()),
         type_name: (object.vtable().type_name)(),
         own_bytes: object.bytes(),
         owned_bytes: 0,
-        generation: match object.is_old() {
-            true => Generation::Old,
-            false => Generation::Young,
-        },
+        generation: Generation::of(object),
         is_entry: object.key().is_some(),
         handles: object.count(),
         roots: roots.unwrap_or_default(),
@@ -60,7 +55,7 @@ fn describe(object: Object, serials: &Serials) -> Node {
 }
 
 impl Snapshot {
-    fn add_edges(&mut self, (object, report): Seen<'_>) {
+    fn add_edges(&mut self, object: Object, report: &Visitor) {
         let (index, start) = (self.indices[&object.id()], self.links.len());
         // A dead target is not in the snapshot.
         let mut add = |target: Object, label: Label| {

@@ -33,6 +33,7 @@ mod retention;
 mod snapshot;
 mod types;
 
+pub use crate::heap::{Generation, RootInfo};
 pub use retention::{Holder, Retention, Step, why_alive};
-pub use snapshot::{Edge, Generation, ObjectInfo, RootInfo, Snapshot, snapshot};
+pub use snapshot::{Edge, ObjectInfo, Snapshot, snapshot};
 pub use types::{Diff, TypeChange, TypeTotal};

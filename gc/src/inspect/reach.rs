@@ -1,7 +1,8 @@
 //! Which objects the roots reach, and by what shortest path.
 
 use super::names::{Label, WordMap};
-use super::snapshot::{NodeIndex, RootInfo, Snapshot};
+use super::snapshot::{NodeIndex, Snapshot};
+use crate::heap::RootInfo;
 use std::collections::HashMap;
 use std::mem::replace;
 

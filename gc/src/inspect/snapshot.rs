@@ -4,12 +4,10 @@ use super::capture::capture;
 use super::names::{Label, Labels, TypeNames, WordMap};
 use crate::ObjectId;
 use crate::collector::Serial;
-use crate::heap::Hiding;
-use std::borrow::Cow;
+use crate::heap::{Generation, Hiding, RootInfo};
 use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
-use std::panic::Location;
 
 /// Copies the shape of this thread's heap: every live object, uncollected garbage included.
 ///
@@ -72,28 +70,6 @@ pub(super) struct Node {
 pub(super) struct Link {
     pub target: NodeIndex,
     pub label: Label,
-}
-
-/// How long an object has lasted.
-#[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Generation {
-    /// It is recent, and any collection may look at it.
-    Young,
-    /// It has survived collections, and [`collect_young`](crate::collect_young) leaves it alone.
-    Old,
-}
-
-/// A [`Root`](crate::Root) that holds an object.
-#[doc = example!("assert_eq!(object.roots()[0].location.file(), file!());")]
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct RootInfo {
-    /// The name given to [`Root::named`](crate::Root::named).
-    pub name: Option<Cow<'static, str>>,
-    /// Where it was made.
-    pub location: &'static Location<'static>,
 }
 
 /// A handle inside an object.

@@ -1,9 +1,10 @@
 //! Making objects.
 
-use super::enrol::{enrol, enrol_as, expected_role};
+use super::enrol::{enrol, expected_role};
 use super::vtables::{block_for, untraced_vtable, vtable, write_trailer};
 use crate::collector::{Refusal, allocate_slow, releasing, with_heap};
 use crate::heap::{Block, Object, Role, Vtable};
+use crate::trace::{Appraisal, appraise};
 use crate::{Gc, Trace, Untraced, Weak};
 use std::alloc::Layout;
 use std::any::type_name;
@@ -32,10 +33,8 @@ pub struct AllocError<T> {
 
 impl<T> AllocError<T> {
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> AllocError<U> {
-        AllocError {
-            value: change(self.value),
-            refusal: self.refusal,
-        }
+        let (value, refusal) = (change(self.value), self.refusal);
+        AllocError { value, refusal }
     }
 
     /// The value for which there was no room.
@@ -95,15 +94,21 @@ impl Unborn {
         }
     }
 
+    #[inline(always)]
+    fn try_new(
+        block: Block,
+        vtable: &'static Vtable,
+        role: impl Fn() -> Role,
+    ) -> Result<Self, Refusal> {
+        let slow = || allocate_slow(block, vtable, role()).map(Unborn);
+        Unborn::at_hand(block, vtable).map_or_else(slow, Ok)
+    }
+
     /// Room for a `T` with this layout.
     #[cfg(feature = "serde")]
     pub fn try_for<T: Trace + ?Sized + 'static>(layout: Option<Layout>) -> Result<Unborn, String> {
         let block = layout.and_then(block_for::<T>).ok_or_else(too_large::<T>)?;
-        let unborn = Unborn::at_hand(block, vtable::<T>());
-        let slow = || allocate_slow(block, vtable::<T>(), Role::Watched).map(Unborn);
-        unborn
-            .map_or_else(slow, Ok)
-            .map_err(|refusal| refusal.to_string())
+        Unborn::try_new(block, vtable::<T>(), || Role::Watched).map_err(|it| it.to_string())
     }
 
     /// Room for a `T` with this layout.
@@ -134,22 +139,21 @@ impl Unborn {
     /// The object must have been made for a `T`.
     #[inline(always)]
     pub(super) unsafe fn fill<T: Trace>(self, value: T) -> Gc<T> {
-        let seen = crate::trace::appraise(&value);
+        // The optimiser knows more of the value before it moves in, such as that a new cell is not borrowed.
         // SAFETY: the caller's promise.
-        let handle = unsafe { self.write(value) };
-        enrol_as(Gc::object(&handle), seen);
-        handle
+        unsafe { self.write(appraise(&value), value) }
     }
 
     /// # Safety
     /// The object must have been made for a `T`.
     #[inline(always)]
-    unsafe fn write<T>(self, value: T) -> Gc<T> {
+    unsafe fn write<T>(self, seen: Appraisal, value: T) -> Gc<T> {
         let object = self.into_object();
         // SAFETY: the room is for a `T`, and the count below is the handle's.
         unsafe {
             object.value().write(value);
             object.set_count(1);
+            enrol(object, seen);
             Gc::adopt(object.value())
         }
     }
@@ -159,7 +163,7 @@ impl Unborn {
     #[inline]
     pub unsafe fn move_in<T: Trace + ?Sized>(self, source: NonNull<T>) -> Gc<T> {
         let place = self.place::<u8>();
-        let value = with_address(source, place);
+        let value = with_address(source.as_ptr(), place);
         // SAFETY: the caller's promise.
         unsafe {
             place.copy_from_nonoverlapping(source.cast(), size_of_val(source.as_ref()));
@@ -179,7 +183,7 @@ impl Unborn {
             Gc::adopt(value)
         };
         // SAFETY: the caller's promise.
-        enrol(object, unsafe { value.as_ref() });
+        enrol(object, appraise(unsafe { value.as_ref() }));
         handle
     }
 }
@@ -192,10 +196,8 @@ impl Drop for Unborn {
 }
 
 pub(super) fn too_large<T: ?Sized>() -> String {
-    format!(
-        "a Gc<{}> of this length is too large to allocate",
-        type_name::<T>()
-    )
+    let name = type_name::<T>();
+    format!("a Gc<{name}> of this length is too large to allocate")
 }
 
 impl<T: Trace + 'static> Gc<T> {
@@ -259,9 +261,7 @@ impl<T: Trace + 'static> Gc<T> {
     /// ```
     #[inline]
     pub fn try_new(value: T) -> Result<Gc<T>, AllocError<T>> {
-        let (block, vtable) = (Block::of::<T>(), vtable::<T>());
-        let slow = || allocate_slow(block, vtable, expected_role(&value)).map(Unborn);
-        match Unborn::at_hand(block, vtable).map_or_else(slow, Ok) {
+        match Unborn::try_new(Block::of::<T>(), vtable::<T>(), || expected_role(&value)) {
             // SAFETY: it was made for a `T`.
             Ok(unborn) => Ok(unsafe { unborn.fill(value) }),
             Err(refusal) => Err(AllocError { value, refusal }),
@@ -336,9 +336,7 @@ impl<T: 'static> Gc<T> {
     pub fn new_untraced(value: T) -> Gc<T> {
         let unborn = Unborn::new(Block::of::<T>(), untraced_vtable::<T>(), Role::Leaf);
         // SAFETY: it was made for a `T`.
-        let handle = unsafe { unborn.write(value) };
-        enrol(Gc::object(&handle), Untraced::<T>::view(&handle));
-        handle
+        unsafe { unborn.write(appraise(Untraced::view(&value)), value) }
     }
 }
 
@@ -362,17 +360,13 @@ impl<T: Trace + ?Sized + 'static> Gc<T> {
 ///
 /// Stable Rust has no function for this. It relies on the address being the first word, and checks.
 #[inline]
-pub(super) fn with_address<T: ?Sized>(
-    mut template: NonNull<T>,
-    address: NonNull<u8>,
-) -> NonNull<T> {
+pub(super) fn with_address<T: ?Sized>(mut template: *const T, address: NonNull<u8>) -> NonNull<T> {
     // SAFETY: every pointer is at least one word long.
-    let first_word = unsafe { mem::transmute_copy::<_, *mut u8>(&template) };
-    assert!(
-        first_word == template.as_ptr().cast(),
-        "unknown layout of wide pointers"
-    );
+    let first_word = unsafe { mem::transmute_copy::<_, *const u8>(&template) };
+    assert!(first_word == template.cast(), "unknown layout of pointers");
     // SAFETY: that word is the address, and the new one is not null.
-    unsafe { (&raw mut template).cast::<NonNull<u8>>().write(address) };
-    template
+    unsafe {
+        (&raw mut template).cast::<NonNull<u8>>().write(address);
+        NonNull::new_unchecked(template.cast_mut())
+    }
 }

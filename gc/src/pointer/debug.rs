@@ -1,7 +1,7 @@
 //! `Debug` that ends on any graph.
 
-use super::OnDrop;
-use super::recursion::{Level, Notes, Recursion, notes};
+use super::recursion::{Level, Recursion};
+use crate::heap::OnDrop;
 use crate::{Gc, ObjectId};
 use std::collections::HashMap;
 use std::fmt;
@@ -23,7 +23,7 @@ struct Printout {
     shown: HashMap<ObjectId, Shown>,
     spent_on_repeats: usize,
 }
-notes!(Printout);
+thread_local!(static PRINTOUT: Recursion<Printout> = const { Recursion::idle() });
 
 impl Printout {
     /// Fails with what to write in the value's place.
@@ -55,7 +55,7 @@ impl<T: fmt::Debug + ?Sized> fmt::Debug for Gc<T> {
         let Some(value) = Gc::try_deref(self) else {
             return f.write_str("<dead>");
         };
-        let (id, level) = (Gc::id(self), Level::<Printout>::enter());
+        let (id, level) = (Gc::id(self), Level::enter(&PRINTOUT));
         if let Err(mark) = level.note(|printout| printout.start(id, level.depth)) {
             return f.write_str(mark);
         }

@@ -8,18 +8,11 @@ use crate::trace::{Appraisal, Shape, appraise};
 /// Nothing counts the buffers of a leaf if they are smaller than this, so they can be ten times its own size.
 const NEGLIGIBLE_BUFFER: usize = 256;
 
-/// Every constructor calls this once the value is in place, and so after the slow path of allocation, whose
-/// finalizers can change what the value leads to.
+/// Every constructor calls this once the value is in place. It appraises the value after the slow path of
+/// allocation, whose finalizers can change what the value leads to.
 #[inline(always)]
-pub(super) fn enrol<T: Trace + ?Sized>(object: Object, value: &T) {
-    enrol_as(object, appraise(value));
-}
-
-/// `enrol`, for a value that was appraised just before it was moved in. The optimiser knows more of it
-/// there, such as that a new cell is not borrowed.
-#[inline(always)]
-pub(super) fn enrol_as(object: Object, seen: Appraisal) {
-    let role = match seen.shape {
+pub(super) fn enrol(object: Object, seen: Appraisal) {
+    let role = match seen.shape() {
         Shape::Plain | Shape::Store => Role::Leaf,
         Shape::Frozen if with_heap(|heap| heap.may_freeze()) => Role::Frozen,
         Shape::Frozen | Shape::Mutable => Role::Watched,
@@ -33,7 +26,7 @@ pub(super) fn enrol_as(object: Object, seen: Appraisal) {
 pub(super) fn enrol_data(object: Object, data: &impl Trace) -> bool {
     let seen = appraise(data);
     note_size(object, seen, object.is_leaf());
-    !matches!(seen.shape, Shape::Plain | Shape::Store)
+    seen.may_hold_handles
 }
 
 /// Follows `enrol` for an object that had a finalizer or entries before it had its value. No frozen object
@@ -62,18 +55,12 @@ fn note_size(object: Object, seen: Appraisal, is_leaf: bool) {
     }
 
     // A leaf is never a candidate, so no candidate shows how it grows.
-    if seen.may_hide_size || seen.shape == Shape::Store {
+    if seen.is_opaque || seen.may_hide_size || seen.shape() == Shape::Store {
         with_heap(|heap| heap.count_as_opaque(object));
     } else if seen.may_own_more {
         with_heap(|heap| heap.note_unsized(object));
     }
-    if seen.owned_bytes
-        >= if is_leaf {
-            NEGLIGIBLE_BUFFER
-        } else {
-            LARGE_BUFFER
-        }
-    {
+    if seen.owned_bytes >= LARGE_BUFFER || is_leaf && seen.owned_bytes >= NEGLIGIBLE_BUFFER {
         note_buffers(object, seen.owned_bytes);
     }
 }
@@ -81,8 +68,8 @@ fn note_size(object: Object, seen: Appraisal, is_leaf: bool) {
 /// The role that the slow path is told to expect. A thread that makes only leaves needs no collector.
 #[inline]
 pub(super) fn expected_role<T: Trace>(value: &T) -> Role {
-    match appraise(value).shape {
-        Shape::Plain | Shape::Store => Role::Leaf,
-        Shape::Frozen | Shape::Acyclic | Shape::Mutable => Role::Watched,
+    match appraise(value).may_hold_handles {
+        false => Role::Leaf,
+        true => Role::Watched,
     }
 }

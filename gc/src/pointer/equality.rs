@@ -4,9 +4,8 @@
 //! finds no difference. Those that are assumed equal form classes, as in Hopcroft and Karp's test of two
 //! automata. Each comparison joins two classes, so there are fewer comparisons than objects.
 
-use super::OnDrop;
-use super::recursion::{Level, Notes, Operand, Recursion, UNNOTED, Visit, leads_nowhere, notes};
-use crate::heap::AddressHash;
+use super::recursion::{Level, Operand, Recursion, UNNOTED, Visit, leads_nowhere};
+use crate::heap::{AddressHash, OnDrop};
 use crate::{Gc, Weak};
 use std::collections::{HashMap, HashSet};
 
@@ -21,10 +20,10 @@ pub(super) fn equal<T: ?Sized>(
     if leads_nowhere(left) {
         return compare(values.0, values.1);
     }
-    let level = Level::<Classes>::enter();
+    let level = Level::enter(&CLASSES);
     // An object with one handle is met again only if its owner is compared again.
     let is_unshared = || Gc::object(left).count() == 1 && Gc::object(right).count() == 1;
-    if level.earlier < UNNOTED || is_unshared() && !level.has_repeats() {
+    if level.earlier < UNNOTED || is_unshared() && !CLASSES.with(|it| it.has_repeats.get()) {
         return compare(values.0, values.1);
     }
     assuming_equal(level, left, right, compare)
@@ -43,7 +42,7 @@ fn assuming_equal<T: ?Sized>(
         let pair = [left, classes.member(right, Operand::Right)];
         let answer = classes.answer_or_assume(pair);
         if answer.is_none() && classes.members.len() < earlier_members + 2 {
-            level.note_repeat();
+            CLASSES.with(|it| it.has_repeats.set(true));
         }
         (pair, answer, earlier_joins)
     });
@@ -85,7 +84,7 @@ struct Classes {
     joins: Vec<MemberIndex>,
     unequal: HashSet<Pair, AddressHash>,
 }
-notes!(Classes);
+thread_local!(static CLASSES: Recursion<Classes> = const { Recursion::idle() });
 
 impl Classes {
     fn member<T: ?Sized>(&mut self, handle: &Gc<T>, side: Operand) -> MemberIndex {

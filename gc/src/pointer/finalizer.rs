@@ -5,9 +5,7 @@ use super::enrol::enrol_data;
 use super::gc::assert_still_text;
 use crate::collector::with_heap;
 use crate::heap::{Finalize, Object, Visitor};
-use crate::trace::Walk;
-use crate::{Gc, Trace};
-use std::ptr::NonNull;
+use crate::{Gc, Trace, Tracer};
 
 impl<T: ?Sized + 'static> Gc<T> {
     /// Has `finalizer` called once, when the object is about to die and before any `Drop`.
@@ -61,7 +59,7 @@ impl<T: ?Sized + 'static> Gc<T> {
             with_heap(|heap| heap.watch(object));
         }
         if object.takes_attachments() {
-            let action = Box::new((Gc::pointer(this), data, finalizer));
+            let action = Box::new((Gc::as_ptr(this), data, finalizer));
             // SAFETY: checked just above, and the pointer is to this object's value.
             with_heap(|heap| unsafe { heap.set_finalizer(object, action) });
         }
@@ -75,7 +73,7 @@ struct Data<D> {
     finalizer: D,
 }
 
-impl<T: ?Sized + 'static, D: Trace, F: FnOnce(Gc<T>, D)> Finalize for (NonNull<T>, Data<D>, F) {
+impl<T: ?Sized + 'static, D: Trace, F: FnOnce(Gc<T>, D)> Finalize for (*const T, Data<D>, F) {
     unsafe fn run(self: Box<Self>, object: Object) {
         let (pointer, data, finalizer) = *self;
         // SAFETY: the caller's promise. The address has changed if `make_mut` has moved the value.
@@ -85,10 +83,7 @@ impl<T: ?Sized + 'static, D: Trace, F: FnOnce(Gc<T>, D)> Finalize for (NonNull<T
     }
 
     fn trace_data(&self, visitor: &mut Visitor) {
-        match visitor.is_for_snapshot {
-            true => Walk::Name(visitor).inner(&self.1),
-            false => Walk::Trace(visitor).inner(&self.1),
-        }
+        self.1.trace(Tracer::wrap(visitor));
     }
 
     fn enrol_data(&self, object: Object) -> bool {

@@ -41,12 +41,3 @@ pub use unsize::Unsizing;
 pub use weak::Weak;
 pub use weak_map::WeakMap;
 pub use with_slice::WithSlice;
-
-/// Calls its function when it drops, and so after a panic too.
-struct OnDrop<F: FnMut()>(F);
-
-impl<F: FnMut()> Drop for OnDrop<F> {
-    fn drop(&mut self) {
-        self.0();
-    }
-}

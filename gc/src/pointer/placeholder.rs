@@ -5,6 +5,7 @@ use super::enrol::{enrol, enrol_attachments};
 use super::vtables::write_trailer;
 use crate::collector::{releasing, with_heap};
 use crate::heap::{Object, Role};
+use crate::trace::appraise;
 use crate::{ExternalBytes, Gc, Trace};
 use std::alloc::Layout;
 use std::ptr::NonNull;
@@ -71,7 +72,7 @@ impl<T: Trace + ?Sized + 'static> Placeholder<T> {
         let object = Gc::object(&self.handle);
         // SAFETY: the value has just been written.
         with_heap(|heap| unsafe { heap.fill_placeholder(object) });
-        enrol::<T>(object, &self.handle);
+        enrol(object, appraise::<T>(&self.handle));
         // Reading a graph may give it another value. No frozen object points at it, since it was dead.
         if object.is(Role::Frozen) {
             object.watch();

@@ -3,14 +3,12 @@
 //! Those traits pass no context from a handle down to the handles in its value. So each keeps its
 //! notes in a thread-local, which lasts until the outermost handle is done.
 
-use super::OnDrop;
-use crate::heap::{AddressHash, Role};
+use crate::heap::{AddressHash, OnDrop, Role};
 use crate::{Gc, ObjectId};
 use std::any::type_name;
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, needs_drop};
 use std::thread::LocalKey;
 
@@ -18,97 +16,67 @@ use std::thread::LocalKey;
 /// allocate nothing.
 pub(super) const UNNOTED: usize = 32;
 
-/// What one kind of recursion remembers.
-pub(super) trait Notes: Default + 'static {
-    const RECURSION: &LocalKey<ManuallyDrop<Recursion<Self>>>;
-}
-
+/// One kind of recursion, which remembers an `N`. With no destructor, it works inside any other thread-local's.
 pub(super) struct Recursion<N> {
     depth: Cell<usize>,
-    notes: RefCell<Option<Box<N>>>,
+    notes: ManuallyDrop<RefCell<Option<Box<N>>>>,
     /// How many objects it has entered in all.
     entered: Cell<usize>,
     /// Whether it has had to look into some object a second time.
-    has_repeats: Cell<bool>,
+    pub has_repeats: Cell<bool>,
 }
-
-/// Gives a type of notes its thread-local. With no destructor, that works inside any other's.
-macro_rules! notes {
-    ($notes:ty) => {
-        thread_local! {
-            static RECURSION: std::mem::ManuallyDrop<Recursion<$notes>> = const { Recursion::idle() };
-        }
-
-        impl Notes for $notes {
-            const RECURSION: &std::thread::LocalKey<std::mem::ManuallyDrop<Recursion<Self>>> =
-                &RECURSION;
-        }
-    };
-}
-pub(super) use notes;
 
 impl<N> Recursion<N> {
-    pub const fn idle() -> ManuallyDrop<Self> {
-        ManuallyDrop::new(Recursion {
+    pub const fn idle() -> Self {
+        Recursion {
             depth: Cell::new(0),
-            notes: RefCell::new(None),
+            notes: ManuallyDrop::new(RefCell::new(None)),
             entered: Cell::new(0),
             has_repeats: Cell::new(false),
-        })
+        }
+    }
+
+    #[inline(never)]
+    fn forget(&self) {
+        self.entered.set(0);
+        self.has_repeats.set(false);
+        self.notes.take();
     }
 }
 
 /// Stands for one object, while the recursion is inside it.
-pub(super) struct Level<N: Notes> {
+pub(super) struct Level<N: 'static> {
     /// How many objects it is inside.
     pub depth: usize,
     /// How many objects were entered before it.
     pub earlier: usize,
-    notes: PhantomData<N>,
+    key: &'static LocalKey<Recursion<N>>,
 }
 
-impl<N: Notes> Level<N> {
+impl<N: Default> Level<N> {
     #[inline]
-    pub fn enter() -> Self {
-        N::RECURSION.with(|recursion| Level {
+    pub fn enter(key: &'static LocalKey<Recursion<N>>) -> Self {
+        key.with(|recursion| Level {
             depth: recursion.depth.replace(recursion.depth.get() + 1),
             earlier: (recursion.entered).replace(recursion.entered.get().wrapping_add(1)),
-            notes: PhantomData,
+            key,
         })
-    }
-
-    #[inline]
-    pub fn has_repeats(&self) -> bool {
-        N::RECURSION.with(|recursion| recursion.has_repeats.get())
-    }
-
-    pub fn note_repeat(&self) {
-        N::RECURSION.with(|recursion| recursion.has_repeats.set(true));
     }
 
     /// `change` must run no user code.
     pub fn note<R>(&self, change: impl FnOnce(&mut N) -> R) -> R {
-        N::RECURSION.with(|recursion| change(recursion.notes.borrow_mut().get_or_insert_default()))
+        (self.key).with(|recursion| change(recursion.notes.borrow_mut().get_or_insert_default()))
     }
 }
 
-impl<N: Notes> Drop for Level<N> {
+impl<N> Drop for Level<N> {
     #[inline]
     fn drop(&mut self) {
-        N::RECURSION.with(|recursion| recursion.depth.set(self.depth));
+        self.key.with(|recursion| recursion.depth.set(self.depth));
         if self.depth == 0 {
-            forget::<N>();
+            self.key.with(Recursion::forget);
         }
     }
-}
-
-#[inline(never)]
-fn forget<N: Notes>() {
-    N::RECURSION.with(|recursion| {
-        recursion.entered.set(0);
-        recursion.has_repeats.set(false);
-        recursion.notes.take();
-    });
 }
 
 /// Whether the value's type holds no handle, so that the recursion ends with it.
@@ -144,7 +112,7 @@ impl Hash for Visit {
 
 /// The objects that ordering or hashing is inside.
 type Path = HashSet<Visit, AddressHash>;
-notes!(Path);
+thread_local!(static PATH: Recursion<Path> = const { Recursion::idle() });
 
 /// Runs `operation`, which looks into the values of `operands`.
 ///
@@ -158,7 +126,7 @@ pub(super) fn refusing_cycles<T: ?Sized, R, const N: usize>(
     if leads_nowhere(operands[0].0) {
         return operation();
     }
-    let level = Level::<Path>::enter();
+    let level = Level::enter(&PATH);
     if level.depth < UNNOTED {
         return operation();
     }

@@ -83,15 +83,13 @@ pub(crate) fn refill_all(placeholders: &[&dyn Held], refills: Vec<Refill>) -> bo
 fn exposed(held: &HashSet<Object>) -> HashSet<Object> {
     let mut known: HashMap<Object, u64> = held.iter().map(|&object| (object, 1)).collect();
     let mut work = Vec::from_iter(held.iter().copied());
-    let mut visitor = Visitor::new();
+    let mut visitor = Visitor::new(usize::MAX);
     let mut targets_of = HashMap::new();
     while let Some(object) = work.pop() {
         let first = visitor.edges.len();
         // SAFETY: it is run only on an intact object, whose value is whole and not lent.
-        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
-        if object.is(Life::Intact)
-            && with_heap(|heap| heap.tracing(|| visitor.gather(trace))).is_err()
-        {
+        let mut trace = || with_heap(|heap| unsafe { heap.trace_alone(object, &mut visitor) });
+        if object.is(Life::Intact) && trace().is_err() {
             return held.clone();
         }
         targets_of.insert(object, first..visitor.edges.len());

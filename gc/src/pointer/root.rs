@@ -1,7 +1,7 @@
 //! A handle that declares its object alive.
 
 use crate::Gc;
-use crate::heap::RootSite;
+use crate::heap::RootInfo;
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
@@ -26,7 +26,7 @@ use std::panic::Location;
 /// ```
 pub struct Root<T: ?Sized> {
     handle: Gc<T>,
-    site: RootSite,
+    site: RootInfo,
 }
 
 impl<T: ?Sized> Root<T> {
@@ -46,7 +46,7 @@ impl<T: ?Sized> Root<T> {
     #[track_caller]
     pub fn new(handle: Gc<T>) -> Root<T> {
         let (name, location) = (None, Location::caller());
-        Root::at(handle, RootSite { name, location })
+        Root::at(handle, RootInfo { name, location })
     }
 
     /// Makes a root with a name, for snapshots and retention paths.
@@ -66,11 +66,11 @@ impl<T: ?Sized> Root<T> {
     #[track_caller]
     pub fn named(handle: Gc<T>, name: impl Into<Cow<'static, str>>) -> Root<T> {
         let (name, location) = (Some(name.into()), Location::caller());
-        Root::at(handle, RootSite { name, location })
+        Root::at(handle, RootInfo { name, location })
     }
 
     #[track_caller]
-    fn at(handle: Gc<T>, site: RootSite) -> Root<T> {
+    fn at(handle: Gc<T>, site: RootInfo) -> Root<T> {
         let _must_be_alive: &T = &handle;
         Gc::object(&handle).add_root(&site);
         Root { handle, site }

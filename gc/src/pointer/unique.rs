@@ -1,9 +1,8 @@
 //! What only the last handle to an object may do.
 
-use super::OnDrop;
 use super::enrol::enrol_attachments;
 use crate::collector::{releasing, with_heap};
-use crate::heap::Object;
+use crate::heap::{Object, OnDrop};
 use crate::{Gc, Trace};
 use std::mem::{self, ManuallyDrop};
 

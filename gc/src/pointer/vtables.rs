@@ -74,8 +74,8 @@ unsafe fn borrow<'a, T: ?Sized>(object: Object) -> Option<&'a T> {
 
 const fn functions<T: Trace + ?Sized + 'static>() -> Vtable {
     Vtable {
-        trace: trace::<T>,
-        trace_named: trace_named::<T>,
+        trace: trace::<T, false>,
+        trace_named: trace::<T, true>,
         drop_value: drop_value::<T>,
         release: None,
         type_name: type_name::<T>,
@@ -116,17 +116,12 @@ pub(super) fn untraced_vtable<T: 'static>() -> &'static Vtable {
     }
 }
 
-unsafe fn trace<T: Trace + ?Sized>(object: Object, visitor: &mut Visitor) {
+unsafe fn trace<T: Trace + ?Sized, const IS_NAMED: bool>(object: Object, visitor: &mut Visitor) {
     // SAFETY: the vtable's contract.
-    if let Some(value) = unsafe { borrow::<T>(object) } {
-        Walk::Trace(visitor).inner(value);
-    }
-}
-
-unsafe fn trace_named<T: Trace + ?Sized>(object: Object, visitor: &mut Visitor) {
-    // SAFETY: the vtable's contract.
-    if let Some(value) = unsafe { borrow::<T>(object) } {
-        Walk::Name(visitor).inner(value);
+    match unsafe { borrow::<T>(object) } {
+        Some(value) if IS_NAMED => Walk::Name(visitor).inner(value),
+        Some(value) => Walk::Trace(visitor).inner(value),
+        None => {}
     }
 }
 

@@ -87,13 +87,11 @@ impl<T: ?Sized> Weak<T> {
     #[inline]
     #[must_use]
     pub fn upgrade(&self) -> Option<Gc<T>> {
-        if let Some(suspect) = self
-            .object()
-            .filter(|object| object.awaits_a_look(Generation::Old))
-        {
-            before_upgrade(suspect);
+        let object = self.object()?;
+        if object.awaits_a_look(Generation::Old) {
+            before_upgrade(object);
         }
-        self.live_object()?.increment();
+        object.is_alive().then(|| object.increment())?;
         // SAFETY: the value is intact, and the count was just made.
         Some(unsafe { Gc::adopt(self.value) })
     }

@@ -4,11 +4,12 @@ use super::construct::with_address;
 use super::gc::assert_still_text;
 use super::vtables::is_wide;
 use crate::collector::{releasing, with_heap};
-use crate::heap::{AnyPointer, EntryTable, Object, Role, Seek};
+use crate::heap::{EntryTable, Erased, Object, Role, Seek};
 use crate::trace::{Facts, impl_trace};
 use crate::{AllocError, Gc, Trace};
 use std::fmt;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 /// A map from objects, by identity, to values that live only as long as their key does.
@@ -174,7 +175,9 @@ impl<K: ?Sized, V> WeakMap<K, V> {
         // SAFETY: the key takes attachments and is borrowed, and its old entry has just been unlinked.
         unsafe { self.table.link(object, entry) };
         if is_wide::<K>() {
-            (self.table.wide_keys.borrow_mut()).push(AnyPointer::new(Gc::pointer(key)));
+            let typed = Gc::as_ptr(key);
+            // SAFETY: any pointer can be read so.
+            (self.table.wide_keys.borrow_mut()).push(unsafe { Erased { typed }.any });
         }
         // Its owners were both borrowed for this call, so it need not become a candidate.
         std::mem::forget(new);
@@ -225,17 +228,14 @@ impl<K: ?Sized, V> WeakMap<K, V> {
         K: 'static,
     {
         let key_at = |(index, entry): (usize, &Object)| {
-            let key = entry
-                .key()
-                .filter(|key| key.is_traceable() && entry.is_alive())?;
-            let pointer = match is_wide::<K>() {
-                true => self.table.wide_keys.borrow()[index],
-                false => AnyPointer::new(key.value::<u8>()),
-            };
+            let key = (entry.key()).filter(|key| key.is_traceable() && entry.is_alive())?;
+            // A pointer that is not wide has only an address, which is replaced below.
+            let any = self.table.wide_keys.borrow().get(index).copied();
+            let any = any.unwrap_or(MaybeUninit::zeroed());
             key.increment();
             // SAFETY: it is the pointer that `link` was given, at the address that `make_mut` may have
             // moved the value to. That is intact and not lent, and the count was just made.
-            Some(unsafe { Gc::adopt(with_address(pointer.get::<K>(), key.value())) })
+            Some(unsafe { Gc::adopt(with_address(Erased::<K> { any }.typed, key.value())) })
         };
         let keys = Vec::from_iter(self.table.entries().iter().enumerate().filter_map(key_at));
         keys.iter().for_each(assert_still_text);

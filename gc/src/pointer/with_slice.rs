@@ -60,11 +60,9 @@ impl<H: Trace + 'static, T: Trace + 'static> Gc<WithSlice<H, [T]>> {
         // SAFETY: the slice starts there, in the room for the value.
         let written =
             unsafe { PartialSlice::fill(place.byte_add(offset).cast(), length, &mut items) };
-        if written.len() < length {
-            wrong_length(length, "fewer");
-        }
-        if items.next().is_some() {
-            wrong_length(length, "more");
+        let is_short = written.len() < length;
+        if is_short || items.next().is_some() {
+            wrong_length(length, if is_short { "fewer" } else { "more" });
         }
         // The iterator's `Drop` is the last code that could unwind.
         drop(items);

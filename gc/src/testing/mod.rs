@@ -43,7 +43,7 @@ pub fn assert_no_leaks<R>(test: impl FnOnce() -> R) -> R {
         "`assert_no_leaks` was called inside a collection, where it cannot start another"
     );
     collect_until_nothing_dies();
-    let first_new = with_runtime(|runtime| runtime.with_serials(|serials| serials.next()));
+    let first_new = with_runtime(|runtime| runtime.with_serials(|serials| serials.next));
     let result = test();
     collect_until_nothing_dies();
     if let Some(leaks) = snapshot().leaks_since(first_new) {

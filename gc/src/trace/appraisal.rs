@@ -10,20 +10,6 @@ const FUEL: usize = 64;
 /// The elements that stand for a collection that is not walked whole.
 const SAMPLES: usize = 4;
 
-/// What the collector has to know of a new value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Appraisal {
-    pub shape: Shape,
-    /// The size of its buffers. It is an estimate where a collection was too long to walk.
-    pub owned_bytes: usize,
-    /// Whether dropping what the walk saw may run a user's `Drop`, or free something of unknown size.
-    pub is_opaque: bool,
-    /// Whether its buffers can grow, or were not all seen.
-    pub may_own_more: bool,
-    /// Whether it may come to own memory that no walk will measure.
-    pub may_hide_size: bool,
-}
-
 /// Whether a value can be on a cycle, and whether its size can change. All but `Plain` and `Store`,
 /// which speak of the type, hold only until the value is lent out as `&mut`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,41 +28,29 @@ pub(crate) enum Shape {
 /// It calls no code of a user's, and folds to a few instructions for most types.
 #[inline(always)]
 pub(crate) fn appraise<T: Trace + ?Sized>(value: &T) -> Appraisal {
-    let mut seen = Appraiser::new(FUEL);
-    Walk::Appraise(&mut seen).inner(value);
-    let shape = match (seen.may_hold_handles, seen.may_own_more) {
-        (false, false) => Shape::Plain,
-        (false, true) => Shape::Store,
-        _ if seen.is_acyclic => Shape::Acyclic,
-        (true, false) if !seen.may_reach_cycle => Shape::Frozen,
-        _ => Shape::Mutable,
+    let mut seen = Appraisal {
+        fuel: FUEL,
+        ..Appraisal::default()
     };
-    Appraisal {
-        shape,
-        owned_bytes: seen.owned_bytes,
-        is_opaque: seen.is_opaque,
-        may_own_more: seen.may_own_more,
-        may_hide_size: seen.is_opaque || seen.may_hide_size,
-    }
+    Walk::Appraise(&mut seen).inner(value);
+    seen
 }
 
-/// Whether a value that holds a handle to `target` can still be frozen.
-#[inline(always)]
-fn leads_to_no_cycle(target: Object) -> bool {
-    target.is_leaf() && !target.is_dead()
-}
-
-/// What an appraisal has found so far.
-#[derive(Default)]
-pub struct Appraiser {
-    pub(super) owned_bytes: usize,
+/// What the collector has to know of a value, as far as it has been walked.
+#[derive(Clone, Copy, Default)]
+pub struct Appraisal {
+    /// The size of its buffers. It is an estimate where a collection was too long to walk.
+    pub(crate) owned_bytes: usize,
     pub(super) fuel: usize,
     /// This one speaks of every value of the type.
-    may_hold_handles: bool,
+    pub(crate) may_hold_handles: bool,
     may_reach_cycle: bool,
-    may_own_more: bool,
-    may_hide_size: bool,
-    pub(super) is_opaque: bool,
+    /// Whether its buffers can grow, or were not all seen.
+    pub(crate) may_own_more: bool,
+    /// Whether a part that was not walked may come to own memory that no walk will measure.
+    pub(crate) may_hide_size: bool,
+    /// Whether dropping what the walk saw may run a user's `Drop`, or free something of unknown size.
+    pub(crate) is_opaque: bool,
     pub(super) is_acyclic: bool,
     /// Whether the part that is being walked can be changed through a shared reference.
     pub(super) is_in_cell: bool,
@@ -84,12 +58,15 @@ pub struct Appraiser {
     pub(super) may_trace: bool,
 }
 
-impl Appraiser {
-    #[inline]
-    fn new(fuel: usize) -> Appraiser {
-        Appraiser {
-            fuel,
-            ..Appraiser::default()
+impl Appraisal {
+    #[inline(always)]
+    pub(crate) fn shape(self) -> Shape {
+        match (self.may_hold_handles, self.may_own_more) {
+            (false, false) => Shape::Plain,
+            (false, true) => Shape::Store,
+            _ if self.is_acyclic => Shape::Acyclic,
+            (true, false) if !self.may_reach_cycle => Shape::Frozen,
+            _ => Shape::Mutable,
         }
     }
 
@@ -123,7 +100,8 @@ impl Appraiser {
     #[inline]
     pub(super) fn handle(&mut self, target: Object) {
         self.could_hold(Facts::HANDLES);
-        self.may_reach_cycle = self.may_reach_cycle || !leads_to_no_cycle(target);
+        // A value can be frozen only if its handles lead to no cycle.
+        self.may_reach_cycle = self.may_reach_cycle || !target.is_leaf() || target.is_dead();
     }
 
     /// Whether a walk over elements with these facts could tell anything new.
@@ -147,12 +125,12 @@ impl Appraiser {
         may_trace: bool,
         mut items: I,
         walk_item: impl Fn(&mut Walk<'_>, I::Item),
-    ) -> Appraiser {
+    ) -> Appraisal {
         let length = items.len();
         let samples = length.min(SAMPLES).min(fuel);
-        let mut seen = Appraiser::new(fuel - samples);
+        let mut seen = Appraisal::default();
         // No handle need be looked at.
-        (seen.may_trace, seen.may_reach_cycle) = (may_trace, true);
+        (seen.fuel, seen.may_trace, seen.may_reach_cycle) = (fuel - samples, may_trace, true);
         let mut largest = 0;
         for _ in 0..samples {
             let Some(item) = items.next() else { break };

@@ -4,13 +4,15 @@
 //! A description is compiled once, which keeps the derive quick. It is given the walk by value, so where
 //! the optimiser inlines it, the kind is a constant, and the code for the other kinds falls away.
 
-use super::appraisal::Appraiser;
+use super::appraisal::Appraisal;
 use super::type_tests::{is_concrete, is_send};
 use super::{Facts, Trace, Tracer};
-use crate::heap::{AnyPointer, Hiding, Object, Seek, Visitor};
+use crate::heap::{AnyPointer, Erased, Hiding, MAX_NESTING, Object, Resume, Seek, Visitor};
 use std::any::type_name;
 use std::mem::{self, needs_drop};
 
+/// The elements and boxes that an estimate of one collection's buffers may walk.
+const ESTIMATE_FUEL: usize = 20;
 /// The empty slots that an estimate may pass over to find one sample.
 const LONGEST_SEARCH: usize = 256;
 /// Passing over this many empty slots costs about as much as tracing one element.
@@ -27,7 +29,7 @@ pub enum Walk<'a> {
     /// For a snapshot: every handle with its field's name, exact sizes, and where handles may hide.
     Name(&'a mut Visitor),
     /// A short look, which reports no handle.
-    Appraise(&'a mut Appraiser),
+    Appraise(&'a mut Appraisal),
 }
 
 /// Has each function inlined in an optimised build. In a debug build that would only cost time.
@@ -181,7 +183,7 @@ impl Walk<'_> {
         /// a part that lies too deep is put off.
         pub(crate) fn allocated<T: Trace + ?Sized>(&mut self, part: &T) {
             // SAFETY: `resume` takes what `Erased` makes.
-            if unsafe { self.descend(Erased { part }.pointer, resume::<T>) } {
+            if unsafe { self.descend(Erased { typed: part }.any, resume::<T>) } {
                 part.__walk(self.reborrow());
                 self.ascend();
             }
@@ -191,24 +193,24 @@ impl Walk<'_> {
         ///
         /// # Safety
         /// `part` must be a part of the value, of the type that `resume` takes.
-        unsafe fn descend(&mut self, part: AnyPointer, resume: unsafe fn(AnyPointer, &mut Visitor)) -> bool {
+        unsafe fn descend(&mut self, part: AnyPointer, resume: Resume) -> bool {
             // The depth of an appraisal is bounded by its fuel.
             if let Some(visitor) = self.visitor() {
-                if visitor.levels_left == 0 {
+                if visitor.nesting == MAX_NESTING {
                     // SAFETY: its owner is part of the value, since `trace` may create nothing, and this
                     // thread runs only `trace` until the gathering ends. Another thread could change it
                     // only through a lock, and `Visitor::lock` has it traced before that is released.
                     unsafe { visitor.put_off(part, resume) };
                     return false;
                 }
-                visitor.levels_left -= 1;
+                visitor.nesting += 1;
             }
             true
         }
 
         fn ascend(&mut self) {
             if let Some(visitor) = self.visitor() {
-                visitor.levels_left += 1;
+                visitor.nesting -= 1;
             }
         }
 
@@ -219,7 +221,7 @@ impl Walk<'_> {
             }
             let may_nest = self.may_nest(T::__facts::<0>(Facts::NONE, []));
             // SAFETY: `resume` takes what `Erased` makes.
-            if !may_nest || unsafe { self.descend(Erased { part }.pointer, resume::<[T]>) } {
+            if !may_nest || unsafe { self.descend(Erased { typed: part }.any, resume::<[T]>) } {
                 part.__walk(self.reborrow());
                 if may_nest {
                     self.ascend();
@@ -314,7 +316,7 @@ impl Walk<'_> {
                 }
                 Plan::Window(visitor) => each_in_window(visitor, items, seek, walk_item),
                 Plan::Estimate { fuel, may_trace } => {
-                    self.add_estimate(facts, &Appraiser::estimate(fuel, may_trace, items, walk_item));
+                    self.add_estimate(facts, &Appraisal::estimate(fuel, may_trace, items, walk_item));
                 }
             }
         }
@@ -327,7 +329,7 @@ impl Walk<'_> {
                     false if length == 0 => Plan::Nothing,
                     true if visitor.try_spend(length) => Plan::Whole,
                     true if visitor.charge_window(1) => Plan::Window(visitor),
-                    _ => Plan::Estimate { fuel: visitor.estimate_fuel, may_trace: true },
+                    _ => Plan::Estimate { fuel: visitor.estimate_fuel.unwrap_or(ESTIMATE_FUEL), may_trace: true },
                 },
                 Walk::Appraise(seen) => {
                     seen.collection(facts, length);
@@ -342,7 +344,7 @@ impl Walk<'_> {
             }
         }
 
-        fn add_estimate(&mut self, facts: Facts, sample: &Appraiser) {
+        fn add_estimate(&mut self, facts: Facts, sample: &Appraisal) {
             self.buffer(sample.owned_bytes);
             // The facts of a type that may hold handles may be only a guess.
             let is_exact = !facts.has(Facts::HANDLES);
@@ -367,7 +369,8 @@ impl Walk<'_> {
                 Walk::Appraise(seen) => {
                     seen.pass_over(facts);
                     if seen.may_trace && !facts.has(Facts::HANDLES) {
-                        let mut visitor = Visitor::shallow(seen.fuel / 2);
+                        let mut visitor = Visitor::new(seen.fuel / 2);
+                        (visitor.estimate_fuel, visitor.is_shallow) = (Some(visitor.fuel), true);
                         trace(Tracer::wrap(&mut visitor));
                         self.buffer(visitor.owned_bytes);
                     }
@@ -446,16 +449,9 @@ fn each_in_window<I: ExactSizeIterator>(
     visitor.end_collection(place);
 }
 
-/// A part, and the same with its type forgotten. Unlike `AnyPointer::new`, it has no function to
-/// compile for each type.
-union Erased<'a, T: ?Sized> {
-    part: &'a T,
-    pointer: AnyPointer,
-}
-
 /// # Safety
-/// `pointer` must have been a reference to a `T`, which is still valid.
-unsafe fn resume<T: Trace + ?Sized>(pointer: AnyPointer, visitor: &mut Visitor) {
+/// `any` must have been a reference to a `T`, which is still valid.
+unsafe fn resume<T: Trace + ?Sized>(any: AnyPointer, visitor: &mut Visitor) {
     // SAFETY: the caller's promise.
-    unsafe { Erased::<T> { pointer }.part }.__walk(Tracer::wrap(visitor).walk());
+    unsafe { &*Erased::<T> { any }.typed }.__walk(Tracer::wrap(visitor).walk());
 }

@@ -2,7 +2,7 @@
 
 use super::{BATCH, Entries, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Extent, Hold, Object, OutOfMemory, Role, Trial, try_reserve};
+use crate::heap::{Extent, Fallible, Hold, Object, OutOfMemory, Role, Trial, try_reserve};
 
 /// A run of the path that is known to be strongly connected. The scratch number of each object in it is
 /// a position in it.
@@ -23,10 +23,11 @@ pub(in crate::collector) struct Component {
     pub was_used: bool,
 }
 
+#[derive(Default)]
 pub(in crate::collector) struct Components {
     /// The incremental pass's search pins its objects, which tells them from those of a search that
     /// runs within one pause.
-    hold: Hold,
+    pub hold: Hold,
     /// Holds the objects until the search ends. From then on, `found` does.
     objects: SegmentedStack<Object>,
     next_object: usize,
@@ -45,21 +46,6 @@ pub(in crate::collector) struct Components {
 }
 
 impl Components {
-    pub const fn new(hold: Hold) -> Components {
-        Components {
-            hold,
-            objects: SegmentedStack::new(),
-            next_object: 0,
-            path: SegmentedStack::new(),
-            runs: SegmentedStack::new(),
-            edges: SegmentedStack::new(),
-            closing: None,
-            found: SegmentedStack::new(),
-            components: SegmentedStack::new(),
-            found_before: 0,
-        }
-    }
-
     /// Takes a little working memory while there is some, for the time when there is none.
     /// Says whether there was.
     pub fn reserve(&mut self) -> bool {
@@ -74,7 +60,7 @@ impl Components {
 
     /// Takes over an unmarked member, unless there is no memory.
     #[inline]
-    pub fn add(&mut self, object: Object) -> Result<(), OutOfMemory> {
+    pub fn add(&mut self, object: Object) -> Fallible {
         if self.objects.is_empty() {
             self.found_before = self.found.len();
         }
@@ -87,7 +73,7 @@ impl Components {
     }
 
     /// Takes over a list of members. Their components will come before any that were found earlier.
-    pub fn adopt(&mut self, members: &mut Vec<Object>) -> Result<(), OutOfMemory> {
+    pub fn adopt(&mut self, members: &mut Vec<Object>) -> Fallible {
         while let Some(&member) = members.last() {
             self.add(member)?;
             members.pop();
@@ -96,22 +82,14 @@ impl Components {
     }
 
     /// Searches until the walker's work reaches `limit`, and says whether the search has ended.
-    pub fn search(
-        &mut self,
-        heap: &Heap,
-        region: &mut Region,
-        limit: u64,
-    ) -> Result<bool, OutOfMemory> {
-        let rest = |region: &Region| {
-            usize::try_from(limit.saturating_sub(region.walker.work())).unwrap_or(usize::MAX)
-        };
-        region.walker.refuel(rest(region));
+    pub fn search(&mut self, heap: &Heap, region: &mut Region, limit: u64) -> Fallible<bool> {
+        region.walker.refuel(region.walker.work_until(limit));
         heap.tracing(|| {
             while region.walker.work() < limit {
                 region.walker.step(1);
-                if region.huge_members() > 0 {
+                if !region.huge.is_empty() {
                     // The last object's edges must all be known before any is followed.
-                    region.trace_window(rest(region).max(1))?;
+                    region.trace_window(region.walker.work_until(limit).max(1))?;
                     self.take_edges(region, usize::MAX)?;
                 } else if let Some(start) = self.closing {
                     self.close_some(start, region)?;
@@ -133,18 +111,12 @@ impl Components {
     }
 
     #[inline(always)]
-    fn visit(
-        &mut self,
-        heap: &Heap,
-        object: Object,
-        region: &mut Region,
-    ) -> Result<(), OutOfMemory> {
+    fn visit(&mut self, heap: &Heap, object: Object, region: &mut Region) -> Fallible {
         if object.is_traceable() {
-            region.walker.effort.traced += 1;
+            region.walker.traced += 1;
             // SAFETY: checked just above.
             if unsafe { region.walker.trace(heap, object, Entries::All) }? == Extent::Cut {
-                region.walker.report_entries(object, Entries::All)?;
-                region.trace_in_windows(object)?;
+                region.trace_in_windows(object, Entries::All)?;
             }
         }
         let own = Run {
@@ -170,7 +142,7 @@ impl Components {
     /// Keeps the reported edges that are yet to be followed. Those that lead back to the path, at `from` or
     /// later, need no following, and it returns their number.
     #[inline(always)]
-    fn take_edges(&mut self, region: &mut Region, from: usize) -> Result<u64, OutOfMemory> {
+    fn take_edges(&mut self, region: &mut Region, from: usize) -> Fallible<u64> {
         region.walker.step(region.walker.visitor.edges.len());
         let mut edges_back = 0;
         while let Some(target) = region.walker.visitor.edges.pop() {
@@ -187,7 +159,7 @@ impl Components {
 
     /// Follows one edge from the last run, or closes it.
     #[inline(always)]
-    fn advance(&mut self, heap: &Heap, run: Run, region: &mut Region) -> Result<(), OutOfMemory> {
+    fn advance(&mut self, heap: &Heap, run: Run, region: &mut Region) -> Fallible {
         let Some(target) = (self.edges.top()).filter(|_| self.edges.len() > run.edges_below) else {
             self.runs.pop();
             self.closing = Some(run.start);
@@ -219,7 +191,7 @@ impl Components {
     }
 
     #[inline(always)]
-    fn close_some(&mut self, start: usize, region: &mut Region) -> Result<(), OutOfMemory> {
+    fn close_some(&mut self, start: usize, region: &mut Region) -> Fallible {
         let objects = (self.path.len() - start).min(BATCH);
         let mut was_used = false;
         for object in self.path.drain().take(objects) {
@@ -265,7 +237,7 @@ impl Components {
     }
 
     /// Hands over the next component, and says whether there was one.
-    pub fn take_next(&mut self, into: &mut Vec<Object>) -> Result<bool, OutOfMemory> {
+    pub fn take_next(&mut self, into: &mut Vec<Object>) -> Fallible<bool> {
         let Some(Component { size, .. }) = self.next() else {
             return Ok(false);
         };

@@ -1,9 +1,9 @@
 //! Counting the edges between members, one group at a time. Every kind of collection counts here.
 
-use super::region::{Group, add_exit};
-use super::{BATCH, Colours, Entries, Region};
+use super::region::add_exit;
+use super::{BATCH, Colours, Entries, Region, prefetch_targets};
 use crate::collector::rc::Heap;
-use crate::heap::{Among, Appender, Heft, Life, Object, OutOfMemory, Trial, Visitor, try_push};
+use crate::heap::{Among, Appender, Fallible, Heft, Life, Object, Trial, Visitor, try_push};
 
 /// Which objects may join a group. An edge to any other is not counted, so it can only make a root.
 #[derive(Clone, Copy)]
@@ -37,13 +37,14 @@ impl Region {
     /// Starts a group, with no member yet.
     #[inline(always)]
     pub fn open_group(&mut self) {
-        self.group = Group::at(self.members.len());
+        let (group, start) = (&mut self.group, self.members.len());
+        (group.start, group.next, group.has_join) = (start, start, false);
     }
 
     /// # Safety
     /// The seed must be traceable, and `Trial::Idle`.
     #[inline(always)]
-    pub unsafe fn add_seed(&mut self, seed: Object, colours: Colours) -> Result<(), OutOfMemory> {
+    pub unsafe fn add_seed(&mut self, seed: Object, colours: Colours) -> Fallible {
         try_push(&mut self.members, seed)?;
         seed.join(colours.unmarked(), 0);
         Ok(())
@@ -61,7 +62,7 @@ impl Region {
         colours: Colours,
         scope: Scope,
         is_spent: impl Fn(&Region) -> bool,
-    ) -> Result<bool, OutOfMemory> {
+    ) -> Fallible<bool> {
         loop {
             self.follow_edges(heap, colours, scope)?;
             let next = self.group.next;
@@ -71,8 +72,8 @@ impl Region {
             if is_spent(self) {
                 return Ok(false);
             }
-            let (waiting, later) =
-                self.members[next..].split_at(BATCH.min(self.members.len() - next));
+            let rest = &self.members[next..];
+            let (waiting, later) = rest.split_at(BATCH.min(rest.len()));
             (later.iter().take(BATCH)).for_each(|member| member.prefetch_value());
             // SAFETY: each is a seed or an edge to it has been seen, and the caller vouches for the time since.
             let traced = unsafe { self.walker.trace_each(heap, waiting, colours, Entries::All) }?;
@@ -85,7 +86,7 @@ impl Region {
 
     /// Deals with the next member, which is too large for the fuel that is left.
     #[cold]
-    fn set_aside(&mut self, heap: &Heap, colours: Colours) -> Result<(), OutOfMemory> {
+    fn set_aside(&mut self, heap: &Heap, colours: Colours) -> Fallible {
         let member = self.members[self.group.next];
         if colours == Colours::Exact {
             self.leave_out(heap, member)?;
@@ -94,16 +95,15 @@ impl Region {
         }
         self.group.next += 1;
         self.walker.scales.weigh(heap, member);
-        self.walker.report_entries(member, Entries::All)?;
-        self.trace_in_windows(member)
+        self.trace_in_windows(member, Entries::All)
     }
 
     /// Leaves an object that is too large for a young collection to a full one.
     #[cold]
-    pub(super) fn leave_out(&mut self, heap: &Heap, object: Object) -> Result<(), OutOfMemory> {
+    pub(super) fn leave_out(&mut self, heap: &Heap, object: Object) -> Fallible {
         self.walker.scales.weigh(heap, object);
         try_push(&mut self.exits, object)?;
-        self.group.is_tree = false;
+        self.group.has_join = true;
         heap.promote(object);
         heap.spare(object);
         Ok(())
@@ -111,16 +111,9 @@ impl Region {
 
     /// Counts the edges that have been reported, and makes members of the new objects that they reach.
     #[inline(always)]
-    fn follow_edges(
-        &mut self,
-        heap: &Heap,
-        colours: Colours,
-        scope: Scope,
-    ) -> Result<(), OutOfMemory> {
+    fn follow_edges(&mut self, heap: &Heap, colours: Colours, scope: Scope) -> Fallible {
         let (edges, group) = (&self.walker.visitor.edges[..], &mut self.group);
-        if edges.len() > BATCH / 2 {
-            (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch_value());
-        }
+        prefetch_targets(edges);
         let mut members = Appender::new(&mut self.members, edges.len())?;
         for &target in edges {
             if target.is_leaf() {
@@ -133,7 +126,7 @@ impl Region {
                 unsafe { members.push(target) };
             } else if target.is(colours.unmarked()) {
                 self.scratch.add_edge(target)?;
-                group.is_tree = false;
+                group.has_join = true;
             } else if target.is(Life::Condemned) && self.sweep.condemned.contains(&target) {
                 drop(members);
                 self.over_reported(target);
@@ -141,13 +134,13 @@ impl Region {
                 add_exit(&mut self.exits, target)?;
             }
         }
-        self.walker.effort.steps += edges.len() as u64;
+        self.walker.steps += edges.len() as u64;
         self.walker.visitor.edges.clear();
         Ok(())
     }
 
     /// Counts the edges between the members alone, which are `Trial::Placed`.
-    pub(super) fn count_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    pub(super) fn count_placed(&mut self, heap: &Heap) -> Fallible {
         self.members.retain(|&object| {
             let is_traceable = object.is_traceable();
             match is_traceable {
@@ -178,7 +171,7 @@ impl Region {
         let mut holders = Vec::new();
         let members = self.members.iter().filter(|member| member.is_traceable());
         for &member in members.chain(&self.sweep.condemned) {
-            let mut visitor = Visitor::new();
+            let mut visitor = Visitor::new(usize::MAX);
             // SAFETY: it is traceable, or is condemned and its sweep has not begun.
             let trace = |visitor: &mut _| unsafe { member.trace_value(visitor) };
             let _only_for_the_message = visitor.gather(trace);

@@ -4,7 +4,7 @@
 use super::region::add_exit;
 use super::{Colours, Entries, Region, Scope};
 use crate::collector::rc::Heap;
-use crate::heap::{Among, Extent, Link, Object, OutOfMemory, Trial, try_push, try_reserve};
+use crate::heap::{Among, Extent, Fallible, Link, Object, Trial, try_push, try_reserve};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::collector) enum Verdict {
@@ -30,10 +30,10 @@ impl Region {
         seeds: &[Object],
         scope: Scope,
         most: usize,
-    ) -> Result<Verdict, OutOfMemory> {
+    ) -> Fallible<Verdict> {
         self.walker.refuel(most.saturating_mul(2));
         self.open_group();
-        self.walker.effort.traced += seeds.len() as u64;
+        self.walker.traced += seeds.len() as u64;
         let stays_out = |target: &Object| match scope.among {
             Among::Young => target.is_leaf_or_old(),
             Among::All | Among::Unpinned => target.is_leaf(),
@@ -75,17 +75,12 @@ impl Region {
     /// # Safety
     /// As for `add_group`.
     #[inline(never)]
-    unsafe fn finish_group(
-        &mut self,
-        heap: &Heap,
-        scope: Scope,
-        most: usize,
-    ) -> Result<Verdict, OutOfMemory> {
+    unsafe fn finish_group(&mut self, heap: &Heap, scope: Scope, most: usize) -> Fallible<Verdict> {
         // The seeds that were left out come before this. The group does not point at them.
         let first_exit = self.exits.len();
-        let end = self.walker.effort.traced.saturating_add(most as u64);
+        let end = self.walker.traced.saturating_add(most as u64);
         let is_spent =
-            |region: &Region| region.walker.effort.traced >= end || region.walker.visitor.fuel == 0;
+            |region: &Region| region.walker.traced >= end || region.walker.visitor.fuel == 0;
         // SAFETY: the caller's promise.
         let is_whole = unsafe { self.count(heap, Colours::Exact, scope, is_spent) }?;
         let (start, next) = (self.group.start, self.group.next);
@@ -94,20 +89,15 @@ impl Region {
             let untraced = self.members.drain(next..);
             self.exits
                 .extend(untraced.inspect(|member| member.dismiss()));
-        } else if self.group.is_tree {
+        } else if !self.group.has_join {
             self.walker.take_user_code();
-            let has_exits = self.exits.len() > first_exit;
-            for member in &self.members[start..] {
-                member.advance(Trial::Reached);
-                if !has_exits {
-                    member.withdraw();
-                }
+            let members = &self.members[start..];
+            members.iter().for_each(|it| it.advance(Trial::Reached));
+            if self.exits.len() > first_exit {
+                return Ok(Verdict::Open);
             }
-            return Ok(if has_exits {
-                Verdict::Open
-            } else {
-                Verdict::Acyclic
-            });
+            members.iter().for_each(|member| member.withdraw());
+            return Ok(Verdict::Acyclic);
         }
         // SAFETY: the caller's promise.
         if !unsafe { self.try_condemn_group(heap, Colours::Exact) }? {
@@ -125,11 +115,7 @@ impl Region {
     /// Each of its members must have been traced whole, and no other user code may have run since its seed
     /// joined.
     #[inline(always)]
-    pub unsafe fn try_condemn_group(
-        &mut self,
-        heap: &Heap,
-        colours: Colours,
-    ) -> Result<bool, OutOfMemory> {
+    pub unsafe fn try_condemn_group(&mut self, heap: &Heap, colours: Colours) -> Fallible<bool> {
         let members = &self.members[self.group.start..];
         let has_all_edges = |&member: &Object| self.scratch.has_all_edges(member);
         let is_dead = !members.is_empty() && members.iter().all(has_all_edges);
@@ -152,7 +138,7 @@ impl Region {
 
     /// Takes back the edges of a dead group of a pass. Its drops will take those handles, and an earlier member
     /// with more edges than handles would look alive. It refuses if the drops might release such a member too.
-    fn try_uncount(&mut self, heap: &Heap) -> Result<bool, OutOfMemory> {
+    fn try_uncount(&mut self, heap: &Heap) -> Fallible<bool> {
         let (walker, scratch) = (&mut self.walker, &mut self.scratch);
         let members = &self.members[self.group.start..];
         // It takes no longer than their count did.
@@ -164,20 +150,16 @@ impl Region {
             walker.visitor.edges.clear();
             return Ok(false);
         }
-        let (edges, is_counted) = (&mut walker.visitor.edges, |object: &Object| {
-            object.is(Trial::Counted)
-        });
+        let edges = &mut walker.visitor.edges;
+        let is_counted = |object: &Object| object.is(Trial::Counted);
         edges.retain(is_counted);
         for &target in edges.iter() {
             scratch.set(target, scratch.get(target).saturating_sub(1))?;
         }
         let may_go = |target: &&Object| target.scratch() == 0 || target.is(Link::Entry);
-        let own_edges = members
-            .iter()
-            .copied()
-            .filter(is_counted)
-            .map(|member| member.count() as usize);
-        let releases_no_other = edges.iter().filter(may_go).count() == own_edges.sum::<usize>();
+        let dead = members.iter().copied().filter(is_counted);
+        let own_edges: usize = dead.map(|member| member.count() as usize).sum();
+        let releases_no_other = edges.iter().filter(may_go).count() == own_edges;
         for target in edges.drain(..) {
             if !releases_no_other {
                 scratch.add_edge(target)?;
@@ -194,7 +176,7 @@ impl Region {
     ///
     /// A *tail*, which points at no unmarked member, is marked and left out. It dies by count, after its holder.
     #[inline(never)]
-    fn may_die_together(&mut self, heap: &Heap, colours: Colours) -> Result<bool, OutOfMemory> {
+    fn may_die_together(&mut self, heap: &Heap, colours: Colours) -> Fallible<bool> {
         let (walker, members) = (&mut self.walker, &self.members[self.group.start..]);
         let mut together = true;
         // Tails come after their holders, so going backwards marks them before the edges to them are seen.
@@ -210,7 +192,7 @@ impl Region {
                 break;
             }
         }
-        walker.effort.traced += members.len() as u64;
+        walker.traced += members.len() as u64;
         walker.take_user_code();
         Ok(together)
     }

@@ -4,9 +4,9 @@
 //! Reaching it from its map clears its count of edges, so that it looks like a root, and marking its key
 //! looks at it again. Either may happen any number of times, in either order.
 
-use super::{BATCH, Colours, Entries, Region};
+use super::{BATCH, Colours, Entries, Region, prefetch_targets};
 use crate::collector::rc::Heap;
-use crate::heap::{Life, Link, Object, OutOfMemory, Trial};
+use crate::heap::{Fallible, Life, Link, Object, OutOfMemory, Trial};
 
 /// Which survivors of a region become old at once. The rest grow one age older.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,12 +49,7 @@ impl Region {
     /// # Safety
     /// With `Colours::Exact`, no user code but `trace` may have run since they were counted.
     #[inline(always)]
-    pub unsafe fn mark(
-        &mut self,
-        heap: &Heap,
-        colours: Colours,
-        work: usize,
-    ) -> Result<bool, OutOfMemory> {
+    pub unsafe fn mark(&mut self, heap: &Heap, colours: Colours, work: usize) -> Fallible<bool> {
         self.walker.refuel(work);
         let limit = self.walker.work().saturating_add(work as u64);
         while colours == Colours::Exact || self.walker.work() < limit {
@@ -71,8 +66,7 @@ impl Region {
                     if colours == Colours::Exact {
                         return Err(OutOfMemory);
                     }
-                    self.walker.report_entries(member, Entries::Held)?;
-                    self.trace_in_windows(member)?;
+                    self.trace_in_windows(member, Entries::Held)?;
                 }
             } else if colours == Colours::Guess && !self.huge.is_empty() {
                 self.trace_window(work)?;
@@ -82,13 +76,11 @@ impl Region {
                 return Ok(true);
             }
             let edges = &mut self.walker.visitor.edges;
-            if edges.len() > BATCH / 2 {
-                (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch_value());
-            }
+            prefetch_targets(edges);
             for &target in edges.iter().filter(|&&target| colours.reach(target)) {
                 self.grey.push(target)?;
             }
-            self.walker.effort.steps += edges.len() as u64;
+            self.walker.steps += edges.len() as u64;
             edges.clear();
         }
         Ok(false)
@@ -96,7 +88,7 @@ impl Region {
 
     /// Marks those of the next few members that have a handle which no counted edge explains.
     #[inline(always)]
-    fn find_roots(&mut self, colours: Colours) -> Result<(), OutOfMemory> {
+    fn find_roots(&mut self, colours: Colours) -> Fallible {
         let (start, members) = (self.checked, &self.members);
         self.checked = members.len().min(start + BATCH);
         self.walker.step(self.checked - start);
@@ -127,20 +119,13 @@ impl Region {
     /// # Safety
     /// No user code but `trace` may have run since the region began.
     #[inline(never)]
-    pub unsafe fn keep_garbage(
-        &mut self,
-        heap: &Heap,
-        promoted: Promoted,
-    ) -> Result<(), OutOfMemory> {
+    pub unsafe fn keep_garbage(&mut self, heap: &Heap, promoted: Promoted) -> Fallible {
         // SAFETY: the caller's promise.
         unsafe { self.mark(heap, Colours::Exact, usize::MAX) }?;
-        let mut garbage = 0;
-        for index in 0..self.members.len() {
-            let member = self.members[index];
+        let before = self.members.len();
+        self.members.retain(|&member| {
             if member.is(Trial::Member) {
-                self.members[garbage] = member;
-                garbage += 1;
-                continue;
+                return true;
             }
             if promoted == Promoted::All
                 || promoted == Promoted::Candidates && member.is_candidate()
@@ -148,9 +133,9 @@ impl Region {
                 heap.promote(member);
             }
             heap.spare(member);
-        }
-        self.walker.effort.survivors += (self.members.len() - garbage) as u64;
-        self.members.truncate(garbage);
+            false
+        });
+        self.walker.survivors += (before - self.members.len()) as u64;
         self.park_exits(heap);
         Ok(())
     }

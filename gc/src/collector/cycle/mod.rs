@@ -15,12 +15,13 @@ mod serials;
 mod sweep;
 mod walker;
 
-pub(crate) use census::{Census, Seen};
+pub(crate) use census::Census;
 pub(super) use components::Components;
 pub(super) use count::Scope;
 pub(super) use judge::Verdict;
 pub(super) use mark::Promoted;
 pub(super) use region::{Colours, Region};
-pub(super) use scales::Scales;
+use scales::Scales;
 pub(crate) use serials::{Serial, Serials};
-pub(super) use walker::{BATCH, Entries, Walker};
+pub(super) use walker::BATCH;
+use walker::{Entries, Walker, prefetch_targets};

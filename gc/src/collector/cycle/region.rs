@@ -1,10 +1,10 @@
 //! The objects of one trial deletion, and how far it has come.
 
-use super::Walker;
 use super::scratch::Scratch;
 use super::sweep::Sweep;
+use super::{Entries, Walker};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Cursor, Object, OutOfMemory, Role, Trial, try_push};
+use crate::heap::{Cursor, Fallible, Object, Role, Trial, try_push};
 
 /// Between collections, a list keeps room for at most this many objects.
 const KEPT_CAPACITY: usize = 32 * 1024;
@@ -39,30 +39,19 @@ impl Colours {
 }
 
 /// A seed, with all that it reaches and no earlier seed did. It is the end of the list of members.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(in crate::collector) struct Group {
     /// The index of its first member.
     pub start: usize,
     /// The index of the first that waits to be traced.
     pub next: usize,
-    /// Whether each edge so far has led to a new member, or out of the unmarked ones.
-    pub is_tree: bool,
-}
-
-impl Group {
-    #[inline(always)]
-    pub(super) const fn at(start: usize) -> Group {
-        Group {
-            start,
-            next: start,
-            is_tree: true,
-        }
-    }
+    /// Whether it may be no tree: an edge has led back to an unmarked member, or one was left out.
+    pub has_join: bool,
 }
 
 /// Notes the target of an edge that a count does not follow.
 #[inline(always)]
-pub(super) fn add_exit(exits: &mut Vec<Object>, target: Object) -> Result<(), OutOfMemory> {
+pub(super) fn add_exit(exits: &mut Vec<Object>, target: Object) -> Fallible {
     if target.is_dead() {
         return Ok(());
     }
@@ -70,6 +59,7 @@ pub(super) fn add_exit(exits: &mut Vec<Object>, target: Object) -> Result<(), Ou
     try_push(exits, target)
 }
 
+#[derive(Default)]
 pub(in crate::collector) struct Region {
     pub walker: Walker,
     pub(super) scratch: Scratch,
@@ -78,7 +68,7 @@ pub(in crate::collector) struct Region {
     /// The objects to park when it ends: above all, those that members point at and that it did not enter.
     pub exits: Vec<Object>,
     /// Members that are too large for one slice of a pass, and where the next window of each starts.
-    pub(super) huge: Vec<(Object, Cursor)>,
+    pub huge: Vec<(Object, Cursor)>,
     /// Marked members that wait to be traced.
     pub(super) grey: SegmentedStack<Object>,
     /// The members before this index have been checked for being roots.
@@ -92,25 +82,10 @@ impl Region {
     /// A group of this many objects fits in the memory that `reserve` takes.
     pub const SMALL_GROUP: usize = RESERVED_CAPACITY / 4;
 
-    pub const fn new() -> Region {
-        Region {
-            walker: Walker::new(),
-            scratch: Scratch::new(),
-            members: Vec::new(),
-            group: Group::at(0),
-            exits: Vec::new(),
-            huge: Vec::new(),
-            grey: SegmentedStack::new(),
-            checked: 0,
-            runs_user_code: false,
-            sweep: Sweep::new(),
-        }
-    }
-
     /// Starts a trial deletion, whose first group is the members that there are.
     #[inline(always)]
     pub fn begin(&mut self) {
-        (self.group, self.checked, self.runs_user_code) = (Group::at(0), 0, false);
+        (self.group, self.checked, self.runs_user_code) = (Group::default(), 0, false);
         self.walker.take_user_code();
     }
 
@@ -119,20 +94,15 @@ impl Region {
         self.members.is_empty() && self.exits.is_empty()
     }
 
-    /// How many members wait to be traced in windows.
-    #[inline(always)]
-    pub fn huge_members(&self) -> usize {
-        self.huge.len()
-    }
-
     #[cold]
-    pub(super) fn trace_in_windows(&mut self, object: Object) -> Result<(), OutOfMemory> {
+    pub(super) fn trace_in_windows(&mut self, object: Object, entries: Entries) -> Fallible {
+        self.walker.report_entries(object, entries)?;
         try_push(&mut self.huge, (object, Cursor::default()))
     }
 
     /// Has the newest huge member report about `work` more of its edges.
     #[inline(never)]
-    pub fn trace_window(&mut self, work: usize) -> Result<(), OutOfMemory> {
+    pub fn trace_window(&mut self, work: usize) -> Fallible {
         if let Some((object, cursor)) = self.huge.pop().filter(|huge| huge.0.is_traceable()) {
             // SAFETY: checked just above.
             let next = unsafe { self.walker.trace_window(object, cursor, work) }?;
@@ -168,13 +138,8 @@ impl Region {
     }
 
     fn lists(&mut self) -> [&mut Vec<Object>; 4] {
-        let edges = &mut self.walker.visitor.edges;
-        [
-            edges,
-            &mut self.members,
-            &mut self.exits,
-            &mut self.sweep.condemned,
-        ]
+        let (edges, condemned) = (&mut self.walker.visitor.edges, &mut self.sweep.condemned);
+        [edges, &mut self.members, &mut self.exits, condemned]
     }
 
     /// Takes a little working memory while there is some, for the time when there is none.

@@ -8,35 +8,16 @@ const FUEL: usize = 32;
 /// An impl by hand can report any number of edges, whatever the fuel. Room for this many is kept.
 const KEPT_EDGES: usize = 1024;
 
+#[derive(Default)]
 pub(in crate::collector) struct Scales {
     visitor: Visitor,
     /// Whether the last object may own more than was seen.
-    was_guess: bool,
+    pub was_guess: bool,
     /// The running total of the buffers that were too small to record.
     pub small_buffers: usize,
 }
 
 impl Scales {
-    pub const fn new() -> Scales {
-        Scales {
-            visitor: Visitor::new(),
-            was_guess: false,
-            small_buffers: 0,
-        }
-    }
-
-    /// Weighs the heap's samples, and counts any whose size cannot be told as opaque. Says whether any has grown.
-    pub fn weigh_samples(&mut self, heap: &Heap) -> bool {
-        let mut has_grown = false;
-        for object in (heap.space.candidates.samples.iter()).filter(|slot| slot.is_traceable()) {
-            has_grown |= self.weigh(heap, object);
-            if self.was_guess {
-                heap.count_as_opaque(object);
-            }
-        }
-        has_grown
-    }
-
     /// Records the object's buffers, if it is traceable and they are large. Says whether they have grown.
     #[inline(never)]
     pub fn weigh(&mut self, heap: &Heap, object: Object) -> bool {
@@ -45,13 +26,11 @@ impl Scales {
         }
         let visitor = &mut self.visitor;
         match visitor.edges.capacity() > KEPT_EDGES {
-            true => *visitor = Visitor::new(),
-            false => visitor.reset(),
+            true => *visitor = Visitor::new(FUEL),
+            false => visitor.reset(FUEL),
         }
-        visitor.fuel = FUEL;
         // SAFETY: checked just above.
-        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
-        let Ok(extent) = heap.tracing(|| visitor.gather(trace)) else {
+        let Ok(extent) = (unsafe { heap.trace_alone(object, visitor) }) else {
             return false;
         };
         self.was_guess = extent == Extent::Cut || visitor.saw_user_drop;

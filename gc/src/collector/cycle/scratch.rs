@@ -3,17 +3,17 @@
 //! A small one is in the header. A large one is in a table that mirrors that part of memory, so that
 //! any number costs constant time.
 
-use crate::heap::{AddressHash, Object, OutOfMemory, SCRATCH_LIMIT, try_reserve};
+use crate::heap::{AddressHash, Fallible, Object, OutOfMemory, SCRATCH_LIMIT, try_reserve};
 use std::collections::HashMap;
 
 /// No two headers are nearer than this.
 const GRAIN: usize = 16;
 const NUMBERS_PER_BLOCK: usize = 1024;
 
+#[derive(Default)]
 pub(in crate::collector) struct Scratch {
-    /// For each block of addresses, where its numbers start.
-    blocks: HashMap<usize, usize, AddressHash>,
-    numbers: Vec<u32>,
+    /// The numbers for each block of addresses.
+    blocks: HashMap<usize, Vec<u32>, AddressHash>,
 }
 
 /// The object's block, and its place in it.
@@ -23,13 +23,6 @@ fn locate(object: Object) -> (usize, usize) {
 }
 
 impl Scratch {
-    pub const fn new() -> Scratch {
-        Scratch {
-            blocks: HashMap::with_hasher(AddressHash::new()),
-            numbers: Vec::new(),
-        }
-    }
-
     #[inline(always)]
     pub fn get(&self, object: Object) -> u32 {
         match object.scratch() {
@@ -49,11 +42,11 @@ impl Scratch {
     #[inline(never)]
     fn get_large(&self, object: Object) -> u32 {
         let (block, place) = locate(object);
-        self.numbers[self.blocks[&block] + place]
+        self.blocks[&block][place]
     }
 
     #[inline(always)]
-    pub fn set(&mut self, object: Object, number: u32) -> Result<(), OutOfMemory> {
+    pub fn set(&mut self, object: Object, number: u32) -> Fallible {
         if number >= SCRATCH_LIMIT {
             *self.large(object)? = number;
         }
@@ -62,7 +55,7 @@ impl Scratch {
     }
 
     #[inline(always)]
-    pub fn add_edge(&mut self, target: Object) -> Result<(), OutOfMemory> {
+    pub fn add_edge(&mut self, target: Object) -> Fallible {
         match target.try_count_edge() {
             true => Ok(()),
             false => self.add_edge_to_many(target),
@@ -70,11 +63,9 @@ impl Scratch {
     }
 
     #[inline(never)]
-    fn add_edge_to_many(&mut self, target: Object) -> Result<(), OutOfMemory> {
+    fn add_edge_to_many(&mut self, target: Object) -> Fallible {
         match target.scratch() {
-            SCRATCH_LIMIT => self
-                .large(target)
-                .map(|edges| *edges = edges.saturating_add(1)),
+            SCRATCH_LIMIT => self.large(target).map(|n| *n = n.saturating_add(1)),
             small => self.set(target, small + 1),
         }
     }
@@ -82,27 +73,19 @@ impl Scratch {
     /// Frees the table. No object may be using it.
     #[inline]
     pub fn clear(&mut self) {
-        if !self.numbers.is_empty() {
-            *self = Scratch::new();
+        if self.blocks.capacity() > 0 {
+            *self = Scratch::default();
         }
     }
 
-    fn large(&mut self, object: Object) -> Result<&mut u32, OutOfMemory> {
+    fn large(&mut self, object: Object) -> Fallible<&mut u32> {
         let (block, place) = locate(object);
-        let start = match self.blocks.get(&block) {
-            Some(&start) => start,
-            None => self.add_block(block)?,
-        };
-        Ok(&mut self.numbers[start + place])
-    }
-
-    #[cold]
-    fn add_block(&mut self, block: usize) -> Result<usize, OutOfMemory> {
-        let start = self.numbers.len();
         self.blocks.try_reserve(1).map_err(|_| OutOfMemory)?;
-        try_reserve(&mut self.numbers, NUMBERS_PER_BLOCK)?;
-        self.numbers.resize(start + NUMBERS_PER_BLOCK, 0);
-        self.blocks.insert(block, start);
-        Ok(start)
+        let numbers = self.blocks.entry(block).or_default();
+        if numbers.is_empty() {
+            try_reserve(numbers, NUMBERS_PER_BLOCK)?;
+            numbers.resize(NUMBERS_PER_BLOCK, 0);
+        }
+        Ok(&mut numbers[place])
     }
 }

@@ -5,24 +5,19 @@ use crate::heap::{AddressHash, ObjectId, Sighting};
 use std::collections::HashMap;
 
 /// An object's place in the order in which snapshots first saw objects. No two on a thread share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Serial(pub u64);
 
 /// Nothing tells the table of a death. An entry counts only while its slot is `Sighting::Seen`, which
 /// a new object is not.
+#[derive(Default)]
 pub(crate) struct Serials {
     by_address: HashMap<ObjectId, Serial, AddressHash>,
-    next: Serial,
+    /// Every object that is yet to be seen gets this serial, or a later one.
+    pub next: Serial,
 }
 
 impl Serials {
-    pub const fn new() -> Serials {
-        Serials {
-            by_address: HashMap::with_hasher(AddressHash::new()),
-            next: Serial(0),
-        }
-    }
-
     /// Gives each live object a serial, if it has none. The table is made anew, so it is never larger
     /// than the heap was at the last call.
     pub fn update(&mut self, heap: &Heap) {
@@ -43,11 +38,6 @@ impl Serials {
     /// The object must have been alive at the last `update`.
     pub fn of(&self, object: ObjectId) -> Serial {
         self.by_address[&object]
-    }
-
-    /// Every object that is yet to be seen gets this serial, or a later one.
-    pub fn next(&self) -> Serial {
-        self.next
     }
 
     /// Frees the table. An object that is seen again counts as a new one.

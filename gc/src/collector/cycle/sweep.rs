@@ -1,13 +1,14 @@
 //! Dropping garbage: a batch at once, or component by component with a check before each.
 
 use super::{BATCH, Colours, Components, Promoted, Region};
-use crate::collector::rc::{AbortOnPanic, Heap, Waiting};
-use crate::heap::{Appender, Cohort, Object, OutOfMemory, Trial};
+use crate::collector::rc::{Heap, Waiting, abort_on_panic};
+use crate::heap::{Appender, Cohort, Fallible, Object, Trial};
 
 /// A batch of more objects than this is unlikely to be in the cache.
 const CACHED: usize = 4096;
 
 /// A batch of condemned objects. All their values drop before any slot is freed.
+#[derive(Default)]
 pub(in crate::collector) struct Sweep {
     pub(super) condemned: Vec<Object>,
     dropped: usize,
@@ -16,15 +17,6 @@ pub(in crate::collector) struct Sweep {
 }
 
 impl Sweep {
-    pub const fn new() -> Sweep {
-        Sweep {
-            condemned: Vec::new(),
-            dropped: 0,
-            freed: 0,
-            runs_user_code: false,
-        }
-    }
-
     /// The objects whose slots it has yet to free.
     #[inline(always)]
     pub fn unswept(&self) -> &[Object] {
@@ -120,7 +112,7 @@ impl Region {
         start: usize,
         colours: Colours,
         runs_user_code: bool,
-    ) -> Result<(), OutOfMemory> {
+    ) -> Fallible {
         debug_assert!(!self.sweep.is_under_way());
         let members = &mut self.members[start..];
         let mut condemned = Appender::new(&mut self.sweep.condemned, members.len())?;
@@ -147,7 +139,7 @@ impl Region {
     /// Goes on with the sweep, for up to `budget` objects.
     pub fn sweep(&mut self, heap: &Heap, budget: usize) {
         if !self.sweep.condemned.is_empty() {
-            let steps = AbortOnPanic::during(|| self.sweep.advance(heap, budget));
+            let steps = abort_on_panic(|| self.sweep.advance(heap, budget));
             self.walker.step(steps);
             heap.drain_queue();
         }
@@ -157,11 +149,7 @@ impl Region {
     ///
     /// # Safety
     /// The members must be as `keep_garbage` leaves them, and no user code may have run since.
-    pub unsafe fn sweep_in_order(
-        &mut self,
-        heap: &Heap,
-        components: &mut Components,
-    ) -> Result<(), OutOfMemory> {
+    pub unsafe fn sweep_in_order(&mut self, heap: &Heap, components: &mut Components) -> Fallible {
         if !self.runs_user_code || self.members.is_empty() {
             // SAFETY: the caller's promise.
             unsafe { self.condemn_from(0, Colours::Exact, false) }?;
@@ -182,7 +170,7 @@ impl Region {
     }
 
     /// Runs trial deletion on the members, which are `Trial::Placed`, and leaves only their garbage.
-    pub fn check_placed(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    pub fn check_placed(&mut self, heap: &Heap) -> Fallible {
         heap.tracing(|| {
             self.count_placed(heap)?;
             // SAFETY: they have just been counted.
@@ -194,7 +182,7 @@ impl Region {
     ///
     /// # Safety
     /// No user code may have run since `check_placed`.
-    pub unsafe fn finalize_and_condemn(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    pub unsafe fn finalize_and_condemn(&mut self, heap: &Heap) -> Fallible {
         if self.any_finalizer() {
             (self.members.iter()).for_each(|object| object.advance(Trial::Placed));
             for &object in &self.members {

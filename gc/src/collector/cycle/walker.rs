@@ -2,7 +2,7 @@
 
 use super::{Colours, Scales};
 use crate::collector::rc::{Heap, LARGE_BUFFER};
-use crate::heap::{Cursor, Extent, Link, Object, OutOfMemory, Visitor, try_push};
+use crate::heap::{Cursor, Extent, Fallible, Link, Object, Visitor, try_push};
 use std::mem;
 
 /// Objects are traced this many at a time, so that their cache misses overlap.
@@ -10,14 +10,12 @@ pub(in crate::collector) const BATCH: usize = 32;
 /// This many edges, elements or headers count as much work as one object traced.
 const STEPS_PER_UNIT: usize = 4;
 
-/// How much the collector has done. The totals only grow.
-#[derive(Clone, Copy)]
-pub(in crate::collector) struct Effort {
-    pub traced: u64,
-    /// Edges followed, elements walked, and headers read.
-    pub steps: u64,
-    /// The objects that collections have traced and not freed.
-    pub survivors: u64,
+/// Starts to load the first of many edges' targets.
+#[inline(always)]
+pub(super) fn prefetch_targets(edges: &[Object]) {
+    if edges.len() > BATCH / 2 {
+        (edges.iter().take(4 * BATCH)).for_each(|target| target.prefetch_value());
+    }
 }
 
 /// Which of a key's `WeakMap` entries count as its edges.
@@ -28,10 +26,15 @@ pub(in crate::collector) enum Entries {
     Held,
 }
 
+#[derive(Default)]
 pub(in crate::collector) struct Walker {
     /// Its `owned_bytes` is the running total of the buffers that were too small to record.
     pub visitor: Visitor,
-    pub effort: Effort,
+    /// Running totals: of objects traced; of edges followed, elements walked and headers read; and of the objects
+    /// that collections have traced and not freed.
+    pub traced: u64,
+    pub steps: u64,
+    pub survivors: u64,
     pub scales: Scales,
     pub saw_finalizer: bool,
     /// The fuel that the visitor was last given.
@@ -39,38 +42,29 @@ pub(in crate::collector) struct Walker {
 }
 
 impl Walker {
-    pub const fn new() -> Walker {
-        Walker {
-            visitor: Visitor::new(),
-            effort: Effort {
-                traced: 0,
-                steps: 0,
-                survivors: 0,
-            },
-            scales: Scales::new(),
-            saw_finalizer: false,
-            granted: usize::MAX,
-        }
-    }
-
     /// Forgets the edges, and whatever a `trace` that panicked left behind.
     pub fn reset(&mut self) {
         self.step(self.granted.saturating_sub(self.visitor.fuel));
         let small_buffers = self.visitor.owned_bytes;
-        self.visitor.reset();
-        (self.visitor.owned_bytes, self.granted) = (small_buffers, self.visitor.fuel);
+        self.visitor.reset(0);
+        (self.visitor.owned_bytes, self.granted) = (small_buffers, 0);
     }
 
     /// The unit of `Config::pause_work`.
     #[inline(always)]
     pub fn work(&self) -> u64 {
         let walked = (self.granted - self.visitor.fuel) as u64;
-        self.effort.traced + (self.effort.steps + walked) / STEPS_PER_UNIT as u64
+        self.traced + (self.steps + walked) / STEPS_PER_UNIT as u64
+    }
+
+    /// What is left before `work` reaches `limit`.
+    pub fn work_until(&self, limit: u64) -> usize {
+        usize::try_from(limit.saturating_sub(self.work())).unwrap_or(usize::MAX)
     }
 
     #[inline(always)]
     pub fn step(&mut self, steps: usize) {
-        self.effort.steps += steps as u64;
+        self.steps += steps as u64;
     }
 
     /// Charges for the elements walked so far, and allows about `work` more.
@@ -90,7 +84,7 @@ impl Walker {
 
     /// Adds the object's edges to the visitor's: the handles in its value and its finalizer's data, and
     /// its `WeakMap` entries. If the fuel runs out, it adds none. The caller counts the object in
-    /// `effort.traced`.
+    /// `traced`.
     ///
     /// A value that a `Root` holds reports none. All that it reaches is alive, and looks like a root.
     ///
@@ -102,11 +96,11 @@ impl Walker {
         heap: &Heap,
         object: Object,
         entries: Entries,
-    ) -> Result<Extent, OutOfMemory> {
+    ) -> Fallible<Extent> {
         let (edges, small_buffers) = (self.visitor.edges.len(), self.visitor.owned_bytes);
         if object.is(Link::Vtable) {
-            // SAFETY: the caller's promise.
-            unsafe { object.trace_value(&mut self.visitor) };
+            // SAFETY: the caller's promise. With no record it has no finalizer, and so only a value.
+            unsafe { (object.vtable().trace)(object, &mut self.visitor) };
             let buffers = self.visitor.owned_bytes.wrapping_sub(small_buffers);
             if buffers < LARGE_BUFFER && self.visitor.is_finished() {
                 return Ok(Extent::Whole);
@@ -127,8 +121,8 @@ impl Walker {
         objects: &[Object],
         colours: Colours,
         entries: Entries,
-    ) -> Result<usize, OutOfMemory> {
-        self.effort.traced += objects.len() as u64;
+    ) -> Fallible<usize> {
+        self.traced += objects.len() as u64;
         let mut rest = objects.iter();
         while let Some(&object) = rest.next() {
             if colours == Colours::Guess && !object.is_traceable() {
@@ -136,7 +130,7 @@ impl Walker {
                 self.report_entries(object, entries)?;
             // SAFETY: the caller's promise, or the check above.
             } else if unsafe { self.trace(heap, object, entries) }? == Extent::Cut {
-                self.effort.traced -= rest.len() as u64;
+                self.traced -= rest.len() as u64;
                 return Ok(objects.len() - rest.len() - 1);
             }
         }
@@ -156,7 +150,7 @@ impl Walker {
         entries: Entries,
         edges: usize,
         small_buffers: usize,
-    ) -> Result<Extent, OutOfMemory> {
+    ) -> Fallible<Extent> {
         // SAFETY: the caller's promise.
         let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
         if object.has_finalizer() {
@@ -181,7 +175,7 @@ impl Walker {
         Ok(Extent::Whole)
     }
 
-    pub fn report_entries(&mut self, key: Object, entries: Entries) -> Result<(), OutOfMemory> {
+    pub fn report_entries(&mut self, key: Object, entries: Entries) -> Fallible {
         let is_wanted = |entry: &Object| entries == Entries::All || entry.scratch() < entry.count();
         (key.keyed_entries().filter(is_wanted))
             .try_for_each(|entry| try_push(&mut self.visitor.edges, entry))
@@ -197,7 +191,7 @@ impl Walker {
         object: Object,
         cursor: Cursor,
         work: usize,
-    ) -> Result<Option<Cursor>, OutOfMemory> {
+    ) -> Fallible<Option<Cursor>> {
         // A window takes no fuel, and counts what it walks.
         self.refuel(0);
         let small_buffers = self.visitor.owned_bytes;

@@ -62,10 +62,9 @@ pub const FEW_OPAQUE: usize = 8;
 pub const OPAQUE_BYTES: f64 = MIB;
 /// A pass that frees less than this share of the heap has freed little.
 pub const LITTLE_GAIN: f64 = 1.0 / 8.0;
-/// With no growth, a pass starts once this many objects have been made for each that exists…
-pub const LEAST_TURNOVER: f64 = 4.0;
-/// …which grows fourfold, up to this, with each such pass that frees little.
-pub const MOST_TURNOVER: f64 = 32.0;
+/// With no growth, a pass starts once this many objects have been made for each that exists. The later numbers
+/// follow such passes that freed little.
+pub const TURNOVERS: [f64; 3] = [4.0, 16.0, 32.0];
 /// A smaller heap counts as having this many objects for that, so that it is not collected all the time.
 pub const FEWEST_OBJECTS: f64 = 32.0 * KIB;
 /// This many bytes allocated count as one more object made, for programs that make few and large ones.

@@ -15,6 +15,13 @@ pub(in crate::collector) struct Looks {
     wasted: u64,
 }
 
+impl Default for Looks {
+    /// The first tick cuts its endless credit down to the most that there can be.
+    fn default() -> Looks {
+        Looks::at_all(0)
+    }
+}
+
 impl Looks {
     /// Every candidate gets a look that may trace this many objects.
     pub const fn at_all(reach: usize) -> Looks {

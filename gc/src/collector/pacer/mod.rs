@@ -40,6 +40,7 @@ struct Account {
 }
 
 /// What the heap has had since the last full collection: at the least, and as that found it.
+#[derive(Default)]
 struct Floor {
     bytes: usize,
     objects: usize,
@@ -48,6 +49,7 @@ struct Floor {
     wasted_work: f64,
 }
 
+#[derive(Default)]
 pub(super) struct Pacer {
     pub rounds: Rounds,
     pub looks: Looks,
@@ -61,37 +63,16 @@ pub(super) struct Pacer {
     floor: Floor,
     /// The buffers that are too small to record, for each object that young collections have lately traced.
     small_per_object: f64,
-    /// The opaque objects that the last young collection left, and the least rise that is worth a pass.
+    /// The opaque objects that the last young collection left, and the least rise that would be enough growth.
     opaque: usize,
     least_pile: usize,
-    /// The objects made since the last full collection, and how many there may be for each that exists.
+    /// The objects made since the last full collection.
     turnover: f64,
-    most_turnover: f64,
+    /// The passes that turnover has started, since one last freed much.
+    vain_passes: u8,
 }
 
 impl Pacer {
-    pub const fn new() -> Pacer {
-        Pacer {
-            rounds: Rounds::FIRST,
-            looks: Looks::at_all(0),
-            last_tick: (0, 0),
-            credit: 0.0,
-            last_cost: 0.0,
-            account: None,
-            floor: Floor {
-                bytes: 0,
-                objects: 0,
-                opaque: 0,
-                wasted_work: 0.0,
-            },
-            small_per_object: 0.0,
-            opaque: 0,
-            least_pile: FEW_OPAQUE,
-            turnover: 0.0,
-            most_turnover: LEAST_TURNOVER,
-        }
-    }
-
     /// Whether no job has started without credit. Each may overdraw by its own cost.
     #[cfg(gc_verify)]
     pub fn is_within_its_means(&self) -> bool {
@@ -122,7 +103,7 @@ impl Pacer {
             return Some(Job::Full);
         }
         let most_growth = self.most_growth(config);
-        self.least_pile = FEW_OPAQUE.max((most_growth / OPAQUE_BYTES) as usize);
+        self.least_pile = (most_growth / OPAQUE_BYTES) as usize;
         if self.has_piled_up() {
             // The pile pays for the pass, and is counted anew when that ends.
             self.credit = self.credit.max(config.pause_work as f64);
@@ -199,13 +180,15 @@ impl Pacer {
     /// Whether young collections leave so many more opaque objects that some may be garbage which they miss.
     #[inline]
     pub fn has_piled_up(&self) -> bool {
-        self.opaque.saturating_sub(self.floor.opaque) >= self.least_pile.max(self.floor.opaque / 2)
+        let least = self.least_pile.max(FEW_OPAQUE).max(self.floor.opaque / 2);
+        self.opaque.saturating_sub(self.floor.opaque) >= least
     }
 
     /// A large structure can die in a heap that then never grows.
     fn has_turned_over(&self, gauges: &Gauges) -> bool {
         let objects = (gauges.objects as f64).max(self.floor.wasted_work / WORK_PER_LIVE_OBJECT);
-        self.turnover >= self.most_turnover * objects.max(FEWEST_OBJECTS)
+        let most = TURNOVERS[usize::from(self.vain_passes).min(TURNOVERS.len() - 1)];
+        self.turnover >= most * objects.max(FEWEST_OBJECTS)
     }
 
     /// The bytes to allocate before the next tick, when the last object took `object_bytes`.
@@ -247,29 +230,23 @@ impl Pacer {
         };
         let (start, done) = (account.start, account.done);
         let (alive, dead) = (done.survivors as f64, done.dead_objects as f64);
-        self.opaque = self.opaque.saturating_sub(done.dead_opaque).min(now.opaque);
+        let left = |start: usize, dead: usize, now: usize| start.saturating_sub(dead).min(now);
+        self.opaque = left(self.opaque, done.dead_opaque, now.opaque);
         // What was allocated during the pass has not survived anything yet.
         let bytes = start.bytes.saturating_add(done.discovered);
-        let opaque = start
-            .opaque
-            .saturating_sub(done.dead_opaque)
-            .min(self.opaque);
         self.floor = Floor {
-            bytes: bytes.saturating_sub(done.dead_bytes).min(now.bytes),
-            objects: start
-                .objects
-                .saturating_sub(done.dead_objects)
-                .min(now.objects),
+            bytes: left(bytes, done.dead_bytes, now.bytes),
+            objects: left(start.objects, done.dead_objects, now.objects),
             // Their number may rise and fall all the time, so a low one is believed only by degrees.
-            opaque: opaque.max(self.floor.opaque / 2),
+            opaque: left(start.opaque, done.dead_opaque, self.opaque).max(self.floor.opaque / 2),
             wasted_work: done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0),
         };
         self.looks.cancel_debt();
         self.turnover = 0.0;
         if done.dead_bytes as f64 >= start.bytes as f64 * LITTLE_GAIN {
-            self.most_turnover = LEAST_TURNOVER;
+            self.vain_passes = 0;
         } else if account.is_for_turnover {
-            self.most_turnover = (self.most_turnover * 4.0).min(MOST_TURNOVER);
+            self.vain_passes = self.vain_passes.saturating_add(1);
         }
     }
 

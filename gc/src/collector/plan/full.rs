@@ -5,20 +5,11 @@ use super::young::look_at_old;
 use crate::collector::cycle::{Promoted, Region, Scope};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{End, Object, OutOfMemory, Queue, Role, Trial};
+use crate::heap::{End, Fallible, Object, OutOfMemory, Queue, Role, Trial};
 
 impl Collector {
-    pub fn collect_full(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    pub fn collect_full(&mut self, heap: &Heap) -> Fallible {
         self.abandon(heap);
-        let result = self.collect_everything(heap);
-        if result.is_err() {
-            self.abandon(heap);
-            self.collect_with_no_memory(heap);
-        }
-        result
-    }
-
-    fn collect_everything(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
         let count = |region: &mut Region| {
             let add = |seed: Object| {
                 if seed.is(Trial::Idle) {
@@ -32,15 +23,18 @@ impl Collector {
             region.walker.step(read);
             Ok(())
         };
-        self.collect_region(heap, count)
+        self.collect_region(heap, count).inspect_err(|_| {
+            self.abandon(heap);
+            self.collect_with_no_memory(heap);
+        })
     }
 
     /// Runs trial deletion on the groups that `count` adds, which must run no user code but `trace`.
     fn collect_region<R>(
         &mut self,
         heap: &Heap,
-        count: impl FnOnce(&mut Region) -> Result<R, OutOfMemory>,
-    ) -> Result<R, OutOfMemory> {
+        count: impl FnOnce(&mut Region) -> Fallible<R>,
+    ) -> Fallible<R> {
         let region = &mut self.region;
         region.begin();
         let result = heap.tracing(|| count(region))?;
@@ -63,7 +57,7 @@ impl Collector {
             }
             heap.promote(candidate);
             candidates.enqueue(candidate);
-            Ok::<(), OutOfMemory>(())
+            Ok(())
         };
         for queue in [Queue::Young, Queue::Parked] {
             for _ in 0..candidates.spans(queue) {

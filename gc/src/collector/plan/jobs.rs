@@ -1,11 +1,12 @@
 //! The pieces of work that a pause runs, each with what the pacer learns from it.
 
-use super::{Collector, SliceBudgets};
+use super::Collector;
+use super::incremental::SliceBudgets;
 use crate::collector::Config;
 use crate::collector::cycle::Region;
 use crate::collector::pacer::Tally;
 use crate::collector::rc::Heap;
-use crate::heap::OutOfMemory;
+use crate::heap::Fallible;
 
 /// Who wanted a job. Allocation pays only for those that the pacer chose.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,29 +15,19 @@ pub(in crate::collector) enum Cause {
     Program,
 }
 
-/// Runs `job`, which uses the region that `region` chooses, and returns what it did.
+/// The running totals of the jobs that use this region.
 #[inline(always)]
-fn tallied<R>(
-    collector: &mut Collector,
-    heap: &Heap,
-    region: impl Fn(&Collector) -> &Region,
-    job: impl FnOnce(&mut Collector) -> Result<R, OutOfMemory>,
-) -> Result<(R, Tally), OutOfMemory> {
-    let read = |collector: &Collector| {
-        let (walker, accounts) = (&region(collector).walker, &heap.accounts);
-        Tally {
-            work: (walker.work() + heap.finalizers.runs.get()) as usize,
-            survivors: walker.effort.survivors as usize,
-            small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
-            discovered: accounts.charged.get(),
-            dead_objects: accounts.died().objects,
-            dead_bytes: accounts.clock().wrapping_sub(heap.counted_bytes()),
-            dead_opaque: accounts.dead_opaque(),
-        }
-    };
-    let before = read(collector);
-    let result = job(collector)?;
-    Ok((result, read(collector).combine(before, usize::wrapping_sub)))
+fn tally(Region { walker, .. }: &Region, heap: &Heap) -> Tally {
+    let accounts = &heap.accounts;
+    Tally {
+        work: (walker.work() + heap.finalizers.runs.get()) as usize,
+        survivors: walker.survivors as usize,
+        small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
+        discovered: accounts.charged.get(),
+        dead_objects: accounts.died().objects,
+        dead_bytes: accounts.clock().wrapping_sub(heap.counted_bytes()),
+        dead_opaque: accounts.dead_opaque(),
+    }
 }
 
 impl Collector {
@@ -53,35 +44,27 @@ impl Collector {
     }
 
     /// One automatic young collection.
-    pub fn run_young(&mut self, heap: &Heap, config: &Config) -> Result<(), OutOfMemory> {
-        let job =
-            |this: &mut Collector| this.collect_young(heap, config.young_work(), Cause::Pacer);
-        let (has_more, done) = tallied(self, heap, |this| &this.region, job)?;
-        self.end_round(heap, done, has_more);
-        self.young_collections += 1;
+    pub fn run_young(&mut self, heap: &Heap, config: &Config) -> Fallible {
+        let before = tally(&self.region, heap);
+        let has_more = self.collect_young(heap, config.young_work(), Cause::Pacer)?;
+        let done = tally(&self.region, heap).combine(before, usize::wrapping_sub);
+        let (clock, opaque) = (heap.accounts.clock(), heap.accounts.opaque());
+        self.pacer.end_round(clock, opaque, done, has_more);
         Ok(())
     }
 
     /// The young collection that a program asks for. It takes every young candidate, and no old one.
-    pub fn run_whole_young(&mut self, heap: &Heap) -> Result<(), OutOfMemory> {
+    pub fn run_whole_young(&mut self, heap: &Heap) -> Fallible {
         self.finish_leftovers(heap, usize::MAX);
-        self.collect_young(heap, usize::MAX, Cause::Program)?;
-        self.young_collections += 1;
-        Ok(())
+        (self.collect_young(heap, usize::MAX, Cause::Program)).map(drop)
     }
 
-    /// Works on what earlier pauses left, and then on the pass if there is one.
-    pub fn run_slice(
-        &mut self,
-        heap: &Heap,
-        budgets: SliceBudgets,
-        cause: Cause,
-    ) -> Result<(), OutOfMemory> {
-        let job = |this: &mut Collector| {
-            Ok(this.finish_leftovers(heap, budgets.sweep) && this.slice(heap, budgets)?)
-        };
-        let (has_ended, done) = tallied(self, heap, |this| &this.sliced, job)?;
-        self.pacer.note_full_work(done, cause == Cause::Pacer);
+    /// Works on what earlier pauses left, and then does about `work` on the pass if there is one.
+    pub fn run_slice(&mut self, heap: &Heap, work: usize, config: &Config, by: Cause) -> Fallible {
+        let (before, budgets) = (tally(&self.sliced, heap), SliceBudgets::new(work, config));
+        let has_ended = self.finish_leftovers(heap, budgets.sweep) && self.slice(heap, budgets)?;
+        let done = tally(&self.sliced, heap).combine(before, usize::wrapping_sub);
+        self.pacer.note_full_work(done, by == Cause::Pacer);
         if has_ended {
             self.end_full(heap);
         }
@@ -92,14 +75,13 @@ impl Collector {
     }
 
     /// A complete, exact collection.
-    pub fn run_full(&mut self, heap: &Heap, cause: Cause) -> Result<(), OutOfMemory> {
+    pub fn run_full(&mut self, heap: &Heap, by: Cause) -> Fallible {
         self.pacer.start_full(&self.gauges(heap));
-        let job = |this: &mut Collector| {
-            this.finish_leftovers(heap, usize::MAX);
-            this.collect_full(heap)
-        };
-        let ((), done) = tallied(self, heap, |this| &this.region, job)?;
-        self.pacer.note_full_work(done, cause == Cause::Pacer);
+        let before = tally(&self.region, heap);
+        self.finish_leftovers(heap, usize::MAX);
+        self.collect_full(heap)?;
+        let done = tally(&self.region, heap).combine(before, usize::wrapping_sub);
+        self.pacer.note_full_work(done, by == Cause::Pacer);
         self.end_full(heap);
         // The lists go first, so that the system gets their memory back too.
         self.region.trim();
@@ -107,14 +89,8 @@ impl Collector {
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn end_round(&mut self, heap: &Heap, done: Tally, has_more: bool) {
-        let accounts = &heap.accounts;
-        (self.pacer).end_round(accounts.clock(), accounts.opaque(), done, has_more);
-    }
-
     fn end_full(&mut self, heap: &Heap) {
         self.pacer.end_full(&self.gauges(heap));
-        self.full_collections += 1;
+        self.has_ended_full = true;
     }
 }

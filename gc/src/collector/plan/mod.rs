@@ -12,12 +12,12 @@ mod young;
 use super::cycle::{Components, Region};
 use super::pacer::{Gauges, Pacer};
 use super::rc::Heap;
-use crate::heap::{Hold, Queue};
+use crate::heap::Queue;
 use incremental::Pass;
-pub(super) use incremental::SliceBudgets;
 pub(super) use jobs::Cause;
 use survey::Survey;
 
+#[derive(Default)]
 pub(super) struct Collector {
     /// For the collections that run within one pause.
     pub region: Region,
@@ -27,25 +27,11 @@ pub(super) struct Collector {
     pub pass: Option<Pass>,
     pub pacer: Pacer,
     survey: Survey,
-    /// The collections of each kind that have ended.
-    pub young_collections: u64,
-    pub full_collections: u64,
+    /// Whether a full collection has ended in this pause.
+    pub has_ended_full: bool,
 }
 
 impl Collector {
-    pub const fn new() -> Collector {
-        Collector {
-            region: Region::new(),
-            components: Components::new(Hold::Free),
-            sliced: Region::new(),
-            pass: None,
-            pacer: Pacer::new(),
-            survey: Survey::new(),
-            young_collections: 0,
-            full_collections: 0,
-        }
-    }
-
     /// Whether a pause has left releases, finalizers or a sweep for a later one.
     pub fn any_leftover(&self, heap: &Heap) -> bool {
         heap.has_backlog() || heap.finalizers.any_postponed() || self.sliced.sweep.is_under_way()
@@ -69,26 +55,6 @@ impl Collector {
             any_left_to_a_pass: candidates.spans(Queue::Old) + candidates.spans(Queue::Parked) > 0,
             has_pass: self.pass.is_some(),
             is_busy: self.pass.is_some() || self.any_leftover(heap),
-        }
-    }
-
-    /// The running total of objects traced.
-    #[inline]
-    pub fn traced(&self) -> u64 {
-        self.region.walker.effort.traced + self.sliced.walker.effort.traced
-    }
-
-    /// Measures the buffers of this many more objects of the heap.
-    pub fn survey(&mut self, heap: &Heap, objects: usize) {
-        if (self.survey).advance(heap, &mut self.region.walker.scales, objects) {
-            self.pacer.rounds.note_discovery();
-        }
-    }
-
-    /// Measures the buffers of a few recent objects.
-    pub fn sample(&mut self, heap: &Heap) {
-        if self.region.walker.scales.weigh_samples(heap) {
-            self.pacer.rounds.note_discovery();
         }
     }
 

@@ -1,31 +1,36 @@
-//! Weighing the heap a few objects at a time, for its limits. A buffer can grow in an object that no
-//! collection looks at.
+//! Weighing a few objects at a time. A buffer can grow in an object that no collection looks at.
 
-use crate::collector::cycle::Scales;
+use super::Collector;
 use crate::collector::rc::Heap;
 
 /// A survey passes over this many free slots for each object that it is to weigh.
 const SLOTS_PER_OBJECT: usize = 8;
 
-pub(in crate::collector) struct Survey {
-    /// The objects that have been weighed lately, and their small buffers.
+/// The objects that have been surveyed lately, and their small buffers.
+#[derive(Default)]
+pub(super) struct Survey {
     objects: usize,
     small_buffers: usize,
 }
 
-impl Survey {
-    pub const fn new() -> Survey {
-        Survey {
-            objects: 0,
-            small_buffers: 0,
+impl Collector {
+    /// Weighs the heap's samples, and counts any whose size cannot be told as opaque.
+    pub fn sample(&mut self, heap: &Heap) {
+        let scales = &mut self.region.walker.scales;
+        for object in (heap.space.candidates.samples.iter()).filter(|slot| slot.is_traceable()) {
+            if scales.weigh(heap, object) {
+                self.pacer.rounds.note_discovery();
+            }
+            if scales.was_guess {
+                heap.count_as_opaque(object);
+            }
         }
     }
 
-    /// Weighs the next few objects on a round of the whole heap, and the one that last grew. Says whether
-    /// any has grown.
-    pub fn advance(&mut self, heap: &Heap, scales: &mut Scales, objects: usize) -> bool {
-        let accounts = &heap.accounts;
-        let charged = accounts.charged.get();
+    /// For the heap's limits: weighs the next few objects on a round of the whole heap, and the one that last grew.
+    pub fn survey(&mut self, heap: &Heap, objects: usize) {
+        let (accounts, scales) = (&heap.accounts, &mut self.region.walker.scales);
+        let (charged, seen) = (accounts.charged.get(), &mut self.survey);
         if let Some(growing) = accounts.growing.get() {
             scales.weigh(heap, growing);
         }
@@ -36,18 +41,20 @@ impl Survey {
             if scales.weigh(heap, object) {
                 accounts.growing.set(Some(object));
             }
-            self.objects += 1;
+            seen.objects += 1;
         }
-        self.small_buffers =
-            (self.small_buffers).saturating_add(scales.small_buffers.wrapping_sub(before));
+        let small_buffers = scales.small_buffers.wrapping_sub(before);
+        seen.small_buffers = seen.small_buffers.saturating_add(small_buffers);
         // The mean covers about one round.
         let most = heap.live().objects.max(1);
-        if let Some(mean) = self.small_buffers.checked_div(self.objects) {
+        if let Some(mean) = seen.small_buffers.checked_div(seen.objects) {
             accounts.small_per_object.set(mean);
-            if self.objects > most {
-                (self.objects, self.small_buffers) = (most / 2, mean.saturating_mul(most / 2));
+            if seen.objects > most {
+                (seen.objects, seen.small_buffers) = (most / 2, mean.saturating_mul(most / 2));
             }
         }
-        accounts.charged.get() != charged
+        if accounts.charged.get() != charged {
+            self.pacer.rounds.note_discovery();
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{Cause, Collector};
 use crate::collector::cycle::{BATCH, Promoted, Region, Scope, Verdict};
 use crate::collector::pacer::Looks;
 use crate::collector::rc::Heap;
-use crate::heap::{Among, End, Generation, Object, OutOfMemory, Queue, try_push};
+use crate::heap::{Among, End, Fallible, Generation, Object, Queue, try_reserve};
 
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
@@ -21,20 +21,11 @@ impl Collector {
     /// Looks at the candidates that wait, for about `budget` work in each generation. Says whether it left
     /// some for lack of that.
     #[inline(always)]
-    pub fn collect_young(
-        &mut self,
-        heap: &Heap,
-        budget: usize,
-        cause: Cause,
-    ) -> Result<bool, OutOfMemory> {
+    pub fn collect_young(&mut self, heap: &Heap, budget: usize, cause: Cause) -> Fallible<bool> {
         // While objects of unknown size are being made, or buffers are being discovered, a pass may come too late.
         let is_urgent = heap.accounts.any_opaque.take() || self.pacer.rounds.are_shortened();
         // What is made behind a backlog must not wait for it.
-        let young_end = if self.pacer.rounds.has_more {
-            End::Newest
-        } else {
-            End::Oldest
-        };
+        let is_behind = self.pacer.rounds.has_more;
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
         if is_urgent && !looks.has_credit() {
             looks.note_opaque();
@@ -49,7 +40,8 @@ impl Collector {
                 has_more = look_at_old(heap, region, looks, budget, end)?;
             }
             let may_skip = cause == Cause::Pacer && !is_urgent;
-            has_more |= look_at_young(heap, region, looks, budget, may_skip, young_end)?;
+            let end = if is_behind { End::Newest } else { End::Oldest };
+            has_more |= look_at_young(heap, region, looks, budget, may_skip, end)?;
             if !region.is_empty() {
                 let promoted = match cause {
                     Cause::Pacer => Promoted::Candidates,
@@ -79,7 +71,7 @@ fn look_at_young(
     budget: usize,
     mut may_skip: bool,
     end: End,
-) -> Result<bool, OutOfMemory> {
+) -> Fallible<bool> {
     let limit = region.walker.work().saturating_add(budget as u64);
     let (mut buffer, mut sampled_size) = ([Object::DANGLING; MOST_SEEDS], None);
     // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
@@ -99,11 +91,11 @@ fn look_at_young(
             };
             let seeds = scan.next_waiting(Generation::Young, &mut buffer[..most]);
             let Some(&last) = seeds.last() else { break };
-            let (before, exits) = (region.walker.effort.traced, region.exits.len());
+            let (before, exits) = (region.walker.traced, region.exits.len());
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
             let verdict = unsafe { region.add_group(heap, seeds, Scope::YOUNG, reach) }?;
             match verdict {
-                Verdict::Open => looks.note_wasted(region.walker.effort.traced - before),
+                Verdict::Open => looks.note_wasted(region.walker.traced - before),
                 // Parking these would bring a pass where none is needed.
                 Verdict::Acyclic => may_skip &= region.exits.len() > exits,
                 Verdict::Garbage => looks.note_useful(),
@@ -130,7 +122,7 @@ pub(super) fn look_at_old(
     looks: &mut Looks,
     budget: usize,
     end: End,
-) -> Result<bool, OutOfMemory> {
+) -> Fallible<bool> {
     let limit = region.walker.work().saturating_add(budget as u64);
     let (mut buffer, mut most) = ([Object::DANGLING; MOST_SEEDS], 1);
     if !looks.has_credit() {
@@ -163,19 +155,18 @@ pub(super) fn look_at_old(
             }
             let seeds = &waiting[..suspects];
             let Some(&last) = seeds.last() else { continue };
-            let (work, traced) = (region.walker.work(), region.walker.effort.traced);
+            let (work, traced) = (region.walker.work(), region.walker.traced);
             // SAFETY: they wait for a look, and only `trace` has run since the region began.
             let verdict = unsafe { region.add_group(heap, seeds, scope, reach) }?;
-            let is_small = (region.walker.effort.traced - traced) as usize <= reach / 4;
+            let is_small = (region.walker.traced - traced) as usize <= reach / 4;
             most = match verdict {
                 Verdict::Garbage | Verdict::Acyclic if is_small => MOST_SEEDS.min(4 * most),
                 _ => 1,
             };
             if verdict != Verdict::Garbage {
                 // They are likely to be in use. Parked, they cost nothing when they are cloned and dropped again.
-                seeds
-                    .iter()
-                    .try_for_each(|&seed| try_push(&mut region.exits, seed))?;
+                try_reserve(&mut region.exits, seeds.len())?;
+                region.exits.extend(seeds);
                 // Marking will cost as much again.
                 looks.pay(2 * (region.walker.work() - work));
             }

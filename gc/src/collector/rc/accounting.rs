@@ -1,7 +1,7 @@
 //! The exact count of objects and bytes, and the allowance that decides when allocation slows down.
 
 use super::Heap;
-use crate::heap::{Age, Amount, Block, Cohort, Heft, Object, ObjectId, Vtable};
+use crate::heap::{Age, Amount, Block, Cohort, Heft, Object, ObjectId, Role, Vtable};
 use std::cell::{Cell, RefCell};
 
 /// Buffers of this size are recorded on their object. Smaller ones are estimated from a mean.
@@ -75,10 +75,8 @@ impl Accounts {
 
     #[inline]
     pub fn allocated(&self) -> Amount {
-        Amount {
-            objects: self.allocated_objects.get(),
-            bytes: self.allocated_at_zero.get().wrapping_sub(self.allowance()),
-        }
+        let bytes = self.allocated_at_zero.get().wrapping_sub(self.allowance());
+        Amount::new(self.allocated_objects.get(), bytes)
     }
 
     /// What pacing goes by: the running total of the bytes in objects, recorded buffers and charges.
@@ -124,10 +122,8 @@ impl Accounts {
 
     #[inline(always)]
     fn dead(&self, cohort: Cohort) -> Amount {
-        Amount {
-            objects: self.dead_objects[cohort.index()].get(),
-            bytes: self.dead_bytes[cohort.index()].get(),
-        }
+        let index = cohort.index();
+        Amount::new(self.dead_objects[index].get(), self.dead_bytes[index].get())
     }
 
     /// The running total of objects whose value is gone.
@@ -241,7 +237,7 @@ impl Heap {
         if !object.is_old() {
             object.grow_to(Age::Old);
             let old = &self.accounts.made_old;
-            old.set(old.get() + Amount::one(object.bytes()));
+            old.set(old.get() + object.amount());
         }
     }
 
@@ -265,7 +261,7 @@ impl Heap {
     pub unsafe fn bury(&self, object: Object) {
         let accounts = &self.accounts;
         object.become_zombie();
-        accounts.count_deaths(Cohort::of(object), Amount::one(object.bytes()));
+        accounts.count_deaths(Cohort::of(object), object.amount());
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);
             (accounts.growing).set(accounts.growing.get().filter(|&other| other != object));
@@ -298,8 +294,9 @@ impl Heap {
     /// `object` must have no value, and no handle.
     pub unsafe fn make_placeholder(&self, object: Object) {
         object.set_count(1);
-        object.await_value();
-        (self.accounts).count_deaths(Cohort::YOUNG, Amount::one(object.bytes()));
+        object.become_zombie();
+        object.assign(Role::Unborn);
+        (self.accounts).count_deaths(Cohort::YOUNG, object.amount());
     }
 
     /// # Safety
@@ -307,7 +304,7 @@ impl Heap {
     pub unsafe fn fill_placeholder(&self, object: Object) {
         // SAFETY: the caller's promise.
         unsafe { object.come_alive() };
-        (self.accounts).count_deaths(Cohort::YOUNG, Amount::ZERO - Amount::one(object.bytes()));
+        (self.accounts).count_deaths(Cohort::YOUNG, Amount::ZERO - object.amount());
         self.accounts.spend(object.bytes());
     }
 }

@@ -64,7 +64,8 @@ impl Deferral {
         self.budget.get().is_some()
     }
 
-    fn is_spent(&self) -> bool {
+    #[inline]
+    pub fn is_spent(&self) -> bool {
         self.budget.get() == Some(0)
     }
 
@@ -92,13 +93,8 @@ impl Heap {
         self.releases.backlog.get() > 0
     }
 
-    /// Puts an object at count zero in the backlog if it may wait, and says whether it did.
-    #[inline]
+    /// Once the budget is spent: puts an object at count zero in the backlog if it may wait, and says whether it did.
     pub(super) fn try_defer(&self, object: Object) -> bool {
-        self.deferral.is_spent() && self.try_defer_field(object)
-    }
-
-    fn try_defer_field(&self, object: Object) -> bool {
         let (deferral, Releases { queue, backlog, .. }) = (&self.deferral, &self.releases);
         let waits = (deferral.waiting.get() == Waiting::All
             || deferral.fields.borrow().contains(&object.id()))
@@ -129,10 +125,9 @@ impl Heap {
     /// As for `charge_release`.
     #[cold]
     unsafe fn find_fields(&self, object: Object) -> Waiting {
-        let (mut visitor, mut is_traced) = (Visitor::new(), false);
+        let (mut visitor, mut is_traced) = (Visitor::new(usize::MAX), false);
         // SAFETY: the caller's promise.
-        let trace = |visitor: &mut Visitor| unsafe { object.trace_value(visitor) };
-        self.guarded(|| is_traced = self.tracing(|| visitor.gather(trace)).is_ok());
+        self.guarded(|| is_traced = unsafe { self.trace_alone(object, &mut visitor) }.is_ok());
         // After a panic, or with no memory for the list, the fields do not wait.
         if is_traced && !visitor.saw_user_drop {
             return Waiting::All;

@@ -1,7 +1,7 @@
 //! Running finalizers, so that every call returns though finalizers set more.
 
 use super::Heap;
-use crate::heap::{Call, Finalize, Finalizer, Object, Origin};
+use crate::heap::{Call, Finalize, Finalizer, Object};
 use std::cell::{Cell, RefCell};
 
 /// One call may run this many finalizers that were set during it…
@@ -14,7 +14,7 @@ pub(in crate::collector) struct Finalizers {
     call: Cell<Call>,
     budget: Cell<usize>,
     /// Objects whose finalizer waits for the next pause. The list owns a count on each.
-    postponed: RefCell<Vec<Object>>,
+    pub postponed: RefCell<Vec<Object>>,
     /// The running total of finalizers that have run.
     pub runs: Cell<u64>,
 }
@@ -40,17 +40,13 @@ impl Finalizers {
         !self.postponed.borrow().is_empty()
     }
 
-    pub fn forget_postponed(&self) {
-        self.postponed.take();
-    }
-
     /// Says whether a finalizer may run in this call.
-    fn draw(&self, origin: Origin) -> bool {
+    fn draw(&self, set_during: Option<Call>) -> bool {
         let budget = self.budget.get();
-        let left = match origin {
-            Origin::Program => Some(budget.saturating_add(BUDGET_PER_FINALIZER)),
-            Origin::Finalizer(call) if call != self.call.get() => Some(budget),
-            Origin::Finalizer(_) => budget.checked_sub(1),
+        let left = match set_during {
+            None => Some(budget.saturating_add(BUDGET_PER_FINALIZER)),
+            Some(call) if call != self.call.get() => Some(budget),
+            Some(_) => budget.checked_sub(1),
         };
         left.inspect(|&left| self.budget.set(left)).is_some()
     }
@@ -62,11 +58,8 @@ impl Heap {
     /// # Safety
     /// The object must take attachments, and `action` must have been made for its value.
     pub unsafe fn set_finalizer(&self, object: Object, action: Box<dyn Finalize>) {
-        let origin = match self.finalizers.running.get() {
-            true => Origin::Finalizer(self.finalizers.call.get()),
-            false => Origin::Program,
-        };
-        let replaced = (object.make_rare().finalizer).replace(Finalizer { action, origin });
+        let set_during = (self.finalizers.running.get()).then(|| self.finalizers.call.get());
+        let replaced = (object.make_rare().finalizer).replace(Finalizer { action, set_during });
         // Dropping it may run user code, so the borrow above has to end first.
         drop(replaced);
     }
@@ -80,7 +73,7 @@ impl Heap {
         };
         self.revive(object);
         self.releases.unfinished.set(true);
-        if self.finalizers.draw(finalizer.origin) {
+        if self.finalizers.draw(finalizer.set_during) {
             // SAFETY: the count was just made.
             unsafe { self.run_finalizer(object, finalizer) };
         } else {
@@ -96,7 +89,7 @@ impl Heap {
             return;
         }
         if let Some(finalizer) = object.take_finalizer() {
-            self.finalizers.draw(finalizer.origin);
+            self.finalizers.draw(finalizer.set_during);
             object.increment();
             // SAFETY: the count was just made.
             unsafe { self.run_finalizer(object, finalizer) };

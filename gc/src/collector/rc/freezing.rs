@@ -12,9 +12,13 @@ impl Heap {
         !self.has_thawed.get()
     }
 
-    /// Gives a handle back to an object at count zero, which a thaw may have passed over.
+    /// Gives one handle to an object at count zero, whose value is intact.
     pub fn revive(&self, object: Object) {
-        object.revive();
+        debug_assert_eq!(object.count(), 0);
+        object.set_count(1);
+        object.end_loan();
+        // Collections passed over it meanwhile, and so did a thaw. The new handle tells them again when it drops.
+        object.withdraw();
         if object.is(Role::Frozen) && !self.may_freeze() {
             object.watch();
         }
@@ -25,10 +29,7 @@ impl Heap {
         // Any frozen object may lead to a leaf, and nothing says which do. So all are thawed, and since that
         // takes a walk over the heap, none is frozen again.
         if object.is_leaf() && !self.has_thawed.replace(true) {
-            let frozen = self
-                .space
-                .live_objects()
-                .filter(|each| each.is(Role::Frozen));
+            let frozen = self.space.live_objects().filter(|it| it.is(Role::Frozen));
             frozen.for_each(Object::watch);
         }
         object.watch();

@@ -14,7 +14,8 @@ mod segmented_stack;
 
 pub(crate) use accounting::LARGE_BUFFER;
 pub(super) use deferral::Waiting;
-pub(super) use panics::{AbortOnPanic, Panic};
+use panics::Panic;
+pub(super) use panics::abort_on_panic;
 pub(super) use release::MAX_DEPTH;
 pub(super) use segmented_stack::SegmentedStack;
 
@@ -27,7 +28,6 @@ pub(crate) struct Heap {
     pub(super) releases: release::Releases,
     pub(super) deferral: deferral::Deferral,
     pub(super) finalizers: finalizers::Finalizers,
-    pub(super) panics: panics::Panics,
     has_thawed: Cell<bool>,
 }
 
@@ -39,7 +39,6 @@ impl Heap {
             releases: release::Releases::new(),
             deferral: deferral::Deferral::new(),
             finalizers: finalizers::Finalizers::new(),
-            panics: panics::Panics::new(),
             has_thawed: Cell::new(false),
         }
     }

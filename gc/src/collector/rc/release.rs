@@ -3,8 +3,8 @@
 //! All of it runs *inside a release*: with `depth` above zero, so that what it queues and the panics
 //! that it holds back are left to the outermost one. The runtime starts and ends that.
 
-use super::{AbortOnPanic, Heap, SegmentedStack, Waiting};
-use crate::heap::{Cohort, Link, Object, Role};
+use super::{Heap, Panic, SegmentedStack, Waiting, abort_on_panic};
+use crate::heap::{Cohort, Extent, Fallible, Link, Object, OnDrop, Role, Visitor};
 use std::cell::{Cell, RefCell};
 use std::mem::needs_drop;
 use std::ptr::NonNull;
@@ -24,6 +24,10 @@ pub(in crate::collector) struct Releases {
     pub backlog: Cell<usize>,
     /// Whether any object is `Role::Stranded`: too deep to drop, when the queue had no memory to grow.
     any_stranded: Cell<bool>,
+    /// The first panic that was caught. It resumes when the outermost release, or the pause, ends.
+    pub first_panic: Cell<Option<Panic>>,
+    /// Set at thread exit, when nothing could catch a panic.
+    pub discards_panics: Cell<bool>,
 }
 
 impl Releases {
@@ -35,6 +39,8 @@ impl Releases {
             queue: RefCell::new(SegmentedStack::new()),
             backlog: Cell::new(0),
             any_stranded: Cell::new(false),
+            first_panic: Cell::new(None),
+            discards_panics: Cell::new(false),
         }
     }
 }
@@ -85,26 +91,27 @@ impl Heap {
     pub(in crate::collector) fn nested(&self, work: impl FnOnce()) {
         let depth = self.releases.depth.get();
         self.releases.depth.set(depth + 1);
-        AbortOnPanic::during(work);
+        abort_on_panic(work);
         self.releases.depth.set(depth);
     }
 
     /// Runs `work`, which calls `trace`, so deep that every release is queued. Only a panic hook can
     /// cause one, and it must not free what is being traced.
     #[inline(always)]
-    pub(crate) fn tracing<R>(&self, work: impl FnOnce() -> R) -> R {
-        struct Restore<'a>(&'a Cell<u32>, u32);
-
-        impl Drop for Restore<'_> {
-            #[inline(always)]
-            fn drop(&mut self) {
-                self.0.set(self.1);
-            }
-        }
-
-        let depth = &self.releases.depth;
-        let _restore = Restore(depth, depth.replace(MAX_DEPTH));
+    pub(in crate::collector) fn tracing<R>(&self, work: impl FnOnce() -> R) -> R {
+        let depth = self.releases.depth.replace(MAX_DEPTH);
+        let _restore = OnDrop(|| self.releases.depth.set(depth));
         work()
+    }
+
+    /// Traces one object, outside any count.
+    ///
+    /// # Safety
+    /// The value must be initialised, not dropped, and not mutably borrowed.
+    #[inline]
+    pub unsafe fn trace_alone(&self, object: Object, visitor: &mut Visitor) -> Fallible<Extent> {
+        // SAFETY: the caller's promise.
+        self.tracing(|| visitor.gather(|visitor| unsafe { object.trace_value(visitor) }))
     }
 
     /// Drops the value and frees the object, now or later.
@@ -116,7 +123,7 @@ impl Heap {
         if object.is_dead() {
             // SAFETY: the caller's handle is gone.
             unsafe { self.free_if_zombie(object) };
-        } else if self.try_defer(object) {
+        } else if self.deferral.is_spent() && self.try_defer(object) {
         } else if self.releases.depth.get() < MAX_DEPTH {
             // SAFETY: the caller's promise.
             self.nested(|| unsafe { self.destroy(object) });
@@ -151,7 +158,7 @@ impl Heap {
         let stranded = || self.releases.any_stranded.get().then(|| self.rescue())?;
         while let Some(object) = next().or_else(stranded) {
             // SAFETY: it was put off at count zero, where no handle can be made.
-            AbortOnPanic::during(|| unsafe { self.destroy(object) });
+            abort_on_panic(|| unsafe { self.destroy(object) });
         }
     }
 

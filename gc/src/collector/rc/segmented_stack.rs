@@ -1,6 +1,6 @@
 //! A stack that grows without copying, so that no push in a pause takes time in its length.
 
-use crate::heap::{OutOfMemory, try_reserve};
+use crate::heap::{Fallible, try_reserve};
 use std::mem;
 
 /// Under Miri it is small, so that small tests cross from one segment to the next.
@@ -39,7 +39,7 @@ impl<T: Copy> SegmentedStack<T> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, item: T) -> Result<(), OutOfMemory> {
+    pub fn push(&mut self, item: T) -> Fallible {
         if self.top.len() == self.top.capacity().min(SEGMENT) {
             self.make_room()?;
         }
@@ -52,7 +52,7 @@ impl<T: Copy> SegmentedStack<T> {
     }
 
     #[cold]
-    fn make_room(&mut self) -> Result<(), OutOfMemory> {
+    fn make_room(&mut self) -> Fallible {
         if self.top.len() < SEGMENT {
             return try_reserve(&mut self.top, 1);
         }
@@ -74,7 +74,7 @@ impl<T: Copy> SegmentedStack<T> {
     }
 
     /// Puts `item` at `index`, which is at most the length. What was there moves to the top.
-    pub fn push_at(&mut self, index: usize, item: T) -> Result<(), OutOfMemory> {
+    pub fn push_at(&mut self, index: usize, item: T) -> Fallible {
         self.push(self.get(index).unwrap_or(item))?;
         let segment = self.full.get_mut(index / SEGMENT).unwrap_or(&mut self.top);
         segment[index % SEGMENT] = item;
@@ -134,9 +134,7 @@ impl<T: Copy> SegmentedStack<T> {
     /// The item that has `depth` others above it, if that is in the top segment.
     #[inline]
     pub fn peek_near(&self, depth: usize) -> Option<T> {
-        self.top
-            .get(self.top.len().wrapping_sub(depth + 1))
-            .copied()
+        self.top.iter().rev().nth(depth).copied()
     }
 
     #[cfg(gc_verify)]

@@ -1,6 +1,7 @@
 //! The slow path of allocation, which is where automatic collection and the heap limit come in.
 
-use super::{Runtime, with_runtime};
+use super::{CollectionKind, Runtime, with_runtime};
+use crate::collector::plan::Cause;
 use crate::heap::{Block, Object, Role, Vtable};
 use std::fmt;
 
@@ -67,10 +68,8 @@ pub(crate) fn allocate_slow(
         if !runtime.has_reserved.get() && (role != Role::Leaf || !heap.space.is_new_size(block)) {
             runtime.reserve();
         }
-        let object = match heap.space.allocate(block, vtable) {
-            Some(object) => object,
-            None => runtime.allocate_after_refusal(block, vtable)?,
-        };
+        let placed = heap.space.allocate(block, vtable);
+        let object = placed.map_or_else(|| runtime.allocate_after_refusal(block, vtable), Ok)?;
         heap.accounts.count_allocation(block.bytes());
         heap.space.candidates.bring_forward(object);
         if heap.deferral.is_bounded() {
@@ -99,9 +98,8 @@ impl Runtime {
         self.start();
         let mut allowance = self.pace(requested);
         if let Some(limit) = self.config().limit() {
-            allowance = allowance
-                .min(self.survey(limit))
-                .min(self.make_room(requested)?);
+            allowance = allowance.min(self.survey(limit));
+            allowance = allowance.min(self.make_room(requested)?);
         }
         let sees_each =
             self.config().stress || self.is_exiting() || self.heap.deferral.is_bounded();
@@ -142,14 +140,11 @@ impl Runtime {
         // Its `Drop`s and finalizers may have taken the room.
         self.make_room(requested)?;
         let place = || space.allocate(block, vtable);
-        let last_try = || {
-            space.release_spare_memory();
-            place()
-        };
-        let object = place().or_else(|| space.allocate_in_page(block, vtable));
-        object
-            .or_else(last_try)
-            .ok_or(Refusal::System { requested })
+        if let Some(object) = place().or_else(|| space.allocate_in_page(block, vtable)) {
+            return Ok(object);
+        }
+        space.release_spare_memory();
+        place().ok_or(Refusal::System { requested })
     }
 
     /// Returns the room under the limit, which is at least `requested`.
@@ -180,12 +175,12 @@ impl Runtime {
 
     fn collect_for_room(&self) {
         // Short of working memory, a collection frees only part of the garbage.
-        while self.may_collect_unasked() {
-            let outcome = self.collect_all();
-            let finished = outcome.finished;
-            if outcome.resume().objects_freed == 0 || finished {
-                break;
-            }
+        let mut is_done = false;
+        while !is_done && self.may_collect_unasked() {
+            let report = self.pause(CollectionKind::Full, None, |collector| {
+                (collector.run_full(&self.heap, Cause::Program)).inspect(|()| is_done = true)
+            });
+            is_done |= report.objects_freed == 0;
         }
     }
 }

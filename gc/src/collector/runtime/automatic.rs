@@ -1,10 +1,10 @@
 //! Automatic collection: asking the pacer, and doing what it says.
 
-use super::pause::Releases;
-use super::{CollectionKind, Runtime};
+use super::pause::short_releases;
+use super::{CollectionKind, Report, Runtime};
 use crate::collector::Config;
 use crate::collector::pacer::{Job, Tally, UNSIZED_PER_CHECK};
-use crate::collector::plan::{Cause, SliceBudgets};
+use crate::collector::plan::Cause;
 use crate::heap::Object;
 use std::cell::Ref;
 
@@ -12,20 +12,6 @@ use std::cell::Ref;
 const BLOCKED_TICK: usize = 16 * 1024;
 /// The objects that each poll of the soft limit weighs.
 const SURVEY_PER_POLL: usize = 8;
-/// A smaller cycle than this is not worth dropping over many pauses.
-const LEAST_SWEEP: usize = 1024;
-/// Nor is one of less work than this worth counting over many.
-const LEAST_GROUP: usize = 4;
-
-/// The budgets of a slice that sets out to do `work`. Only a pass that is behind does more than `pause_work`.
-pub(super) fn slice_budgets(work: usize, config: &Config) -> SliceBudgets {
-    let half_a_pause = config.pause_work.max(work).div_ceil(2);
-    SliceBudgets {
-        work,
-        group: half_a_pause.max(LEAST_GROUP),
-        sweep: half_a_pause.max(LEAST_SWEEP),
-    }
-}
 
 impl Runtime {
     pub(super) fn may_collect_unasked(&self) -> bool {
@@ -50,7 +36,7 @@ impl Runtime {
                 usize::MAX / 2
             };
         } else if config.stress {
-            self.collect_all().resume();
+            self.collect_all();
             return 0;
         }
         let pacer = || Ref::map(self.collector.borrow(), |collector| &collector.pacer);
@@ -91,21 +77,21 @@ impl Runtime {
 
     #[inline(always)]
     fn end_round(&self, config: &Config) {
-        let heap = &self.heap;
+        let (heap, accounts) = (&self.heap, &self.heap.accounts);
         if heap.space.candidates.any_waiting() {
-            if heap.accounts.unsized_left.get() == 0 {
-                heap.accounts.unsized_left.set(UNSIZED_PER_CHECK);
+            if accounts.unsized_left.get() == 0 {
+                accounts.unsized_left.set(UNSIZED_PER_CHECK);
             }
             heap.space.candidates.samples.restart();
-            let releases = Releases::short(config.pause_work);
-            (self.pause(CollectionKind::Young, releases, |collector| {
+            let releases = short_releases(config.pause_work);
+            self.pause(CollectionKind::Young, releases, |collector| {
                 collector.run_young(heap, config)
-            }))
-            .resume();
+            });
         } else {
-            heap.accounts.unsized_left.set(usize::MAX);
-            heap.accounts.any_opaque.set(false);
-            (self.collector.borrow_mut()).end_round(heap, Tally::default(), false);
+            accounts.unsized_left.set(usize::MAX);
+            accounts.any_opaque.set(false);
+            let pacer = &mut self.collector.borrow_mut().pacer;
+            pacer.end_round(accounts.clock(), accounts.opaque(), Tally::default(), false);
         }
     }
 
@@ -123,23 +109,20 @@ impl Runtime {
         self.next_tick.set((gauges.clock, wait));
     }
 
-    fn run(&self, job: Job, config: &Config) {
+    fn run(&self, job: Job, config: &Config) -> Report {
         let heap = &self.heap;
-        let outcome = match job {
-            Job::Slice(work) | Job::StartPass(work) => {
-                let releases = Releases::short(config.pause_work.max(work));
-                self.pause(CollectionKind::Incremental, releases, |collector| {
-                    if matches!(job, Job::StartPass(_)) {
-                        collector.start_pass(heap);
-                    }
-                    collector.run_slice(heap, slice_budgets(work, config), Cause::Pacer)
-                })
-            }
-            Job::Full => self.pause(CollectionKind::Full, Releases::All, |collector| {
-                collector.run_full(heap, Cause::Pacer)
-            }),
+        let (Job::Slice(work) | Job::StartPass(work)) = job else {
+            return self.pause(CollectionKind::Full, None, |it| {
+                it.run_full(heap, Cause::Pacer)
+            });
         };
-        outcome.resume();
+        let releases = short_releases(config.pause_work.max(work));
+        self.pause(CollectionKind::Incremental, releases, |collector| {
+            if job == Job::StartPass(work) {
+                collector.start_pass(heap);
+            }
+            collector.run_slice(heap, work, config, Cause::Pacer)
+        })
     }
 
     /// To be called before an upgrade of an old candidate whose count has fallen. A program that upgrades all its

@@ -5,10 +5,9 @@
 //! armed twice, so that arms the next of a few spare ones. Where thread-locals are emulated, `storage`
 //! cleans up each time that it moves the runtime, and no guard is used.
 
-use super::pause::Releases;
 use super::{CollectionKind, Runtime, releasing, storage, with_runtime};
 use crate::collector::plan::Collector;
-use crate::heap::{Object, OutOfMemory};
+use crate::heap::Object;
 use std::thread::LocalKey;
 
 /// `Drop`s may make more garbage, so exit collects again: this many times whatever happens…
@@ -65,6 +64,8 @@ impl Runtime {
     pub(super) fn start(&self) {
         if self.lifetime.get() == Lifetime::Unused {
             storage::assert_supported();
+            // The first settings may ask for `stress`.
+            self.set_config(self.config());
         }
         self.arm_exit_guard();
     }
@@ -107,7 +108,7 @@ impl Runtime {
             return;
         }
         self.lifetime.set(Lifetime::Exiting);
-        heap.panics.are_discarded.set(true);
+        heap.releases.discards_panics.set(true);
         // From here on, every allocation and release takes a slow path, which looks at `lifetime`.
         heap.releases.fast_depth.set(0);
         heap.accounts.set_allowance(0);
@@ -133,7 +134,7 @@ impl Runtime {
             }
             let before = heap.live().objects;
             if has_work {
-                self.collect_all().resume();
+                self.collect_all();
             }
             let after = heap.live().objects;
             stalled = if after < before { 0 } else { stalled + 1 };
@@ -151,7 +152,7 @@ impl Runtime {
                 collector.finish_drops(heap, usize::MAX);
                 Ok(())
             };
-            (self.pause(CollectionKind::Incremental, Releases::All, finish)).resume();
+            self.pause(CollectionKind::Incremental, None, finish);
         }
     }
 
@@ -159,16 +160,16 @@ impl Runtime {
     fn free_lists(&self) {
         let (heap, candidates) = (&self.heap, &self.heap.space.candidates);
         self.collector.borrow_mut().abandon(heap);
-        *self.collector.borrow_mut() = const { Collector::new() };
+        *self.collector.borrow_mut() = Collector::default();
         let withdraw = |candidate: Object| {
             candidate.withdraw();
-            Ok::<(), OutOfMemory>(())
+            Ok(())
         };
         // SAFETY: it frees nothing, and none stays a candidate.
         _ = unsafe { candidates.drain(withdraw) };
         heap.releases.queue.take();
         heap.releases.backlog.set(0);
-        heap.finalizers.forget_postponed();
+        heap.finalizers.postponed.take();
         self.serials.borrow_mut().forget();
     }
 }

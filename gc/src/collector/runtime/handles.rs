@@ -3,7 +3,7 @@
 use super::exit::Lifetime;
 use super::{Runtime, with_heap, with_runtime};
 use crate::collector::rc::Heap;
-use crate::heap::{Cohort, Object};
+use crate::heap::{Cohort, Object, abort_with};
 use std::mem::needs_drop;
 use std::panic::resume_unwind;
 use std::ptr::NonNull;
@@ -13,11 +13,10 @@ use std::ptr::NonNull;
 fn check_thread() {
     if cfg!(debug_assertions) && with_runtime(|runtime| runtime.lifetime.get() == Lifetime::Unused)
     {
-        let message = "gc: a Gc was dropped on a thread that did not make it. `unsafe impl Send` around \
-            handles is undefined behaviour, even for a closed graph: use `gc::Isolate`\n";
-        // Not `eprintln!`, whose output a test harness would swallow.
-        _ = std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes());
-        std::process::abort();
+        abort_with(
+            "a Gc was dropped on a thread that did not make it. `unsafe impl Send` around handles is \
+             undefined behaviour, even for a closed graph: use `gc::Isolate`",
+        );
     }
 }
 
@@ -153,7 +152,7 @@ impl Runtime {
         if heap.finalizers.any_postponed() {
             self.tick_soon();
         }
-        if let Some(panic) = heap.panics.first.take() {
+        if let Some(panic) = heap.releases.first_panic.take() {
             resume_unwind(panic);
         }
     }

@@ -23,9 +23,8 @@ use std::sync::LazyLock;
 
 pub(crate) struct Runtime {
     heap: Heap,
-    collector: RefCell<Collector>,
-    /// `None` until it is first read.
-    config: Cell<Option<Config>>,
+    collector: LazyCell<RefCell<Collector>>,
+    config: LazyCell<Cell<Config>>,
     /// The number of `SuspendGuard`s.
     suspensions: Cell<usize>,
     /// A *tick* is an allocation that consults the pacer. This is `Accounts::clock` at the last one, and
@@ -34,7 +33,7 @@ pub(crate) struct Runtime {
     /// The fields that pauses add to. `stats` fills in the rest.
     totals: LazyCell<Cell<Stats>>,
     hook: RefCell<Option<pause::Hook>>,
-    serials: RefCell<Serials>,
+    serials: LazyCell<RefCell<Serials>>,
     lifetime: Cell<exit::Lifetime>,
     /// How many of the guards that clean up at exit have been armed.
     guards_used: Cell<usize>,
@@ -57,27 +56,26 @@ pub(crate) fn with_heap<R>(f: impl FnOnce(&Heap) -> R) -> R {
 }
 
 /// The settings that a thread starts with.
-#[cold]
-fn first_config() -> Config {
+fn first_config() -> Cell<Config> {
     static STRESS: LazyLock<bool> = LazyLock::new(|| {
         std::env::var_os("GC_STRESS").is_some_and(|value| !value.is_empty() && value != "0")
     });
     let mut config = Config::DEFAULT;
     config.stress = cfg!(feature = "env") && *STRESS;
-    config
+    Cell::new(config)
 }
 
 impl Runtime {
     const fn new() -> Runtime {
         Runtime {
             heap: Heap::new(),
-            collector: RefCell::new(Collector::new()),
-            config: Cell::new(None),
+            collector: LazyCell::new(RefCell::default),
+            config: LazyCell::new(first_config),
             suspensions: Cell::new(0),
             next_tick: Cell::new((0, 0)),
             totals: LazyCell::new(Cell::default),
             hook: RefCell::new(None),
-            serials: RefCell::new(Serials::new()),
+            serials: LazyCell::new(RefCell::default),
             lifetime: Cell::new(exit::Lifetime::Unused),
             guards_used: Cell::new(0),
             has_reserved: Cell::new(false),
@@ -86,15 +84,11 @@ impl Runtime {
 
     #[inline]
     pub fn config(&self) -> Config {
-        self.config.get().unwrap_or_else(|| {
-            let config = first_config();
-            self.set_config(config);
-            config
-        })
+        self.config.get()
     }
 
     pub fn set_config(&self, config: Config) {
-        self.config.set(Some(config));
+        self.config.set(config);
         self.tick_soon();
         self.heap.space.reuse.set(match config.stress {
             true => Reuse::Never,

@@ -2,68 +2,24 @@
 
 use super::{CollectionKind, Report, Runtime};
 use crate::collector::plan::Collector;
-use crate::collector::rc::{MAX_DEPTH, Panic};
-use crate::heap::OutOfMemory;
+use crate::collector::rc::MAX_DEPTH;
+use crate::heap::Fallible;
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// Shared, so that a hook may replace itself while it runs.
 pub(crate) type Hook = Rc<RefCell<dyn FnMut(&Report)>>;
 
-/// What a pause did, and the first panic that it held back.
-#[must_use]
-pub(crate) struct Outcome {
-    report: Report,
-    /// Whether the work ran to its end, and was not abandoned.
-    pub(super) finished: bool,
-    panic: Option<Panic>,
+/// The time, if the target has a clock. No decision of the automatic collector depends on it.
+pub(super) fn now() -> Option<Instant> {
+    (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now)
 }
 
-impl Outcome {
-    pub fn resume(self) -> Report {
-        match self.panic {
-            Some(panic) => resume_unwind(panic),
-            None => self.report,
-        }
-    }
-}
-
-/// Measures pauses. No decision of the automatic collector depends on it.
-pub(super) struct Stopwatch(Option<Instant>);
-
-impl Stopwatch {
-    pub fn start() -> Stopwatch {
-        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
-        Stopwatch(has_clock.then(Instant::now))
-    }
-
-    pub fn elapsed(&self) -> Option<Duration> {
-        self.0.map(|start| start.elapsed())
-    }
-}
-
-/// How many values may die by count in a pause.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Releases {
-    All,
-    /// What the next ones hold is left to later pauses.
-    AtMost(usize),
-}
-
-impl Releases {
-    /// For a pause that may do this much work.
-    pub fn short(work: usize) -> Releases {
-        Releases::AtMost(work / 4 + 1)
-    }
-
-    pub fn budget(self) -> Option<usize> {
-        match self {
-            Releases::All => None,
-            Releases::AtMost(values) => Some(values),
-        }
-    }
+/// How many values may die by count in a pause that may do this much work.
+pub(super) fn short_releases(work: usize) -> Option<usize> {
+    Some(work / 4 + 1)
 }
 
 impl Runtime {
@@ -72,35 +28,32 @@ impl Runtime {
     }
 
     /// Runs `work`, unless a pause is under way. If a `trace` panics or memory runs out, the work is
-    /// abandoned.
+    /// abandoned. The first panic that it holds back resumes at its end.
+    ///
+    /// Once `most_releases` values have died by count, what the next ones hold is left to later pauses.
     pub(super) fn pause(
         &self,
         kind: CollectionKind,
-        most: Releases,
-        work: impl FnOnce(&mut Collector) -> Result<(), OutOfMemory>,
-    ) -> Outcome {
+        most_releases: Option<usize>,
+        work: impl FnOnce(&mut Collector) -> Fallible,
+    ) -> Report {
         let mut report = Report::empty(kind);
         let Ok(mut collector) = self.collector.try_borrow_mut() else {
-            return Outcome {
-                report,
-                finished: true,
-                panic: None,
-            };
+            return report;
         };
         let (heap, releases) = (&self.heap, &self.heap.releases);
         #[cfg(gc_verify)]
         crate::collector::verify::verify(heap, &collector);
-        let stopwatch = Stopwatch::start();
-        let (died, traced) = (heap.accounts.died(), collector.traced());
-        let ended = (collector.young_collections, collector.full_collections);
+        let traced = |it: &Collector| it.region.walker.traced + it.sliced.walker.traced;
+        let (start, died, traced_before) = (now(), heap.accounts.died(), traced(&collector));
         // A pause may start inside a `Drop`, whose release keeps its own panic.
-        let outer_panic = heap.panics.first.take();
+        let outer_panic = releases.first_panic.take();
         let depth = releases.depth.replace(releases.depth.get() + 1);
-        if most != Releases::All || heap.accounts.is_naming_deaths() {
+        if most_releases.is_some() || heap.accounts.is_naming_deaths() {
             releases.fast_depth.set(0);
         }
         heap.drain_queue();
-        heap.deferral.set_budget(most.budget());
+        heap.deferral.set_budget(most_releases);
         heap.accounts.set_allowance(0);
 
         let result = catch_unwind(AssertUnwindSafe(|| work(&mut collector)));
@@ -117,12 +70,15 @@ impl Runtime {
 
         let freed = heap.accounts.died() - died;
         (report.objects_freed, report.bytes_freed) = (freed.objects, freed.bytes);
-        report.objects_traced = collector.traced() - traced;
-        report.duration = stopwatch.elapsed().unwrap_or_default();
+        report.objects_traced = traced(&collector) - traced_before;
+        report.duration = start.map(|start| start.elapsed()).unwrap_or_default();
         let mut totals = self.totals.get();
-        totals.add_pause(&report);
-        totals.young_collections += collector.young_collections - ended.0;
-        totals.full_collections += collector.full_collections - ended.1;
+        totals.pauses += 1;
+        totals.young_collections += u64::from(finished && kind == CollectionKind::Young);
+        totals.full_collections += u64::from(std::mem::take(&mut collector.has_ended_full));
+        totals.objects_traced += report.objects_traced;
+        totals.total_pause += report.duration;
+        totals.longest_pause = totals.longest_pause.max(report.duration);
         self.totals.set(totals);
         // What the hook frees is not the pause's doing.
         let deaths = heap.accounts.deaths.take();
@@ -136,11 +92,7 @@ impl Runtime {
         }
         #[cfg(gc_verify)]
         crate::collector::verify::verify(heap, &collector);
-        Outcome {
-            report,
-            finished,
-            panic: heap.panics.first.replace(outer_panic),
-        }
+        (releases.first_panic.replace(outer_panic)).map_or(report, |panic| resume_unwind(panic))
     }
 
     pub fn replace_hook(&self, hook: Option<Hook>) {

@@ -100,12 +100,3 @@ pub struct Stats {
     /// The length of the longest.
     pub longest_pause: Duration,
 }
-
-impl Stats {
-    pub(super) fn add_pause(&mut self, report: &Report) {
-        self.objects_traced += report.objects_traced;
-        self.pauses += 1;
-        self.total_pause += report.duration;
-        self.longest_pause = self.longest_pause.max(report.duration);
-    }
-}

@@ -52,7 +52,7 @@ const FAULTS: [(Invariant, Plant); 12] = [
     }),
     (Invariant::BoundedWork, |heap, _| {
         // A second job starts, though the first has spent all the credit.
-        let mut collector = Collector::new();
+        let mut collector = Collector::default();
         for work in [1 << 30, 1] {
             let mut done = Tally::default();
             done.work += work;

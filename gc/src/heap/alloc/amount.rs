@@ -10,35 +10,32 @@ pub(crate) struct Amount {
 }
 
 impl Amount {
-    pub const ZERO: Amount = Amount {
-        objects: 0,
-        bytes: 0,
-    };
+    pub const ZERO: Amount = Amount::new(0, 0);
 
     #[inline(always)]
-    pub fn one(bytes: usize) -> Amount {
-        Amount { objects: 1, bytes }
+    pub const fn new(objects: usize, bytes: usize) -> Amount {
+        Amount { objects, bytes }
     }
 }
 
 impl Add for Amount {
     type Output = Amount;
     #[inline(always)]
-    fn add(self, other: Amount) -> Amount {
-        Amount {
-            objects: self.objects.wrapping_add(other.objects),
-            bytes: self.bytes.wrapping_add(other.bytes),
-        }
+    fn add(self, Amount { objects, bytes }: Amount) -> Amount {
+        Amount::new(
+            self.objects.wrapping_add(objects),
+            self.bytes.wrapping_add(bytes),
+        )
     }
 }
 
 impl Sub for Amount {
     type Output = Amount;
     #[inline(always)]
-    fn sub(self, other: Amount) -> Amount {
-        Amount {
-            objects: self.objects.wrapping_sub(other.objects),
-            bytes: self.bytes.wrapping_sub(other.bytes),
-        }
+    fn sub(self, Amount { objects, bytes }: Amount) -> Amount {
+        Amount::new(
+            self.objects.wrapping_sub(objects),
+            self.bytes.wrapping_sub(bytes),
+        )
     }
 }

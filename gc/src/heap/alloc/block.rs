@@ -14,18 +14,15 @@ pub(super) const REUSES_MEMORY: bool = !cfg!(any(gc_no_pages, all(miri, not(gc_p
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     bytes: usize,
-    align: usize,
+    /// It is at least `GRAIN`.
+    pub(super) align: usize,
 }
 
 impl Block {
     /// `None` if no allocation can be that large.
     #[inline]
     pub const fn for_value(value: Layout) -> Option<Block> {
-        let align = if value.align() < GRAIN {
-            GRAIN
-        } else {
-            value.align()
-        };
+        let align = value.align().next_multiple_of(GRAIN);
         // A `Layout` is at most `isize::MAX` bytes, so this cannot overflow.
         let bytes = HEADER_BYTES + value.size().next_multiple_of(align);
         let block = Block { bytes, align };
@@ -44,11 +41,6 @@ impl Block {
     #[inline(always)]
     pub const fn bytes(self) -> usize {
         self.bytes
-    }
-
-    #[inline(always)]
-    pub(super) const fn align(self) -> usize {
-        self.align
     }
 
     #[inline(always)]

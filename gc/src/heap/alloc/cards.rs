@@ -6,8 +6,8 @@
 
 use super::chain::Chain;
 use super::samples::Samples;
-use super::span::{List, PAGE_BYTES, Slots, Span};
-use crate::heap::object::{Generation, Object};
+use super::span::{PAGE_BYTES, Slots, Span};
+use crate::heap::{Fallible, Generation, Object};
 use std::cell::Cell;
 
 const CARD_BYTES: usize = PAGE_BYTES / u64::BITS as usize;
@@ -41,7 +41,7 @@ pub(crate) enum End {
 
 pub(crate) struct Candidates {
     /// For each queue, the spans with a card set, in the order in which they got their first.
-    spans: [Chain; Queue::ALL.len()],
+    pub(super) chains: [Chain<Span>; Queue::ALL.len()],
     lengths: [Cell<usize>; Queue::ALL.len()],
     pub samples: Samples,
 }
@@ -54,7 +54,11 @@ fn card(span: Span, object: Object) -> u64 {
 impl Candidates {
     pub(super) const fn new() -> Candidates {
         Candidates {
-            spans: [const { Chain::new() }; Queue::ALL.len()],
+            chains: [
+                Chain::new(Some(Queue::Young)),
+                Chain::new(Some(Queue::Old)),
+                Chain::new(Some(Queue::Parked)),
+            ],
             lengths: [const { Cell::new(0) }; Queue::ALL.len()],
             samples: Samples::new(),
         }
@@ -84,7 +88,7 @@ impl Candidates {
     pub unsafe fn try_enqueue_fast(&self, object: Object, generation: Generation) -> bool {
         // SAFETY: the caller's promise.
         let span = unsafe { Span::of_slot(object) };
-        let cards = &span.header().cards[Queue::waiting(generation) as usize];
+        let cards = span.cards(Queue::waiting(generation));
         let has_any = cards.get() != 0;
         if has_any {
             cards.set(cards.get() | card(span, object));
@@ -103,7 +107,7 @@ impl Candidates {
     #[inline(always)]
     pub fn insert(&self, object: Object, queue: Queue) {
         let span = Span::of(object);
-        let cards = &span.header().cards[queue as usize];
+        let cards = span.cards(queue);
         if cards.replace(cards.get() | card(span, object)) == 0 {
             self.link(span, queue);
         }
@@ -113,7 +117,7 @@ impl Candidates {
     #[inline(never)]
     fn link(&self, span: Span, queue: Queue) {
         // SAFETY: a span with no card set is not in the chain, and `forget` comes before it is freed.
-        unsafe { self.spans[queue as usize].push(span.node(List::Of(queue))) };
+        unsafe { self.chains[queue as usize].push(span) };
         self.lengths[queue as usize].set(self.spans(queue) + 1);
     }
 
@@ -122,17 +126,17 @@ impl Candidates {
     #[inline]
     pub fn bring_forward(&self, object: Object) {
         let span = Span::of(object);
-        if span.header().cards[Queue::Young as usize].get() != 0 {
+        if span.cards(Queue::Young).get() != 0 {
             // SAFETY: a span with a card set is in the chain.
-            unsafe { self.spans[Queue::Young as usize].renew(span.node(List::Of(Queue::Young))) };
+            unsafe { self.chains[Queue::Young as usize].renew(span) };
         }
     }
 
     /// Clears the cards of a span that has one set.
     fn unlink(&self, span: Span, queue: Queue) {
-        span.header().cards[queue as usize].set(0);
+        span.cards(queue).set(0);
         // SAFETY: a span with a card set is in the chain.
-        unsafe { self.spans[queue as usize].remove(span.node(List::Of(queue))) };
+        unsafe { self.chains[queue as usize].remove(span) };
         self.lengths[queue as usize].set(self.spans(queue) - 1);
     }
 
@@ -140,7 +144,7 @@ impl Candidates {
     #[inline]
     pub(super) fn forget(&self, span: Span) {
         for queue in Queue::ALL {
-            if span.header().cards[queue as usize].get() != 0 {
+            if span.cards(queue).get() != 0 {
                 self.unlink(span, queue);
             }
         }
@@ -154,18 +158,15 @@ impl Candidates {
     /// over the duty to insert again each candidate that it passes and that stays one.
     #[inline(always)]
     pub unsafe fn scan(&self, queue: Queue, end: End) -> Option<Scan<'_>> {
-        let chain = &self.spans[queue as usize];
-        let node = match end {
-            End::Oldest => chain.oldest(),
-            End::Newest => chain.newest(),
+        let span = match end {
+            End::Oldest => self.chains[queue as usize].oldest(),
+            End::Newest => self.chains[queue as usize].newest(),
         }?;
-        // SAFETY: that chain holds spans.
-        let span = unsafe { Span::from_node(node, List::Of(queue)) };
         Some(Scan {
             candidates: self,
             span,
             queue,
-            cards: span.header().cards[queue as usize].get(),
+            cards: span.cards(queue).get(),
             slots: span.slots_in(0..0),
             read: 0,
         })
@@ -177,16 +178,18 @@ impl Candidates {
     /// # Safety
     /// As for `scan`.
     #[inline(always)]
-    pub unsafe fn drain_oldest<E>(
+    pub unsafe fn drain_oldest(
         &self,
         queue: Queue,
-        take: impl FnMut(Object) -> Result<(), E>,
-    ) -> Result<usize, E> {
+        mut take: impl FnMut(Object) -> Fallible,
+    ) -> Fallible<usize> {
         // SAFETY: the caller's promise.
         let Some(mut scan) = (unsafe { self.scan(queue, End::Oldest) }) else {
             return Ok(0);
         };
-        (scan.by_ref().filter(|slot| slot.is_candidate())).try_for_each(take)?;
+        while scan.next_run().is_some() {
+            (scan.slots.clone().filter(|slot| slot.is_candidate())).try_for_each(&mut take)?;
+        }
         Ok(scan.finish())
     }
 
@@ -195,30 +198,21 @@ impl Candidates {
     /// # Safety
     /// As for `scan`.
     #[inline(always)]
-    pub unsafe fn drain<E>(
-        &self,
-        mut take: impl FnMut(Object) -> Result<(), E>,
-    ) -> Result<usize, E> {
-        let spans = Queue::ALL
-            .into_iter()
-            .flat_map(|queue| std::iter::repeat_n(queue, self.spans(queue)));
-        // SAFETY: the caller's promise.
-        spans
-            .map(|queue| unsafe { self.drain_oldest(queue, &mut take) })
-            .sum()
+    pub unsafe fn drain(&self, mut take: impl FnMut(Object) -> Fallible) -> Fallible<usize> {
+        let mut read = 0;
+        for queue in Queue::ALL {
+            for _ in 0..self.spans(queue) {
+                // SAFETY: the caller's promise.
+                read += unsafe { self.drain_oldest(queue, &mut take) }?;
+            }
+        }
+        Ok(read)
     }
 
     #[cfg(gc_verify)]
     pub fn contains(&self, object: Object, queue: Queue) -> bool {
         let span = Span::of(object);
-        span.header().cards[queue as usize].get() & card(span, object) != 0
-    }
-
-    #[cfg(gc_verify)]
-    pub(super) fn chained(&self, queue: Queue) -> impl Iterator<Item = Span> {
-        let nodes = self.spans[queue as usize].iter();
-        // SAFETY: that chain holds spans.
-        nodes.map(move |node| unsafe { Span::from_node(node, List::Of(queue)) })
+        span.cards(queue).get() & card(span, object) != 0
     }
 }
 
@@ -292,21 +286,7 @@ impl Scan<'_> {
     /// Clears the cards before that of a slot that the scan has given.
     #[inline(always)]
     pub fn stop_before(self, slot: Object) {
-        let cards = &self.span.header().cards[self.queue as usize];
+        let cards = self.span.cards(self.queue);
         cards.set(cards.get() & !(card(self.span, slot) - 1));
-    }
-}
-
-impl Iterator for Scan<'_> {
-    type Item = Object;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Object> {
-        loop {
-            match self.slots.next() {
-                None => self.next_run()?,
-                slot => return slot,
-            }
-        }
     }
 }

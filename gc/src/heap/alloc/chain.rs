@@ -1,75 +1,80 @@
 //! The intrusive list that links pages, large objects and chunks.
 
 use std::cell::Cell;
-use std::ptr::NonNull;
+
+/// A pointer to something allocated, whose header has its links.
+pub(super) trait Node: Copy {
+    /// Tells apart the chains that it can be in at once.
+    type List: Copy;
+
+    fn links(&self, list: Self::List) -> &Links<Self>;
+}
 
 /// A node's place in one chain.
-#[derive(Default)]
-pub(super) struct Links {
-    newer: Cell<Option<NonNull<Links>>>,
-    older: Cell<Option<NonNull<Links>>>,
+pub(super) struct Links<N> {
+    newer: Cell<Option<N>>,
+    older: Cell<Option<N>>,
+}
+
+impl<N> Links<N> {
+    pub const fn new() -> Self {
+        Links {
+            newer: Cell::new(None),
+            older: Cell::new(None),
+        }
+    }
 }
 
 /// A doubly linked list. No node points back at it, so nodes may outlive their thread.
-pub(super) struct Chain {
-    newest: Cell<Option<NonNull<Links>>>,
-    oldest: Cell<Option<NonNull<Links>>>,
+pub(super) struct Chain<N: Node> {
+    list: N::List,
+    /// They stand for the missing neighbour of the oldest node, and for that of the newest.
+    ends: Links<N>,
 }
 
-impl Chain {
-    pub const fn new() -> Chain {
-        Chain {
-            newest: Cell::new(None),
-            oldest: Cell::new(None),
-        }
+impl<N: Node> Chain<N> {
+    pub const fn new(list: N::List) -> Self {
+        let ends = Links::new();
+        Chain { list, ends }
     }
 
-    pub fn newest(&self) -> Option<NonNull<Links>> {
-        self.newest.get()
+    #[inline(always)]
+    fn links<'a>(&'a self, node: &'a Option<N>) -> &'a Links<N> {
+        (node.as_ref()).map_or(&self.ends, |node| node.links(self.list))
     }
 
-    pub fn oldest(&self) -> Option<NonNull<Links>> {
-        self.oldest.get()
+    pub fn newest(&self) -> Option<N> {
+        self.ends.older.get()
+    }
+
+    pub fn oldest(&self) -> Option<N> {
+        self.ends.newer.get()
     }
 
     /// Adds `node` as the newest.
     ///
     /// # Safety
-    /// `node` must be in no chain, and must stay allocated until it is removed.
+    /// `node` must not be in this chain, and must stay allocated until it is removed.
     #[inline]
-    pub unsafe fn push(&self, node: NonNull<Links>) {
-        let older = self.newest.replace(Some(node));
-        // SAFETY: the caller vouches for `node`, and every node in a chain is allocated.
-        unsafe {
-            node.as_ref().newer.set(None);
-            node.as_ref().older.set(older);
-            match older {
-                Some(older) => older.as_ref().newer.set(Some(node)),
-                None => self.oldest.set(Some(node)),
-            }
-        }
+    pub unsafe fn push(&self, node: N) {
+        let older = self.ends.older.replace(Some(node));
+        node.links(self.list).newer.set(None);
+        node.links(self.list).older.set(older);
+        self.links(&older).newer.set(Some(node));
     }
 
     /// # Safety
     /// `node` must be in this chain.
     #[inline]
-    pub unsafe fn remove(&self, node: NonNull<Links>) {
-        // SAFETY: every node in a chain is allocated.
-        unsafe {
-            let (newer, older) = (node.as_ref().newer.get(), node.as_ref().older.get());
-            match newer {
-                Some(newer) => newer.as_ref().older.set(older),
-                None => self.newest.set(older),
-            }
-            match older {
-                Some(older) => older.as_ref().newer.set(newer),
-                None => self.oldest.set(newer),
-            }
-        }
+    pub unsafe fn remove(&self, node: N) {
+        let links = node.links(self.list);
+        let (newer, older) = (links.newer.get(), links.older.get());
+        self.links(&newer).older.set(older);
+        self.links(&older).newer.set(newer);
     }
 
     /// Removes the newest node.
-    pub fn pop(&self) -> Option<NonNull<Links>> {
+    pub fn pop(&self) -> Option<N> {
         // SAFETY: it is in this chain.
         self.newest().inspect(|&node| unsafe { self.remove(node) })
     }
@@ -78,7 +83,7 @@ impl Chain {
     ///
     /// # Safety
     /// It must be in this chain.
-    pub unsafe fn renew(&self, node: NonNull<Links>) {
+    pub unsafe fn renew(&self, node: N) {
         // SAFETY: the caller's promise, and it goes straight back.
         unsafe {
             self.remove(node);
@@ -87,8 +92,7 @@ impl Chain {
     }
 
     /// From the oldest. The chain must not change while the iterator is in use.
-    pub fn iter(&self) -> impl Iterator<Item = NonNull<Links>> {
-        // SAFETY: every node in a chain is allocated.
-        std::iter::successors(self.oldest(), |node| unsafe { node.as_ref() }.newer.get())
+    pub fn iter(&self) -> impl Iterator<Item = N> {
+        std::iter::successors(self.oldest(), |node| node.links(self.list).newer.get())
     }
 }

@@ -4,7 +4,7 @@
 //! It loses a page's worth at its two ends instead, most of which is never touched. Its header lies
 //! there too, since an allocator with size classes would round one byte more up by a quarter.
 
-use super::chain::{Chain, Links};
+use super::chain::{Chain, Links, Node};
 use super::span::PAGE_BYTES;
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -17,9 +17,8 @@ const LARGEST: usize = 16 * PAGE_BYTES;
 const SPARE_BYTES: usize = 1 << 20;
 const BYTES_WORTH_A_TRIM: usize = 16 << 20;
 
-#[repr(C)]
 struct ChunkHeader {
-    links: Links,
+    links: Links<Chunk>,
     /// The start of the allocation.
     start: NonNull<u8>,
     bytes: usize,
@@ -30,6 +29,14 @@ struct ChunkHeader {
 /// A pointer to the header of an allocated chunk, which covers its pages too.
 #[derive(Clone, Copy)]
 pub(super) struct Chunk(NonNull<ChunkHeader>);
+
+impl Node for Chunk {
+    type List = ();
+
+    fn links(&self, (): ()) -> &Links<Chunk> {
+        &self.header().links
+    }
+}
 
 /// `bytes` is a whole number of pages.
 fn layout(bytes: usize) -> Layout {
@@ -59,7 +66,7 @@ impl Chunk {
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { alloc::alloc(layout(bytes)) })?;
         let header = ChunkHeader {
-            links: Links::default(),
+            links: Links::new(),
             start,
             bytes,
             free: Cell::new(all_pages(bytes)),
@@ -91,8 +98,8 @@ impl Chunk {
 
 /// A thread's chunks. One whose pages are all in use is in no chain.
 pub(crate) struct Chunks {
-    partial: Chain,
-    empty: Chain,
+    partial: Chain<Chunk>,
+    empty: Chain<Chunk>,
     bytes: Cell<usize>,
     empty_bytes: Cell<usize>,
     /// The peak of `bytes` since the system's heap was last trimmed.
@@ -104,8 +111,8 @@ pub(crate) struct Chunks {
 impl Chunks {
     pub const fn new() -> Chunks {
         Chunks {
-            partial: Chain::new(),
-            empty: Chain::new(),
+            partial: Chain::new(()),
+            empty: Chain::new(()),
             bytes: Cell::new(0),
             empty_bytes: Cell::new(0),
             most_bytes: Cell::new(0),
@@ -119,22 +126,20 @@ impl Chunks {
 
     /// Room for a page, aligned to its size. `None` if the system has no memory.
     pub(super) fn take_page(&self) -> Option<(NonNull<u8>, Chunk)> {
-        let partial = self.partial.pop().map(|node| Chunk(node.cast()));
-        let chunk = partial
-            .or_else(|| self.pop_empty())
-            .or_else(|| self.grow())?;
+        let in_stock = self.partial.pop().or_else(|| self.pop_empty());
+        let chunk = in_stock.or_else(|| self.grow())?;
         let free = &chunk.header().free;
         let index = free.get().trailing_zeros();
         free.set(free.get() & !(1 << index));
         if free.get() != 0 {
             // SAFETY: it has just left its chain, and is freed only after it leaves this one.
-            unsafe { self.partial.push(chunk.0.cast()) };
+            unsafe { self.partial.push(chunk) };
         }
         Some((chunk.page(index), chunk))
     }
 
     fn pop_empty(&self) -> Option<Chunk> {
-        let chunk = Chunk(self.empty.pop()?.cast());
+        let chunk = self.empty.pop()?;
         self.empty_bytes
             .set(self.empty_bytes.get() - chunk.header().bytes);
         Some(chunk)
@@ -156,12 +161,12 @@ impl Chunks {
         // SAFETY: a chunk in use is in `partial` exactly while it has a free page.
         unsafe {
             if free.replace(free.get() | 1 << index) != 0 {
-                self.partial.remove(chunk.0.cast());
+                self.partial.remove(chunk);
             }
             if !chunk.is_empty() {
-                return self.partial.push(chunk.0.cast());
+                return self.partial.push(chunk);
             }
-            self.empty.push(chunk.0.cast());
+            self.empty.push(chunk);
         }
         self.empty_bytes
             .set(self.empty_bytes.get() + chunk.header().bytes);

@@ -6,7 +6,7 @@
 use super::Block;
 use super::block::REUSES_MEMORY;
 use super::chain::Chain;
-use super::span::{List, Span, SpanHeader};
+use super::span::{Span, SpanHeader};
 use super::table::Table;
 use crate::heap::object::HEADER_BYTES;
 use std::alloc::{self, Layout};
@@ -35,10 +35,7 @@ const fn padding(align: usize) -> usize {
 
 #[inline]
 pub(super) const fn layout_for(block: Block) -> Option<Layout> {
-    let align = match block.align() < CACHED_ALIGN {
-        true => CACHED_ALIGN,
-        false => block.align(),
-    };
+    let align = block.align.next_multiple_of(CACHED_ALIGN);
     let Some(size) = (padding(align) + size_of::<Prefix>()).checked_add(block.bytes()) else {
         return None;
     };
@@ -92,11 +89,12 @@ impl LargeObjects {
 
     /// A span in `spans`, whose one slot has no header yet.
     #[inline]
-    pub fn allocate(&self, block: Block, reuse: Reuse, spans: &Chain) -> Option<Span> {
+    pub fn allocate(&self, block: Block, reuse: Reuse, spans: &Chain<Span>) -> Option<Span> {
         let mut layout = layout_for(block)?;
         if let Some((class, size)) = class_of(layout).filter(|_| reuse == Reuse::Allowed) {
             if let Some(span) = self.take_cached(class) {
-                span.give_one_slot(block.bytes());
+                span.header().slot_bytes.set(block.bytes());
+                span.header().slots.set(1);
                 return Some(span);
             }
             layout = Layout::from_size_align(size, CACHED_ALIGN).ok()?;
@@ -111,7 +109,7 @@ impl LargeObjects {
             let prefix = base.add(padding(layout.align())).cast::<Prefix>();
             prefix.write(Prefix { layout, span });
             let span = Span(prefix.add(1).cast::<SpanHeader>().sub(1));
-            spans.push(span.node(List::All));
+            spans.push(span);
             Some(span)
         }
     }
@@ -131,7 +129,7 @@ impl LargeObjects {
     /// `allocate` must have given the span, which must be in no chain but `spans`, and must not be used
     /// again.
     #[inline]
-    pub unsafe fn free(&self, span: Span, reuse: Reuse, spans: &Chain) {
+    pub unsafe fn free(&self, span: Span, reuse: Reuse, spans: &Chain<Span>) {
         // SAFETY: the caller's promise.
         let layout = unsafe { prefix(span).as_ref().layout };
         let cached_bytes = self.cached_bytes.get() + layout.size();
@@ -149,18 +147,18 @@ impl LargeObjects {
 
     /// # Safety
     /// As for `free`.
-    unsafe fn deallocate(&self, span: Span, spans: &Chain) {
+    unsafe fn deallocate(&self, span: Span, spans: &Chain<Span>) {
         // SAFETY: this undoes `allocate`.
         unsafe {
             let layout = prefix(span).as_ref().layout;
-            spans.remove(span.node(List::All));
+            spans.remove(span);
             self.bytes.set(self.bytes() - layout.size());
             let base = prefix(span).cast::<u8>().sub(padding(layout.align()));
             alloc::dealloc(base.as_ptr(), layout);
         }
     }
 
-    pub fn empty_cache(&self, spans: &Chain) {
+    pub fn empty_cache(&self, spans: &Chain<Span>) {
         for class in 0..CLASSES {
             while let Some(span) = self.take_cached(class) {
                 // SAFETY: it has just left the cache.

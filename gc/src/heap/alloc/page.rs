@@ -1,11 +1,10 @@
 //! A page: an aligned run of equal slots, with a free list of its own.
 
-use super::chain::Links;
+use super::chain::{Links, Node};
 use super::chunk::{Chunk, Chunks};
 use super::span::{PAGE_BYTES, Span, SpanHeader};
-use crate::heap::object::{Header, Object, Placement, State};
+use crate::heap::object::{Header, Object, Placement};
 use std::cell::Cell;
-use std::mem::offset_of;
 use std::ptr::{self, NonNull};
 
 pub(super) const LARGEST_SLOT: usize = 1024;
@@ -33,7 +32,7 @@ struct PageHeader {
     /// The value to which `used` must fall before the page's status changes.
     trigger: Cell<u32>,
     status: Cell<Status>,
-    links: Links,
+    links: Links<Page>,
     chunk: Chunk,
 }
 
@@ -42,6 +41,14 @@ const _: () = assert!(size_of::<PageHeader>() <= FIRST_SLOT);
 /// A pointer to an allocated page.
 #[derive(Clone, Copy)]
 pub(super) struct Page(NonNull<PageHeader>);
+
+impl Node for Page {
+    type List = ();
+
+    fn links(&self, (): ()) -> &Links<Page> {
+        &self.header().links
+    }
+}
 
 impl Page {
     /// A current page with no slots yet.
@@ -53,7 +60,7 @@ impl Page {
             used: Cell::new(0),
             trigger: Cell::new(u32::MAX),
             status: Cell::new(Status::Current),
-            links: Links::default(),
+            links: Links::new(),
             chunk,
         };
         // SAFETY: the place is a whole page that nothing else uses.
@@ -79,18 +86,6 @@ impl Page {
     #[inline(always)]
     pub fn span(self) -> Span {
         Span(self.0.cast())
-    }
-
-    /// # Safety
-    /// `node` must have come from [`Page::node`], of a page that is still allocated.
-    pub unsafe fn from_node(node: NonNull<Links>) -> Page {
-        // SAFETY: this undoes `node`.
-        Page(unsafe { node.byte_sub(offset_of!(PageHeader, links)).cast() })
-    }
-
-    pub fn node(self) -> NonNull<Links> {
-        // SAFETY: the links are inside the header.
-        unsafe { self.0.byte_add(offset_of!(PageHeader, links)).cast() }
     }
 
     #[inline(always)]
@@ -149,7 +144,7 @@ impl Page {
         let count = (end - start) / size;
         let mut next = ptr::null_mut::<Header>();
         for index in (0..count).rev() {
-            let free = Header::new(next.cast(), State::new(Placement::Page));
+            let free = Header::new(next.cast(), Placement::Page);
             // SAFETY: the slot ends within the page, and nothing has used it.
             unsafe {
                 next = self.0.byte_add(start + index * size).as_ptr().cast();

@@ -5,48 +5,40 @@ use crate::heap::object::Object;
 use std::cell::Cell;
 
 /// Each is a slot in an allocated span. It may be free by now, or hold another object.
-pub(crate) struct Samples {
-    candidate: Cell<Option<Object>>,
-    /// The last newborn to be noted, the one before it, and the first since `restart`.
-    newborns: [Cell<Option<Object>>; 3],
-}
+/// They are the last newborn to be noted, the one before it, the first since `restart`, and the last candidate.
+pub(crate) struct Samples([Cell<Option<Object>>; 4]);
 
 impl Samples {
     pub(super) const fn new() -> Samples {
-        Samples {
-            candidate: Cell::new(None),
-            newborns: [const { Cell::new(None) }; 3],
-        }
+        Samples([const { Cell::new(None) }; 4])
     }
 
     #[inline(always)]
     pub(super) fn note_candidate(&self, object: Object) {
-        self.candidate.set(Some(object));
+        let [.., candidate] = &self.0;
+        candidate.set(Some(object));
     }
 
     pub fn note_newborn(&self, object: Object) {
-        let [last, previous, first] = &self.newborns;
+        let [last, previous, first, _] = &self.0;
         previous.set(last.replace(Some(object)));
         first.set(first.get().or(Some(object)));
     }
 
     pub fn restart(&self) {
-        self.newborns[2].set(None);
-    }
-
-    fn places(&self) -> impl Iterator<Item = &Cell<Option<Object>>> {
-        self.newborns.iter().chain([&self.candidate])
+        let [.., first, _] = &self.0;
+        first.set(None);
     }
 
     /// No object may be freed while the iterator is in use.
     pub fn iter(&self) -> impl Iterator<Item = Object> {
-        self.places().filter_map(Cell::get)
+        self.0.iter().filter_map(Cell::get)
     }
 
     /// To be called before a span is freed.
     #[inline]
     pub(super) fn forget(&self, span: Span) {
-        for place in self.places() {
+        for place in &self.0 {
             place.set(place.get().filter(|&slot| Span::of(slot) != span));
         }
     }

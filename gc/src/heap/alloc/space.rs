@@ -6,10 +6,10 @@ use super::chain::Chain;
 use super::chunk::Chunks;
 use super::large::LargeObjects;
 use super::page::{LARGEST_SLOT, Page, Status};
-use super::span::{List, PAGE_BYTES, Span};
+use super::span::{PAGE_BYTES, Span};
 use super::table::Table;
 use super::{Amount, Block, Reuse};
-use crate::heap::object::{Header, Link, Object, Placement, State, Vtable};
+use crate::heap::object::{Header, Link, Object, Placement, Vtable};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
@@ -22,14 +22,16 @@ pub(super) struct Class {
     /// The page that it allocates from.
     pub current: Cell<Option<Page>>,
     /// The pages that have room, and may become current.
-    pub partial: Chain,
+    pub partial: Chain<Page>,
+    made_without_a_page: Cell<u8>,
 }
 
 impl Class {
     const fn new() -> Class {
         Class {
             current: Cell::new(None),
-            partial: Chain::new(),
+            partial: Chain::new(()),
+            made_without_a_page: Cell::new(0),
         }
     }
 }
@@ -40,9 +42,8 @@ pub(crate) struct Space {
     pub candidates: Candidates,
     pub reuse: Cell<Reuse>,
     pub(super) classes: Table<Class, CLASSES>,
-    made_without_a_page: Table<Cell<u8>, CLASSES>,
     /// Every page that is in use, and every large object, cached ones too.
-    spans: Chain,
+    pub(super) spans: Chain<Span>,
     /// How far `next_in_rotation` has come in the oldest span.
     rotation: Cell<usize>,
     pub chunks: Chunks,
@@ -56,8 +57,7 @@ impl Space {
             candidates: Candidates::new(),
             reuse: Cell::new(Reuse::Allowed),
             classes: Table::new([const { Class::new() }; CLASSES]),
-            made_without_a_page: Table::new([const { Cell::new(0) }; CLASSES]),
-            spans: Chain::new(),
+            spans: Chain::new(None),
             rotation: Cell::new(0),
             chunks: Chunks::new(),
             large: LargeObjects::new(),
@@ -78,29 +78,33 @@ impl Space {
         let ready = &self.ready[block.bytes() / GRAIN];
         let slot = NonNull::new(ready.get())?;
         ready.set(Object(slot).header().link.get().cast());
-        Some(FreeSlot(slot))
+        Some(FreeSlot(slot, Placement::Page))
     }
 
     /// Whether an object of this size is among the thread's first few.
     #[inline]
     pub fn is_new_size(&self, block: Block) -> bool {
-        let class = (block.bytes() / GRAIN).min(CLASSES - 1);
-        self.made_without_a_page[class].get() < OBJECTS_BEFORE_A_PAGE
+        self.class(block.bytes()).made_without_a_page.get() < OBJECTS_BEFORE_A_PAGE
+    }
+
+    /// The last class also stands for the sizes that fit no page.
+    #[inline]
+    fn class(&self, bytes: usize) -> &Class {
+        &self.classes[(bytes / GRAIN).min(CLASSES - 1)]
     }
 
     /// Makes an object with a count of zero and no value yet. `None` if the system has no memory.
     #[inline]
     pub fn allocate(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
-        let class = (block.bytes() / GRAIN).min(CLASSES - 1);
-        let is_new_size = self.is_new_size(block);
-        if is_new_size {
-            let made = &self.made_without_a_page[class];
+        if self.is_new_size(block) {
+            let made = &self.class(block.bytes()).made_without_a_page;
             made.set(made.get() + 1);
+        } else if self.may_use_a_page(block) {
+            return self.allocate_in_page(block, vtable);
         }
-        match is_new_size || !self.may_use_a_page(block) {
-            true => self.allocate_large(block, vtable),
-            false => self.allocate_in_page(block, vtable),
-        }
+        let span = self.large.allocate(block, self.reuse.get(), &self.spans)?;
+        // SAFETY: its one slot follows its header.
+        Some(FreeSlot(unsafe { span.0.add(1) }.cast(), Placement::Large).start(vtable))
     }
 
     #[inline]
@@ -115,14 +119,6 @@ impl Space {
             self.refill(class)?;
         }
         Some(self.pop(block)?.start(vtable))
-    }
-
-    #[inline]
-    fn allocate_large(&self, block: Block, vtable: &'static Vtable) -> Option<Object> {
-        let span = self.large.allocate(block, self.reuse.get(), &self.spans)?;
-        let state = State::new(Placement::Large);
-        // SAFETY: its one slot is unused, and follows its header.
-        Some(unsafe { start_object(span.0.add(1).cast(), vtable, state) })
     }
 
     /// Puts free slots in `ready` for this class. `None` if the system has no memory.
@@ -141,12 +137,10 @@ impl Space {
                 self.file(page);
                 step = PAGE_BYTES;
             }
-            // SAFETY: that chain holds pages.
-            let partial = (class.partial.pop()).map(|node| unsafe { Page::from_node(node) });
-            let page = partial.or_else(|| {
+            let page = class.partial.pop().or_else(|| {
                 let page = Page::allocate(&self.chunks, index * GRAIN)?;
                 // SAFETY: the page is new, and leaves the chain in `file`.
-                unsafe { self.spans.push(page.span().node(List::All)) };
+                unsafe { self.spans.push(page.span()) };
                 Some(page)
             })?;
             page.set_status(Status::Current);
@@ -154,8 +148,8 @@ impl Space {
         }
     }
 
-    fn partial_chain(&self, page: Page) -> &Chain {
-        &self.classes[page.span().slot_bytes() / GRAIN].partial
+    fn partial_chain(&self, page: Page) -> &Chain<Page> {
+        &self.class(page.span().slot_bytes()).partial
     }
 
     /// Frees a page, or makes it partial or full. It must be neither current nor in its class's chain.
@@ -164,13 +158,13 @@ impl Space {
             self.candidates.forget(page.span());
             // SAFETY: it holds no object, and is in no other chain than this one.
             unsafe {
-                self.spans.remove(page.span().node(List::All));
+                self.spans.remove(page.span());
                 page.deallocate(&self.chunks);
             }
         } else if page.has_room() {
             page.set_status(Status::Partial);
             // SAFETY: it is in no such chain, and `refile` takes it out before it is freed.
-            unsafe { self.partial_chain(page).push(page.node()) };
+            unsafe { self.partial_chain(page).push(page) };
         } else {
             page.set_status(Status::Full);
         }
@@ -181,7 +175,7 @@ impl Space {
     fn refile(&self, page: Page) {
         if page.status() == Status::Partial {
             // SAFETY: its status says that it is there.
-            unsafe { self.partial_chain(page).remove(page.node()) };
+            unsafe { self.partial_chain(page).remove(page) };
         }
         self.file(page);
     }
@@ -233,7 +227,7 @@ impl Space {
         }
         // SAFETY: it is that page's slot, and the caller is done with it.
         let _never = unsafe { page.give_back(object, object, 1) };
-        Some(Amount::one(page.span().slot_bytes()))
+        Some(Amount::new(1, page.span().slot_bytes()))
     }
 
     /// Frees the first object, and those after it that pass `is_plain` and are in the same page, touching the
@@ -261,10 +255,7 @@ impl Space {
         if unsafe { page.give_back(first, last, slots as u32) } {
             self.refile(page);
         }
-        Amount {
-            objects: slots,
-            bytes,
-        }
+        Amount::new(slots, bytes)
     }
 
     /// # Safety
@@ -277,11 +268,6 @@ impl Space {
         unsafe { self.large.free(span, self.reuse.get(), &self.spans) };
     }
 
-    pub(super) fn spans(&self) -> impl Iterator<Item = Span> {
-        // SAFETY: that chain holds spans.
-        (self.spans.iter()).map(|node| unsafe { Span::from_node(node, List::All) })
-    }
-
     /// Every object that is alive. Nothing may be allocated or freed while the iterator is in use.
     pub fn live_objects(&self) -> impl Iterator<Item = Object> {
         self.slots().filter(|object| object.is_alive())
@@ -289,40 +275,32 @@ impl Space {
 
     /// Like `live_objects`, but with free slots too. Only their states and counts may be read.
     pub fn slots(&self) -> impl Iterator<Item = Object> {
-        self.spans().flat_map(Span::slots)
+        self.spans.iter().flat_map(Span::slots)
     }
 
     /// The next slot on a round of the heap that never ends, or `None` between two spans. The heap may
     /// change between calls. The slot may be free.
     pub fn next_in_rotation(&self) -> Option<Object> {
-        let span = self.spans().next()?;
+        let span = self.spans.oldest()?;
         let slot = span.slots_in(self.rotation.get()..usize::MAX).next();
         (self.rotation).set(slot.map_or(0, |slot| span.offset_of(slot) + 1));
         if slot.is_none() {
             // SAFETY: it has just come from that chain.
-            unsafe { self.spans.renew(span.node(List::All)) };
+            unsafe { self.spans.renew(span) };
         }
         slot
     }
 }
 
-/// A slot that has left its page's free list.
-pub(crate) struct FreeSlot(NonNull<Header>);
+/// The start of a block that nothing uses.
+pub(crate) struct FreeSlot(NonNull<Header>, Placement);
 
 impl FreeSlot {
     /// Makes it an object with a count of zero and no value yet.
     #[inline(always)]
     pub fn start(self, vtable: &'static Vtable) -> Object {
-        // SAFETY: nothing else has the slot.
-        unsafe { start_object(self.0, vtable, State::new(Placement::Page)) }
+        // SAFETY: every block begins with room for a header.
+        unsafe { (self.0).write(Header::new(ptr::from_ref(vtable) as *mut (), self.1)) };
+        Object(self.0)
     }
-}
-
-/// # Safety
-/// `slot` must be the unused start of a block.
-#[inline(always)]
-unsafe fn start_object(slot: NonNull<Header>, vtable: &'static Vtable, state: State) -> Object {
-    // SAFETY: every block begins with room for a header.
-    unsafe { slot.write(Header::new(ptr::from_ref(vtable).cast_mut().cast(), state)) };
-    Object(slot)
 }

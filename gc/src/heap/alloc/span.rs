@@ -1,43 +1,25 @@
 //! A span is what a page and a large object have in common: a run of equal slots behind a header.
 
-use super::cards::Queue;
-use super::chain::Links;
+use super::chain::{Links, Node};
+use super::{Amount, Queue};
 use crate::heap::object::{Header, Object, Placement};
 use std::cell::Cell;
-use std::mem::offset_of;
 use std::ptr::{self, NonNull};
 
 pub(super) const PAGE_BYTES: usize = 16 * 1024;
 
 #[repr(C, align(8))]
 pub(super) struct SpanHeader {
-    /// One for each `List`.
-    links: [Links; Queue::ALL.len() + 1],
+    /// For the chain of each queue, and then for that of all spans.
+    links: [Links<Span>; Queue::ALL.len() + 1],
     /// The slots that have a header.
     pub slots: Cell<u32>,
     /// The distance from this header to the first slot.
     first_slot: u16,
     /// For each queue, a bit for each part of the span where a candidate may start.
-    pub cards: [Cell<u64>; Queue::ALL.len()],
+    cards: [Cell<u64>; Queue::ALL.len()],
     /// It comes last, to share a cache line with the page's fields that freeing a slot also uses.
-    slot_bytes: Cell<usize>,
-}
-
-/// The chains that a span can be in at once.
-#[derive(Clone, Copy)]
-pub(super) enum List {
-    Of(Queue),
-    All,
-}
-
-impl List {
-    #[inline(always)]
-    fn index(self) -> usize {
-        match self {
-            List::Of(queue) => queue as usize,
-            List::All => Queue::ALL.len(),
-        }
-    }
+    pub slot_bytes: Cell<usize>,
 }
 
 impl SpanHeader {
@@ -48,7 +30,7 @@ impl SpanHeader {
             slot_bytes: Cell::new(slot_bytes),
             slots: Cell::new(slots),
             first_slot: first_slot as u16,
-            links: Default::default(),
+            links: [const { Links::new() }; Queue::ALL.len() + 1],
         }
     }
 }
@@ -56,6 +38,15 @@ impl SpanHeader {
 /// A pointer to the header of an allocated page or large object, which covers the slots too.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Span(pub NonNull<SpanHeader>);
+
+impl Node for Span {
+    /// `None` for the chain of all spans.
+    type List = Option<Queue>;
+
+    fn links(&self, queue: Option<Queue>) -> &Links<Span> {
+        &self.header().links[queue.map_or(Queue::ALL.len(), |queue| queue as usize)]
+    }
+}
 
 impl Span {
     #[inline(always)]
@@ -93,30 +84,9 @@ impl Span {
         self.header().slot_bytes.get()
     }
 
-    /// For a large object's span that is being reused.
     #[inline(always)]
-    pub fn give_one_slot(self, bytes: usize) {
-        self.header().slot_bytes.set(bytes);
-        self.header().slots.set(1);
-    }
-
-    #[inline(always)]
-    fn link_offset(list: List) -> usize {
-        offset_of!(SpanHeader, links) + list.index() * size_of::<Links>()
-    }
-
-    #[inline]
-    pub fn node(self, list: List) -> NonNull<Links> {
-        // SAFETY: the links are inside the header.
-        unsafe { self.0.byte_add(Span::link_offset(list)).cast() }
-    }
-
-    /// # Safety
-    /// `node` must have come from `Span::node` with this list, of a span that is still allocated.
-    #[inline]
-    pub unsafe fn from_node(node: NonNull<Links>, list: List) -> Span {
-        // SAFETY: this undoes `node`.
-        Span(unsafe { node.byte_sub(Span::link_offset(list)).cast() })
+    pub fn cards(&self, queue: Queue) -> &Cell<u64> {
+        &self.header().cards[queue as usize]
     }
 
     /// The slots, free or not, that start within `bytes` of the span's header.
@@ -182,6 +152,12 @@ impl Object {
     #[inline]
     pub fn bytes(self) -> usize {
         Span::of(self).slot_bytes()
+    }
+
+    /// What it counts for in the accounts.
+    #[inline(always)]
+    pub fn amount(self) -> Amount {
+        Amount::new(1, self.bytes())
     }
 
     /// The end of the object's block.

@@ -25,7 +25,7 @@ impl Space {
     pub fn verify(&self) -> Vec<Object> {
         let mut in_use = Vec::new();
         let (mut carded, mut partial) = ([0; Queue::ALL.len()], 0);
-        for span in self.spans() {
+        for span in self.spans.iter() {
             let mut free = AddressSet::default();
             if let Some(first) = span.slots().next().filter(|slot| slot.is(Placement::Page)) {
                 // SAFETY: checked just above.
@@ -34,17 +34,18 @@ impl Space {
                 partial += usize::from(page.status() == Status::Partial);
             }
             in_use.extend(span.slots().filter(|slot| !free.contains(&slot.id())));
-            for (count, cards) in carded.iter_mut().zip(&span.header().cards) {
-                *count += usize::from(cards.get() != 0);
+            for queue in Queue::ALL {
+                carded[queue as usize] += usize::from(span.cards(queue).get() != 0);
             }
         }
         let chained = (0..CLASSES).flat_map(|class| self.classes[class].partial.iter());
         Invariant::PageStatus.check(chained.count() == partial, "a chain of pages");
         for queue in Queue::ALL {
-            let has_card = |span: &Span| span.header().cards[queue as usize].get() != 0;
+            let has_card = |span: &Span| span.cards(queue).get() != 0;
+            let chain = &self.candidates.chains[queue as usize];
             let lengths = [
-                self.candidates.chained(queue).count(),
-                self.candidates.chained(queue).filter(has_card).count(),
+                chain.iter().count(),
+                chain.iter().filter(has_card).count(),
                 self.candidates.spans(queue),
             ];
             Invariant::CardChains.check(lengths == [carded[queue as usize]; 3], queue);
@@ -63,7 +64,7 @@ impl Space {
     /// Another: the object's span has a card, and is not in that queue's chain.
     #[cfg(all(test, unix, not(any(miri, gc_no_pages))))]
     pub fn plant_stray_card(&self, object: Object) {
-        Span::of(object).header().cards[Queue::Parked as usize].set(1);
+        Span::of(object).cards(Queue::Parked).set(1);
     }
 
     fn verify_page(&self, page: Page, first: Object, free: &mut AddressSet) {

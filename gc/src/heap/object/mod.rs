@@ -10,21 +10,22 @@ mod visitor;
 mod vtable;
 mod window;
 
-pub(crate) use any_pointer::AnyPointer;
+pub(crate) use any_pointer::{AnyPointer, Erased};
 pub(crate) use entry::EntryTable;
 pub(crate) use hiding::{FieldName, Hiding};
 pub use id::ObjectId;
 pub(crate) use id::{AddressHash, AddressSet};
-pub(crate) use side::{Call, Finalize, Finalizer, Origin, RootSite};
-pub(super) use state::State;
+pub use side::RootInfo;
+pub(crate) use side::{Call, Finalize, Finalizer};
+pub use state::Generation;
 pub(crate) use state::{
-    Age, Among, Cohort, Generation, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT,
-    Sighting, Trial,
+    Age, Among, Cohort, Heft, Hold, Life, Link, Placement, Role, SCRATCH_LIMIT, Sighting, Trial,
 };
-pub(crate) use visitor::{Access, Extent, FieldSpan, Visitor};
+pub(crate) use visitor::{Access, Extent, FieldSpan, MAX_NESTING, Resume, Visitor};
 pub(crate) use vtable::Vtable;
 pub(crate) use window::{Cursor, Seek};
 
+use state::State;
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
@@ -43,11 +44,11 @@ const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
 
 impl Header {
     #[inline(always)]
-    pub fn new(link: *mut (), state: State) -> Header {
+    pub fn new(link: *mut (), placement: Placement) -> Header {
         Header {
             link: Cell::new(link),
             count: Cell::new(0),
-            state: Cell::new(state),
+            state: Cell::new(State::new(placement)),
         }
     }
 }
@@ -121,15 +122,6 @@ impl Object {
         self.count() - u32::from(self.is(Life::Condemned))
     }
 
-    /// Gives an object at count zero, whose value is intact, one handle.
-    pub fn revive(self) {
-        debug_assert_eq!(self.count(), 0);
-        self.set_count(1);
-        self.end_loan();
-        // Collections passed over it meanwhile. The new handle tells them again when it drops.
-        self.withdraw();
-    }
-
     #[inline(always)]
     pub fn vtable(self) -> &'static Vtable {
         match self.record() {
@@ -144,10 +136,7 @@ impl Object {
     pub unsafe fn set_vtable(self, vtable: &'static Vtable) {
         match self.record() {
             Some(record) => record.vtable.set(vtable),
-            None => self
-                .header()
-                .link
-                .set(ptr::from_ref(vtable).cast_mut().cast()),
+            None => self.header().link.set(ptr::from_ref(vtable) as *mut ()),
         }
     }
 
@@ -159,9 +148,11 @@ impl Object {
     pub unsafe fn trace_value(self, visitor: &mut Visitor) {
         // SAFETY: the vtable is this value's, the caller vouches for the value, and `trace` changes no object.
         unsafe {
-            self.finalizer()
-                .inspect(|action| action.trace_data(visitor));
-            (self.vtable().trace)(self, visitor)
+            self.finalizer().inspect(|it| it.trace_data(visitor));
+            match visitor.is_for_snapshot {
+                true => (self.vtable().trace_named)(self, visitor),
+                false => (self.vtable().trace)(self, visitor),
+            }
         }
     }
 
@@ -177,23 +168,22 @@ impl Object {
     #[inline(always)]
     pub fn prefetch_value(self) {
         self.prefetch();
-        prefetch(self.0, 48);
+        self.prefetch_at(48);
     }
 
     /// Starts to load the count and the state into the cache.
     #[inline(always)]
     pub fn prefetch(self) {
-        prefetch(self.0, 8);
+        self.prefetch_at(8);
     }
-}
 
-/// Starts to load the memory that lies `offset` bytes after `base`, which may be anywhere.
-#[inline(always)]
-pub(super) fn prefetch<T>(_base: NonNull<T>, _offset: usize) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
-    // SAFETY: SSE is present, and a prefetch accesses nothing.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_base.as_ptr().cast::<i8>().wrapping_add(_offset));
+    #[inline(always)]
+    fn prefetch_at(self, _offset: usize) {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse", not(miri)))]
+        // SAFETY: SSE is present, and a prefetch accesses nothing, so the address may be anywhere.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.0.as_ptr().cast::<i8>().wrapping_add(_offset));
+        }
     }
 }

@@ -33,16 +33,20 @@ pub(super) struct Side {
 #[derive(Default)]
 pub(crate) struct Rare {
     /// The `Root`s that hold the object, and how many came from each site.
-    pub roots: BTreeMap<RootSite, usize>,
+    pub roots: BTreeMap<RootInfo, usize>,
     pub finalizer: Option<Finalizer>,
     /// The `Weak`s that the header has no room to count.
     more_weaks: u32,
 }
 
-/// A `Root`'s name, and the place where it was made.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct RootSite {
+/// A [`Root`](crate::Root) that holds an object.
+#[doc = example!("assert_eq!(object.roots()[0].location.file(), file!());")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct RootInfo {
+    /// The name given to [`Root::named`](crate::Root::named).
     pub name: Option<Cow<'static, str>>,
+    /// Where it was made.
     pub location: &'static Location<'static>,
 }
 
@@ -60,15 +64,9 @@ pub(crate) trait Finalize {
 
 pub(crate) struct Finalizer {
     pub action: Box<dyn Finalize>,
-    pub origin: Origin,
-}
-
-/// Who set a finalizer. One call may run only so many of those that were set during it, or it might
-/// never return.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Origin {
-    Program,
-    Finalizer(Call),
+    /// `None` if the program set it, and not another finalizer. One call may run only so many of those that
+    /// were set during it, or it might never return.
+    pub set_during: Option<Call>,
 }
 
 /// Numbers the program's calls into the heap that have run finalizers.
@@ -253,11 +251,11 @@ impl Object {
         self.rare().is_some_and(|rare| !rare.roots.is_empty())
     }
 
-    pub fn add_root(self, site: &RootSite) {
+    pub fn add_root(self, site: &RootInfo) {
         *self.make_rare().roots.entry(site.clone()).or_default() += 1;
     }
 
-    pub fn remove_root(self, site: &RootSite) {
+    pub fn remove_root(self, site: &RootInfo) {
         let roots = &mut self.make_rare().roots;
         match roots.get_mut(site) {
             Some(count) if *count > 1 => *count -= 1,

@@ -107,7 +107,9 @@ fields! {
     }
 
     /// Whether the incremental pass has the object as a seed, or in its search. That keeps its slot.
+    #[derive(Default)]
     pub(crate) enum Hold in 1 bits at 11 {
+        #[default]
         Free,
         Pinned,
     }
@@ -133,16 +135,20 @@ fields! {
     }
 }
 
-/// Whether an object has survived two collections.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Generation {
+/// How long an object has lasted.
+#[doc = example!("assert_eq!(object.generation(), Generation::Young);")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Generation {
+    /// It is recent, and any collection may look at it.
     Young,
+    /// It has survived collections, and [`collect_young`](crate::collect_young) leaves it alone.
     Old,
 }
 
 impl Generation {
     #[inline(always)]
-    pub fn of(object: Object) -> Generation {
+    pub(crate) fn of(object: Object) -> Generation {
         match object.is_old() {
             true => Generation::Old,
             false => Generation::Young,
@@ -205,7 +211,7 @@ pub(super) const WEAK_LIMIT: u32 = u32::MAX >> WEAK_SHIFT;
 const WEAK: u32 = WEAK_LIMIT << WEAK_SHIFT;
 
 #[derive(Clone, Copy)]
-pub(in crate::heap) struct State(u32);
+pub(super) struct State(u32);
 
 impl State {
     #[inline(always)]
@@ -360,8 +366,37 @@ impl Object {
     }
 }
 
+/// Defines transitions that change one field, which must have one of the values on the left.
+macro_rules! transitions {
+    ($($(#[$doc:meta])* $name:ident($($to:ident)?): $field:ident $($from:ident)|+ => $result:expr;)+) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name(self $(, $to: $field)?) {
+            self.shift(&[$($field::$from),+], $result);
+        }
+    )+};
+}
+
 /// Transitions.
 impl Object {
+    transitions! {
+        /// Sets the role of an object that has just got its value.
+        assign(role): Role Watched => role;
+        /// It is left to the next full collection, unless its count changes first.
+        park(): Role Watched | Candidate | Parked => Role::Parked;
+        /// It has got its value, or never will.
+        stop_waiting(): Role Unborn => Role::Watched;
+        rescue(): Role Stranded => Role::Watched;
+        /// Its value is gone, or it is to have handles before it has one.
+        become_zombie(): Life Intact | Lent | Condemned => Life::Zombie;
+        become_opaque(): Heft Known => Heft::Opaque;
+        grow_to(age): Age New | Survivor => age;
+        pin(): Hold Free => Hold::Pinned;
+        unpin(): Hold Pinned => Hold::Free;
+        /// Notes that a snapshot has seen it.
+        sight(): Sighting Unseen | Seen => Sighting::Seen;
+    }
+
     #[inline(always)]
     fn update(self, change: impl FnOnce(State) -> State) {
         let state = &self.header().state;
@@ -395,15 +430,6 @@ impl Object {
         self.update(|state| state.without_loan().with(Role::Candidate));
     }
 
-    /// It is left to the next full collection, unless its count changes first.
-    #[inline(always)]
-    pub fn park(self) {
-        self.shift(
-            &[Role::Watched, Role::Candidate, Role::Parked],
-            Role::Parked,
-        );
-    }
-
     /// It is no candidate until it loses another handle.
     #[inline(always)]
     pub fn withdraw(self) {
@@ -417,18 +443,6 @@ impl Object {
         if self.is_leaf() | self.is(Role::Acyclic) {
             self.shift(&[Role::Acyclic, Role::Leaf, Role::Frozen], Role::Watched);
         }
-    }
-
-    /// Sets the role of an object that has just got its value.
-    #[inline]
-    pub fn assign(self, role: Role) {
-        self.expect(&[Life::Intact]);
-        self.shift(&[Role::Watched], role);
-    }
-
-    #[inline(always)]
-    pub fn become_opaque(self) {
-        self.shift(&[Heft::Known], Heft::Opaque);
     }
 
     /// Its only handle is lending the value. That handle is in use, so the object is not garbage.
@@ -452,25 +466,6 @@ impl Object {
     pub fn strand(self) {
         debug_assert_eq!(self.count(), 0);
         self.update(|state| state.with(Role::Stranded));
-    }
-
-    pub fn rescue(self) {
-        self.shift(&[Role::Stranded], Role::Watched);
-    }
-
-    #[inline(always)]
-    pub fn grow_to(self, age: Age) {
-        self.shift(&[Age::New, Age::Survivor], age);
-    }
-
-    #[inline(always)]
-    pub fn pin(self) {
-        self.shift(&[Hold::Free], Hold::Pinned);
-    }
-
-    #[inline(always)]
-    pub fn unpin(self) {
-        self.shift(&[Hold::Pinned], Hold::Free);
     }
 
     /// Starts a count, with `edges` found so far. It must not be lent, unless an edge has been seen.
@@ -528,33 +523,11 @@ impl Object {
         self.decrement();
     }
 
-    /// Its value is gone, or it is to have handles before it has one.
-    #[inline(always)]
-    pub fn become_zombie(self) {
-        self.shift(&[Life::Intact, Life::Lent, Life::Condemned], Life::Zombie);
-    }
-
     /// # Safety
     /// It must never have had a value until now, when one has been written.
     pub unsafe fn come_alive(self) {
         self.shift(&[Life::Zombie], Life::Intact);
         self.stop_waiting();
-    }
-
-    /// It is to have handles before it has a value.
-    pub fn await_value(self) {
-        self.become_zombie();
-        self.shift(&[Role::Watched], Role::Unborn);
-    }
-
-    /// It has got its value, or never will.
-    pub fn stop_waiting(self) {
-        self.shift(&[Role::Unborn], Role::Watched);
-    }
-
-    /// Notes that a snapshot has seen it.
-    pub fn sight(self) {
-        self.shift(&[Sighting::Unseen, Sighting::Seen], Sighting::Seen);
     }
 
     pub(super) fn link_to(self, link: Link) {

@@ -3,23 +3,21 @@
 use super::hiding::{FieldName, Hiding};
 use super::window::Window;
 use super::{AnyPointer, Object};
-use crate::heap::{OutOfMemory, try_push, try_reserve};
+use crate::heap::{Fallible, OutOfMemory, try_push, try_reserve};
 use std::mem;
 use std::ops::Range;
 
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones go to a loop,
 /// which traces half as many levels at a time, and puts off the rest. With a lock's own loop, the stack can hold twice
 /// as many, and a debug build's frames are several times as large.
-const MAX_DEPTH: u32 = if cfg!(debug_assertions) { 16 } else { 32 };
-
-/// The elements and boxes that an estimate of one collection's buffers may walk.
-const ESTIMATE_FUEL: usize = 20;
+pub(crate) const MAX_NESTING: u32 = if cfg!(debug_assertions) { 16 } else { 32 };
 
 /// These are set in `Visitor::missed`, so that one word says whether all is done.
 pub(super) const CUT: usize = 1 << (usize::BITS - 1);
 const OUT_OF_MEMORY: usize = CUT >> 1;
 
 /// Gathers what values report. It only records, so one `trace` serves every phase of the collector.
+#[derive(Default)]
 pub(crate) struct Visitor {
     /// The targets of the handles reported so far.
     pub edges: Vec<Object>,
@@ -31,8 +29,10 @@ pub(crate) struct Visitor {
     pub fuel: usize,
     /// Whether any value seen so far may run a user's `Drop`, or free something of unknown size.
     pub saw_user_drop: bool,
-    pub levels_left: u32,
-    put_off: Vec<PutOff>,
+    /// The boxes and collections that the `trace` is inside.
+    pub nesting: u32,
+    /// The parts that lay too deep, each with the function that knows its type.
+    put_off: Vec<(AnyPointer, Resume)>,
     /// Whether a part that lies too deep is left out, and not put off.
     pub is_shallow: bool,
     pub scope: Scope,
@@ -41,7 +41,8 @@ pub(crate) struct Visitor {
     pub(super) elements_left: usize,
     /// The collections that the window has seen in the current element.
     pub(super) collections: usize,
-    pub estimate_fuel: usize,
+    /// The elements and boxes that an estimate of one collection's buffers may walk, if not the usual number.
+    pub estimate_fuel: Option<usize>,
     /// Whether tracing is named: it then gives exact sizes, and fills the lists below.
     pub is_for_snapshot: bool,
     /// The fields that are being traced, the innermost last, each with its first edge.
@@ -62,21 +63,19 @@ pub(crate) enum Extent {
     Cut,
 }
 
-/// A part of the value being traced that lay too deep. `trace` knows the type of the pointer.
-struct PutOff {
-    pointer: AnyPointer,
-    trace: unsafe fn(AnyPointer, &mut Visitor),
-}
+/// Traces a part of a value that was put off.
+pub(crate) type Resume = unsafe fn(AnyPointer, &mut Visitor);
 
 /// How tracing holds a lock.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Access {
+    #[default]
     Shared,
     Exclusive,
 }
 
 /// What lies around the part that is being traced.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Scope {
     /// How the innermost lock is held. Those inside an exclusive one do not count, since no other thread
     /// can reach them until that is released. So a long chain of locks takes no recursion.
@@ -86,46 +85,19 @@ pub(crate) struct Scope {
 }
 
 impl Visitor {
+    /// One that may walk this many elements and boxes.
     #[inline]
-    pub const fn new() -> Visitor {
+    pub fn new(fuel: usize) -> Visitor {
         Visitor {
-            edges: Vec::new(),
-            missed: 0,
-            owned_bytes: 0,
-            fuel: usize::MAX,
-            saw_user_drop: false,
-            levels_left: MAX_DEPTH,
-            put_off: Vec::new(),
-            is_shallow: false,
-            scope: Scope {
-                access: Access::Shared,
-                has_loop: false,
-            },
-            window: None,
-            elements_left: 0,
-            collections: 0,
-            estimate_fuel: ESTIMATE_FUEL,
-            is_for_snapshot: false,
-            open_fields: Vec::new(),
-            fields: Vec::new(),
-            hidings: Vec::new(),
-            ignored_handle: None,
+            fuel,
+            ..Visitor::default()
         }
     }
 
-    /// One that only adds up buffers, and walks about this many elements and boxes.
-    pub fn shallow(fuel: usize) -> Visitor {
-        let mut visitor = Visitor::new();
-        (visitor.fuel, visitor.estimate_fuel, visitor.is_shallow) = (fuel, fuel, true);
-        visitor
-    }
-
     /// Forgets all that was reported, and whatever a `trace` that panicked left behind.
-    pub fn reset(&mut self) {
-        let mut edges = mem::take(&mut self.edges);
-        edges.clear();
-        *self = Visitor::new();
-        self.edges = edges;
+    pub fn reset(&mut self, fuel: usize) {
+        self.edges = mem::replace(self, Visitor::new(fuel)).edges;
+        self.edges.clear();
     }
 
     /// Only counts an edge that it has no room for. With no call to grow the list, most `trace`s are leaf
@@ -146,7 +118,7 @@ impl Visitor {
 
     /// Runs `trace`, and runs it again if `edges` was too short.
     #[inline]
-    pub fn gather(&mut self, trace: impl Fn(&mut Visitor)) -> Result<Extent, OutOfMemory> {
+    pub fn gather(&mut self, trace: impl Fn(&mut Visitor)) -> Fallible<Extent> {
         let (edges, owned_bytes) = (self.edges.len(), self.owned_bytes);
         trace(self);
         match self.is_finished() {
@@ -168,7 +140,7 @@ impl Visitor {
         edges: usize,
         owned_bytes: usize,
         trace: &dyn Fn(&mut Visitor),
-    ) -> Result<Extent, OutOfMemory> {
+    ) -> Fallible<Extent> {
         loop {
             let missed = match mem::take(&mut self.missed) {
                 0 => return Ok(Extent::Whole),
@@ -191,15 +163,11 @@ impl Visitor {
     /// # Safety
     /// `trace` must take `pointer`, and the part must stay where it is, unchanged, until then.
     #[cold]
-    pub unsafe fn put_off(
-        &mut self,
-        pointer: AnyPointer,
-        trace: unsafe fn(AnyPointer, &mut Visitor),
-    ) {
+    pub unsafe fn put_off(&mut self, pointer: AnyPointer, trace: Resume) {
         if self.is_shallow {
             return;
         }
-        let part = PutOff { pointer, trace };
+        let part = (pointer, trace);
         if !self.scope.has_loop {
             self.unsplit(|visitor| visitor.trace_in_loop(part));
         } else if try_push(&mut self.put_off, part).is_err() {
@@ -209,17 +177,17 @@ impl Visitor {
 
     /// Traces a part, and all that it puts off.
     #[inline(never)]
-    fn trace_in_loop(&mut self, first: PutOff) {
+    fn trace_in_loop(&mut self, first: (AnyPointer, Resume)) {
         let (of_outer_loops, mut next) = (self.put_off.len(), Some(first));
-        (self.scope.has_loop, self.levels_left) = (true, MAX_DEPTH / 2);
-        while let Some(part) = next.take() {
+        (self.scope.has_loop, self.nesting) = (true, MAX_NESTING / 2);
+        while let Some((pointer, trace)) = next.take() {
             // SAFETY: it is part of the value being traced, which nothing has changed since.
-            unsafe { (part.trace)(part.pointer, self) };
+            unsafe { trace(pointer, self) };
             if self.put_off.len() > of_outer_loops {
                 next = self.put_off.pop();
             }
         }
-        (self.scope.has_loop, self.levels_left) = (false, 0);
+        (self.scope.has_loop, self.nesting) = (false, MAX_NESTING);
     }
 
     /// Notes that tracing has taken a lock. Another thread may change what is behind it once it is

@@ -7,7 +7,7 @@
 
 use super::Object;
 use super::visitor::{CUT, Visitor};
-use crate::heap::OutOfMemory;
+use crate::heap::Fallible;
 use std::mem;
 
 /// A cursor can point this many collections deep. Deeper ones are walked whole.
@@ -83,7 +83,7 @@ impl Visitor {
         cursor: Cursor,
         elements: usize,
         trace: impl Fn(&mut Visitor),
-    ) -> Result<(Option<Cursor>, usize), OutOfMemory> {
+    ) -> Fallible<(Option<Cursor>, usize)> {
         // With no fuel, every collection asks the window which of its elements to trace.
         self.fuel = 0;
         let outcome = self.gather(|visitor| {

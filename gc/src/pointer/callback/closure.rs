@@ -199,7 +199,7 @@ mod tests {
     fn an_environment_is_appraised_by_its_captures() {
         fn appraisal<C: Trace, G>(captures: C, function: G) -> (Shape, bool) {
             let appraisal = appraise(&Environment { function, captures });
-            (appraisal.shape, appraisal.is_opaque)
+            (appraisal.shape(), appraisal.is_opaque)
         }
 
         let (leaf, pointer) = (Gc::new(1), || Captures::<()>(NonNull::dangling()));

@@ -37,7 +37,7 @@ unsafe impl<T> Trace for ByHand<T> {
 }
 
 fn shape(value: impl Trace) -> Shape {
-    appraise(&value).shape
+    appraise(&value).shape()
 }
 
 fn leaf() -> Gc<str> {
@@ -192,7 +192,7 @@ fn a_once_closure_is_appraised_by_its_captures() {
     let (text, number, unlisted) = (leaf(), 1, String::new());
     let seen = appraise(&crate::once!([text], || text.len() + number));
     assert_eq!(
-        (seen.shape, seen.owned_bytes, seen.is_opaque),
+        (seen.shape(), seen.owned_bytes, seen.is_opaque),
         (Frozen, 3 * size_of::<usize>(), false)
     );
     assert!(appraise(&crate::once!([], || unlisted)).is_opaque);

@@ -2,19 +2,14 @@
 
 use super::{Pass, Slice, Stage};
 use crate::collector::cycle::{BATCH, Colours, Region, Scope};
-use crate::heap::{Hold, Object, OutOfMemory, Queue, Role, Trial};
+use crate::heap::{Fallible, Hold, Object, Queue, Role, Trial};
 
 /// Garbage is swept in batches of about this many, so that each object is still in the cache.
 const SWEEP_BATCH: usize = 256;
 
 impl Pass {
     /// Young collections move candidates only to later queues, so taking the queues in order misses none.
-    pub(super) fn enlist(
-        &mut self,
-        slice: &mut Slice,
-        queue: Queue,
-        spans: usize,
-    ) -> Result<(), OutOfMemory> {
+    pub(super) fn enlist(&mut self, slice: &mut Slice, queue: Queue, spans: usize) -> Fallible {
         let candidates = &slice.heap.space.candidates;
         if spans == 0 {
             let next = Queue::ALL.get(queue as usize + 1);
@@ -41,7 +36,7 @@ impl Pass {
     }
 
     /// Counts groups, and sweeps those that are garbage.
-    pub(super) fn count(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    pub(super) fn count(&mut self, slice: &mut Slice) -> Fallible {
         slice.heap.tracing(|| {
             while matches!(self.stage, Stage::Count)
                 && slice.has_budget()
@@ -62,10 +57,10 @@ impl Pass {
 
     /// Goes on with the group that is being counted, or starts the next.
     #[inline(always)]
-    fn count_some(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn count_some(&mut self, slice: &mut Slice) -> Fallible {
         let (heap, region) = (slice.heap, &mut *slice.region);
         let is_waiting = region.group.next < region.members.len();
-        let is_new = !is_waiting && region.huge_members() == 0;
+        let is_new = !is_waiting && region.huge.is_empty();
         let mut limit = slice.limit;
         if is_new {
             region.walker.step(1);
@@ -97,22 +92,18 @@ impl Pass {
             region.walker.take_user_code();
         } else if !is_waiting {
             region.trace_window(slice.budgets.work)?;
-            self.before_window = Some((region.members.len(), region.huge_members()));
+            self.before_window = Some((region.members.len(), region.huge.len()));
         }
         region.walker.refuel(slice.budgets.group);
-        let started = region.walker.effort.traced;
-        let is_spent = |region: &Region| {
-            region.walker.work() >= limit && region.walker.effort.traced > started
-        };
+        let started = region.walker.traced;
+        let is_spent =
+            |region: &Region| region.walker.work() >= limit && region.walker.traced > started;
         // SAFETY: a guess asks nothing of its caller.
         if !unsafe { region.count(heap, Colours::Guess, Scope::ALL, is_spent) }? {
             return Ok(());
         }
-        match (
-            region.group.is_tree,
-            region.huge_members(),
-            self.before_window,
-        ) {
+        let is_tree = !region.group.has_join;
+        match (is_tree, region.huge.len(), self.before_window) {
             (true, 0, _) => self.prune(slice, slice.region.group.start),
             // What one window reaches can go while it is still in the cache.
             (true, huge, Some((start, before))) if huge == before => self.prune(slice, start),
@@ -125,7 +116,7 @@ impl Pass {
     }
 
     #[inline(always)]
-    pub(super) fn prune(&mut self, slice: &mut Slice, start: usize) -> Result<(), OutOfMemory> {
+    pub(super) fn prune(&mut self, slice: &mut Slice, start: usize) -> Fallible {
         self.stage = Stage::Prune(start);
         while let Some(&member) = slice.region.members[start..].last() {
             // One handle means one edge, which has been followed, so nothing will ask about it again.

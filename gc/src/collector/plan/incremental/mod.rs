@@ -12,9 +12,15 @@ mod count;
 mod sweep;
 
 use super::Collector;
+use crate::collector::Config;
 use crate::collector::cycle::{BATCH, Colours, Components, Region};
 use crate::collector::rc::{Heap, SegmentedStack};
-use crate::heap::{Hold, Object, OutOfMemory, Queue, Role, Trial};
+use crate::heap::{Fallible, Hold, Object, Queue, Role, Trial};
+
+/// A smaller cycle than this is not worth dropping over many pauses.
+const LEAST_SWEEP: usize = 1024;
+/// Nor is one of less work than this worth counting over many.
+const LEAST_GROUP: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -72,6 +78,15 @@ pub(in crate::collector) struct SliceBudgets {
     pub sweep: usize,
 }
 
+impl SliceBudgets {
+    /// Only a pass that is behind sets out to do more than `pause_work`.
+    pub fn new(work: usize, config: &Config) -> SliceBudgets {
+        let half_a_pause = config.pause_work.max(work).div_ceil(2);
+        let (group, sweep) = (half_a_pause.max(LEAST_GROUP), half_a_pause.max(LEAST_SWEEP));
+        SliceBudgets { work, group, sweep }
+    }
+}
+
 impl Slice<'_> {
     /// What a waiting release or a half-swept batch holds would look like a root.
     fn goes_on(&self) -> bool {
@@ -104,7 +119,7 @@ impl Slice<'_> {
     unsafe fn dismiss(&mut self, object: Object) {
         object.dismiss();
         if object.is_alive() {
-            self.region.walker.effort.survivors += 1;
+            self.region.walker.survivors += 1;
             self.heap.promote(object);
             // It lost a handle during the pass, when no young collection could look at it.
             if object.is(Role::Candidate) {
@@ -123,17 +138,19 @@ impl Collector {
         // So that no slice has to copy a long list. Room that is not used is not touched.
         let _or_it_grows = self.sliced.members.try_reserve(heap.live().objects);
         self.sliced.begin();
+        let mut pinning = Components::default();
+        pinning.hold = Hold::Pinned;
         self.pass = Some(Pass {
             stage: Stage::Enlist(Queue::Young, heap.space.candidates.spans(Queue::Young)),
             seeds: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
             before_window: None,
-            components: Components::new(Hold::Pinned),
+            components: pinning,
         });
     }
 
     /// Works on the pass, and says whether it has just ended.
-    pub fn slice(&mut self, heap: &Heap, budgets: SliceBudgets) -> Result<bool, OutOfMemory> {
+    pub fn slice(&mut self, heap: &Heap, budgets: SliceBudgets) -> Fallible<bool> {
         let Some(pass) = &mut self.pass else {
             return Ok(false);
         };
@@ -169,9 +186,9 @@ impl Collector {
 }
 
 impl Pass {
-    fn mark(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn mark(&mut self, slice: &mut Slice) -> Fallible {
         let (heap, region) = (slice.heap, &mut *slice.region);
-        let work = slice.limit.saturating_sub(region.walker.work()).max(1) as usize;
+        let work = region.walker.work_until(slice.limit).max(1);
         // SAFETY: a guess asks nothing of its caller.
         if heap.tracing(|| unsafe { region.mark(heap, Colours::Guess, work) })? {
             self.stage = Stage::Dismiss;
@@ -179,7 +196,7 @@ impl Pass {
         Ok(())
     }
 
-    fn dismiss(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn dismiss(&mut self, slice: &mut Slice) -> Fallible {
         while slice.has_budget() {
             let Some(object) = slice.pop_member().or_else(|| self.acyclic.pop()) else {
                 self.stage = Stage::Search;

@@ -1,7 +1,7 @@
 //! The last stages of a pass: checking each component that it guesses to be garbage, and sweeping it.
 
 use super::{Pass, Slice, Stage};
-use crate::heap::{Link, OutOfMemory, try_reserve};
+use crate::heap::{Fallible, Link, try_reserve};
 
 /// What has been seen of a large component. The guess takes a live one for garbage if its root moves while
 /// the pass looks for roots.
@@ -18,7 +18,7 @@ pub(super) struct Recount {
 }
 
 impl Pass {
-    pub(super) fn sweep_next(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    pub(super) fn sweep_next(&mut self, slice: &mut Slice) -> Fallible {
         match self.components.next() {
             None => self.stage = Stage::Ended,
             Some(next) if next.size <= slice.budgets.group => return self.sweep_component(slice),
@@ -36,11 +36,7 @@ impl Pass {
     }
 
     /// Moves the next component to the region, a few objects at a time.
-    pub(super) fn recount(
-        &mut self,
-        slice: &mut Slice,
-        mut seen: Recount,
-    ) -> Result<(), OutOfMemory> {
+    pub(super) fn recount(&mut self, slice: &mut Slice, mut seen: Recount) -> Fallible {
         while let Some((object, is_last)) = self.components.take_one() {
             slice.region.members.push(object);
             slice.region.walker.step(1);
@@ -71,13 +67,13 @@ impl Pass {
         }
     }
 
-    fn sweep_component(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn sweep_component(&mut self, slice: &mut Slice) -> Fallible {
         self.components.take_next(&mut slice.region.members)?;
         self.sweep_members(slice)
     }
 
     /// Checks the component that is in the region, and sweeps what is garbage.
-    fn sweep_members(&mut self, slice: &mut Slice) -> Result<(), OutOfMemory> {
+    fn sweep_members(&mut self, slice: &mut Slice) -> Fallible {
         let (heap, region) = (slice.heap, &mut *slice.region);
         let is_fresh = self.components.len() >= slice.stale_components;
         let size = region.members.len();
