@@ -21,43 +21,22 @@ pub(crate) fn try_reserve<T>(list: &mut Vec<T>, more: usize) -> Fallible {
 
 #[inline(always)]
 pub(crate) fn try_push<T>(list: &mut Vec<T>, item: T) -> Fallible {
+    try_reserve(list, 1)?;
     // SAFETY: it has room for one.
-    unsafe { Appender::new(list, 1)?.push(item) };
+    unsafe { push_reserved(list, item) };
     Ok(())
 }
 
-/// Pushes into room that was reserved once, and keeps the length in a register meanwhile.
-pub(crate) struct Appender<'a, T> {
-    start: *mut T,
-    length: usize,
-    list: &'a mut Vec<T>,
-}
-
-impl<'a, T> Appender<'a, T> {
-    #[inline(always)]
-    pub fn new(list: &'a mut Vec<T>, room: usize) -> Fallible<Self> {
-        try_reserve(list, room)?;
-        Ok(Appender {
-            start: list.as_mut_ptr(),
-            length: list.len(),
-            list,
-        })
-    }
-
-    /// # Safety
-    /// It may be called as many times as there was room asked for.
-    #[inline(always)]
-    pub unsafe fn push(&mut self, item: T) {
-        // SAFETY: the caller's promise.
-        unsafe { self.start.add(self.length).write(item) };
-        self.length += 1;
-    }
-}
-
-impl<T> Drop for Appender<'_, T> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: `push` has written each item up to there.
-        unsafe { self.list.set_len(self.length) };
+/// Pushes with no call to grow the list, so that the loop or the `trace` around it keeps its registers.
+///
+/// # Safety
+/// The list must have room for one more item.
+#[inline(always)]
+pub(crate) unsafe fn push_reserved<T>(list: &mut Vec<T>, item: T) {
+    let length = list.len();
+    // SAFETY: the caller's promise. The item is written before the length covers it.
+    unsafe {
+        list.as_mut_ptr().add(length).write(item);
+        list.set_len(length + 1);
     }
 }

@@ -10,7 +10,7 @@ mod unwinding;
 pub(crate) use alloc::{Amount, Block, End, Queue, Reuse, Space};
 #[cfg(gc_verify)]
 pub(crate) use invariant::Invariant;
-pub(crate) use lists::{Appender, Fallible, OutOfMemory, try_push, try_reserve};
+pub(crate) use lists::{Fallible, OutOfMemory, push_reserved, try_push, try_reserve};
 pub(crate) use object::*;
 pub use object::{Generation, ObjectId, RootInfo};
 pub(crate) use unwinding::{OnDrop, abort_with};

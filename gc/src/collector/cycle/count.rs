@@ -3,7 +3,9 @@
 use super::region::add_exit;
 use super::{BATCH, Colours, Entries, Region, prefetch_targets};
 use crate::collector::rc::Heap;
-use crate::heap::{Among, Appender, Fallible, Heft, Life, Object, Trial, Visitor, try_push};
+use crate::heap::{
+    Among, Fallible, Heft, Life, Object, Trial, Visitor, push_reserved, try_push, try_reserve,
+};
 
 /// Which objects may join a group. An edge to any other is not counted, so it can only make a root.
 #[derive(Clone, Copy)]
@@ -114,7 +116,7 @@ impl Region {
     fn follow_edges(&mut self, heap: &Heap, colours: Colours, scope: Scope) -> Fallible {
         let (edges, group) = (&self.walker.visitor.edges[..], &mut self.group);
         prefetch_targets(edges);
-        let mut members = Appender::new(&mut self.members, edges.len())?;
+        try_reserve(&mut self.members, edges.len())?;
         for &target in edges {
             if target.is_leaf() {
                 if target.is(Heft::Opaque) && colours == Colours::Exact {
@@ -123,12 +125,11 @@ impl Region {
             } else if scope.admits(target) {
                 target.join(colours.unmarked(), 1);
                 // SAFETY: there is room for each edge's target.
-                unsafe { members.push(target) };
+                unsafe { push_reserved(&mut self.members, target) };
             } else if target.is(colours.unmarked()) {
                 self.scratch.add_edge(target)?;
                 group.has_join = true;
             } else if target.is(Life::Condemned) && self.sweep.condemned.contains(&target) {
-                drop(members);
                 self.over_reported(target);
             } else if colours == Colours::Exact && !target.is(Trial::Reached) {
                 add_exit(&mut self.exits, target)?;

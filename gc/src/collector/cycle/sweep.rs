@@ -2,7 +2,7 @@
 
 use super::{BATCH, Colours, Components, Promoted, Region};
 use crate::collector::rc::{Heap, Waiting, abort_on_panic};
-use crate::heap::{Appender, Cohort, Fallible, Object, Trial};
+use crate::heap::{Cohort, Fallible, Object, Trial, push_reserved, try_reserve};
 
 /// A batch of more objects than this is unlikely to be in the cache.
 const CACHED: usize = 4096;
@@ -115,7 +115,7 @@ impl Region {
     ) -> Fallible {
         debug_assert!(!self.sweep.is_under_way());
         let members = &mut self.members[start..];
-        let mut condemned = Appender::new(&mut self.sweep.condemned, members.len())?;
+        try_reserve(&mut self.sweep.condemned, members.len())?;
         let mut kept = 0;
         for index in 0..members.len() {
             let member = members[index];
@@ -123,7 +123,7 @@ impl Region {
                 // SAFETY: the caller's promise, and there is room for each member.
                 unsafe {
                     member.condemn(colours.unmarked());
-                    condemned.push(member);
+                    push_reserved(&mut self.sweep.condemned, member);
                 }
             } else {
                 members[kept] = member;

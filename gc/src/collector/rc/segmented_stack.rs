@@ -1,6 +1,6 @@
 //! A stack that grows without copying, so that no push in a pause takes time in its length.
 
-use crate::heap::{Fallible, try_reserve};
+use crate::heap::{Fallible, push_reserved, try_reserve};
 use std::mem;
 
 /// Under Miri it is small, so that small tests cross from one segment to the next.
@@ -43,11 +43,8 @@ impl<T: Copy> SegmentedStack<T> {
         if self.top.len() == self.top.capacity().min(SEGMENT) {
             self.make_room()?;
         }
-        // SAFETY: there is room for one more item, which is written before the length covers it.
-        unsafe {
-            self.top.as_mut_ptr().add(self.top.len()).write(item);
-            self.top.set_len(self.top.len() + 1);
-        }
+        // SAFETY: it has just been given room, if it had none.
+        unsafe { push_reserved(&mut self.top, item) };
         Ok(())
     }
 

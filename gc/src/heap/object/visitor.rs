@@ -3,7 +3,7 @@
 use super::hiding::{FieldName, Hiding};
 use super::window::Window;
 use super::{AnyPointer, Object};
-use crate::heap::{Fallible, OutOfMemory, try_push, try_reserve};
+use crate::heap::{Fallible, OutOfMemory, push_reserved, try_push, try_reserve};
 use std::mem;
 use std::ops::Range;
 
@@ -104,15 +104,10 @@ impl Visitor {
     /// functions, and `gather` makes the room and asks again.
     #[inline(always)]
     pub fn report(&mut self, target: Object) {
-        let length = self.edges.len();
-        if length == self.edges.capacity() {
-            self.missed = self.missed.wrapping_add(1);
-        } else {
-            // SAFETY: there is room for one more, which is written before the length covers it.
-            unsafe {
-                self.edges.as_mut_ptr().add(length).write(target);
-                self.edges.set_len(length + 1);
-            }
+        match self.edges.len() == self.edges.capacity() {
+            true => self.missed = self.missed.wrapping_add(1),
+            // SAFETY: checked just above.
+            false => unsafe { push_reserved(&mut self.edges, target) },
         }
     }
 
