@@ -17,7 +17,7 @@ impl Collector {
     /// Weighs the heap's samples, and counts any whose size cannot be told as opaque.
     pub fn sample(&mut self, heap: &Heap) {
         let scales = &mut self.region.walker.scales;
-        for object in (heap.space.candidates.samples.iter()).filter(|slot| slot.is_traceable()) {
+        for object in (heap.space.candidates.samples.recent()).filter(|slot| slot.is_traceable()) {
             if scales.weigh(heap, object) {
                 self.pacer.rounds.note_discovery();
             }
@@ -25,6 +25,17 @@ impl Collector {
                 heap.count_as_opaque(object);
             }
         }
+    }
+
+    /// Weighs the object of the last tick, and gives what it suggests for the small buffers of a mean object.
+    pub fn sample_small_buffers(&mut self, heap: &Heap) -> Option<f64> {
+        let object =
+            (heap.space.candidates.samples.of_tick().take()).filter(|it| it.is_traceable())?;
+        let (scales, live) = (&mut self.region.walker.scales, heap.live());
+        let before = scales.small_buffers;
+        scales.weigh(heap, object);
+        let per_byte = scales.small_buffers.wrapping_sub(before) as f64 / object.bytes() as f64;
+        Some(per_byte * live.bytes as f64 / live.objects as f64)
     }
 
     /// For the heap's limits: weighs the next few objects on a round of the whole heap, and the one that last grew.

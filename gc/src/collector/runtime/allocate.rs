@@ -72,6 +72,8 @@ pub(crate) fn allocate_slow(
         let object = placed.map_or_else(|| runtime.allocate_after_refusal(block, vtable), Ok)?;
         heap.accounts.count_allocation(block.bytes());
         heap.space.candidates.bring_forward(object);
+        let of_tick = heap.space.candidates.samples.of_tick();
+        of_tick.set(of_tick.get().or(Some(object)));
         if heap.deferral.is_bounded() {
             heap.deferral.note_newborn(object);
         }

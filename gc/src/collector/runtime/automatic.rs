@@ -100,7 +100,9 @@ impl Runtime {
         let heap = &self.heap;
         (heap.space.chunks).shrink_if_unneeded(heap.accounts.allocated().bytes);
         let mut gauges = self.collector.borrow().gauges(heap);
-        let job = self.collector.borrow_mut().pacer.tick(&gauges, config);
+        let weigh = || self.collector.borrow_mut().sample_small_buffers(heap);
+        let sample = gauges.any_left_to_a_pass.then(weigh).flatten();
+        let job = (self.collector.borrow_mut().pacer).tick(&gauges, sample, config);
         if let Some(job) = job {
             self.run(job, config);
             gauges = self.collector.borrow().gauges(heap);
