@@ -87,11 +87,12 @@ impl Pass {
                 unsafe { heap.free_if_zombie(seed) };
                 return Ok(());
             }
-
+            self.before_window = None;
             limit = limit.max(region.walker.work() + slice.budgets.group as u64);
             region.walker.take_user_code();
         } else if !is_waiting {
             region.trace_window(slice.budgets.work)?;
+            self.before_window = Some((region.members.len(), region.huge.len()));
         }
         region.walker.refuel(slice.budgets.group);
         let started = region.walker.traced;
@@ -101,9 +102,12 @@ impl Pass {
         if !unsafe { region.count(heap, Colours::Guess, Scope::ALL, is_spent) }? {
             return Ok(());
         }
-        match (region.huge.is_empty(), region.group.has_join) {
-            (true, false) => self.prune(slice),
-            (true, true) if is_new => {
+        let is_tree = !region.group.has_join;
+        match (is_tree, region.huge.len(), self.before_window) {
+            (true, 0, _) => self.prune(slice, slice.region.group.start),
+            // What one window reaches can go while it is still in the cache.
+            (true, huge, Some((start, before))) if huge == before => self.prune(slice, start),
+            (false, 0, _) if is_new => {
                 // SAFETY: the group has been counted from its seed on within this call.
                 unsafe { region.try_condemn_group(heap, Colours::Guess) }.map(drop)
             }
@@ -112,12 +116,11 @@ impl Pass {
     }
 
     #[inline(always)]
-    pub(super) fn prune(&mut self, slice: &mut Slice) -> Fallible {
-        let start = slice.region.group.start;
-        self.stage = Stage::Prune;
+    pub(super) fn prune(&mut self, slice: &mut Slice, start: usize) -> Fallible {
+        self.stage = Stage::Prune(start);
         while let Some(&member) = slice.region.members[start..].last() {
             // One handle means one edge, which has been followed, so nothing will ask about it again.
-            let is_seed = slice.region.members.len() - 1 == start;
+            let is_seed = slice.region.members.len() - 1 == slice.region.group.start;
             let is_forgotten = member.count() <= 1 && member.is(Hold::Free) && !is_seed;
             if !is_forgotten {
                 self.acyclic.push(member)?;

@@ -29,8 +29,8 @@ enum Stage {
     Enlist(Queue, usize),
     /// Counting the edges between all that the seeds reach. A group that is plainly garbage goes at once.
     Count,
-    /// Taking a group that has no cycle out of the region.
-    Prune,
+    /// Taking the members from this index on, which lead to no cycle, out of the region.
+    Prune(usize),
     Mark,
     /// Letting go of the marked, and handing the rest to the search.
     Dismiss,
@@ -51,6 +51,8 @@ pub(in crate::collector) struct Pass {
     seeds: SegmentedStack<Object>,
     /// Marked objects that lead to no cycle, and that a later group may point at.
     acyclic: SegmentedStack<Object>,
+    /// When the last window was opened: the number of members, and of huge ones that still waited.
+    before_window: Option<(usize, usize)>,
     components: Components,
 }
 
@@ -142,7 +144,7 @@ impl Collector {
             stage: Stage::Enlist(Queue::Young, heap.space.candidates.spans(Queue::Young)),
             seeds: SegmentedStack::new(),
             acyclic: SegmentedStack::new(),
-
+            before_window: None,
             components: pinning,
         });
     }
@@ -164,7 +166,7 @@ impl Collector {
             match pass.stage {
                 Stage::Enlist(queue, spans) => pass.enlist(slice, queue, spans)?,
                 Stage::Count => pass.count(slice)?,
-                Stage::Prune => pass.prune(slice)?,
+                Stage::Prune(start) => pass.prune(slice, start)?,
                 Stage::Mark => pass.mark(slice)?,
                 Stage::Dismiss => pass.dismiss(slice)?,
                 Stage::Search => {
