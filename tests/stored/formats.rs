@@ -129,21 +129,18 @@ impl Format {
     }
 }
 
-/// A failure's output ends with the format that failed.
+/// A failure's output ends with the format that failed. Under Miri, only the first is tried.
 pub fn each(formats: &[Format]) -> impl Iterator<Item = Format> {
     formats
         .iter()
         .copied()
+        .take(if cfg!(miri) { 1 } else { usize::MAX })
         .inspect(|format| println!("{format:?}"))
 }
 
 /// The size, or a far smaller one under Miri.
 pub const fn size(native: usize) -> usize {
-    if cfg!(miri) && native > 20 {
-        20
-    } else {
-        native
-    }
+    if cfg!(miri) && native > 4 { 4 } else { native }
 }
 
 pub fn json(value: &impl Serialize) -> String {

@@ -2,7 +2,7 @@
 //!
 //! After changing a message, rewrite the expected ones with `TRYBUILD=overwrite`.
 
-#![cfg(not(gc_no_pages))]
+#![cfg(not(any(gc_no_pages, miri)))]
 
 use static_assertions::assert_not_impl_any;
 use std::path::{Path, PathBuf};

@@ -229,9 +229,11 @@ impl<K: ?Sized, V> WeakMap<K, V> {
     {
         let key_at = |(index, entry): (usize, &Object)| {
             let key = (entry.key()).filter(|key| key.is_traceable() && entry.is_alive())?;
-            // A pointer that is not wide has only an address, which is replaced below.
-            let any = self.table.wide_keys.borrow().get(index).copied();
-            let any = any.unwrap_or(MaybeUninit::zeroed());
+            let any = match is_wide::<K>() {
+                true => self.table.wide_keys.borrow()[index],
+                // It has only an address, which is replaced below.
+                false => MaybeUninit::zeroed(),
+            };
             key.increment();
             // SAFETY: it is the pointer that `link` was given, at the address that `make_mut` may have
             // moved the value to. That is intact and not lent, and the count was just made.

@@ -43,7 +43,7 @@ impl Region {
             // SAFETY: the caller's promise.
             let extent = unsafe { self.walker.trace(heap, seed, Entries::All) };
             let edges = &mut self.walker.visitor.edges;
-            // One that there is no room to trace must not be the first again next time.
+            // A seed that is too large for the fuel or the memory is left out, or it would block every retry.
             if !matches!(extent, Ok(Extent::Whole)) {
                 self.leave_out(heap, seed).and(extent)?;
             } else if edges[first..].iter().all(stays_out) {
@@ -136,8 +136,8 @@ impl Region {
         Ok(false)
     }
 
-    /// Takes back the edges of a dead group of a pass. Its drops will take those handles, and an earlier member
-    /// with more edges than handles would look alive. It refuses if the drops might release such a member too.
+    /// Subtracts a dead group's edges from the earlier members of a pass. Once it has dropped, they would otherwise
+    /// have more edges than handles, and look alive. It refuses if the drops might release such a member too.
     fn try_uncount(&mut self, heap: &Heap) -> Fallible<bool> {
         let (walker, scratch) = (&mut self.walker, &mut self.scratch);
         let members = &self.members[self.group.start..];

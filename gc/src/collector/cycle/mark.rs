@@ -12,7 +12,7 @@ use crate::heap::{Fallible, Life, Link, Object, OutOfMemory, Trial};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::collector) enum Promoted {
     None,
-    /// Only an old object gets a look that enters other old ones, when its count next falls.
+    /// Once they are old, a fall in their count brings a look that may enter other old objects.
     Candidates,
     All,
 }

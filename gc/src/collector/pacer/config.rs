@@ -14,9 +14,9 @@
 pub struct Config {
     /// Whether allocation runs the collector as the heap grows. The default is `true`.
     pub automatic: bool,
-    /// A full collection starts when the heap is this many times what survived the last one. It
-    /// waits for up to 12 MiB more if that one traced much live data, and always for at least 1 MiB.
-    /// It must be at least 1. The default is 1.5.
+    /// A full collection starts when the heap is this many times what survived the last one. If that one
+    /// traced much live data, it waits for up to 12 MiB and a quarter of the survivors more. It always waits
+    /// for 1 MiB of growth. This must be at least 1. The default is 1.5.
     pub growth_factor: f64,
     /// A limit on the bytes in objects, the buffers that they own, and external bytes. The default is `None`.
     ///

@@ -11,12 +11,12 @@ pub const LONGEST_TICK: f64 = 16.0 * KIB;
 pub const IDLE_TICK: f64 = 64.0 * KIB;
 /// Such a tick also lasts for this many objects of the size at hand.
 pub const IDLE_OBJECTS: f64 = 256.0;
-/// A tick is at most this share of a limit, since its objects may own a hundred times their size.
+/// Surveys are at most this share of a limit apart, since objects may own a hundred times their size.
 pub const LIMITED_TICK: f64 = 1.0 / 1024.0;
 
 // Young collections.
 
-/// They come sooner and sooner, until each finds no more than this in buffers that had not been seen.
+/// Rounds shorten until each young collection finds at most this many bytes of buffers that it did not know of.
 pub const DISCOVERIES_PER_ROUND: f64 = MIB;
 /// The heap takes stock after this many objects that may own memory which it does not know of. So about this
 /// many dead cycles can wait, whatever they own. It is prime, so that it falls in step with few loops.
@@ -36,8 +36,8 @@ pub const SHORTEST_LOOK: f64 = 256.0;
 
 // Full collections.
 
-/// Each byte allocated pays for this much work on a pass. A pass takes about 3 units for an object of
-/// about 50 bytes, so it ends before the heap has grown by an eighth.
+/// Each byte allocated pays for this much work on a pass. A pass takes about 4 units for a live object of
+/// about 50 bytes, so it ends before the heap has grown by a sixth.
 pub const PASS_WORK_PER_BYTE: f64 = 0.5;
 /// A heap that has grown by less needs no full collection.
 pub const LEAST_GROWTH: f64 = MIB;
@@ -62,8 +62,8 @@ pub const FEW_OPAQUE: usize = 8;
 pub const OPAQUE_BYTES: f64 = MIB;
 /// A pass that frees less than this share of the heap has freed little.
 pub const LITTLE_GAIN: f64 = 1.0 / 8.0;
-/// With no growth, a pass starts once this many objects have been made for each that exists. The later numbers
-/// follow such passes that freed little.
+/// With no growth, a pass starts once this many objects have been made for each that exists. Each such pass
+/// that frees little moves on to the next number.
 pub const TURNOVERS: [f64; 3] = [4.0, 16.0, 32.0];
 /// A smaller heap counts as having this many objects for that, so that it is not collected all the time.
 pub const FEWEST_OBJECTS: f64 = 32.0 * KIB;

@@ -61,8 +61,8 @@ impl Looks {
         self.credit -= work as f64;
     }
 
-    /// Marking has found this many objects dead, in a collection that began as `before`. If they must
-    /// not wait for a pass, it also forgives one look that wandered from them into live data.
+    /// Refunds the work spent on objects that marking has found dead, up to the credit that there was `before`.
+    /// If such garbage must not wait for a pass, it also refunds one look that strayed into live data.
     #[inline]
     pub fn refund(&mut self, before: Looks, objects: usize, is_urgent: bool) {
         let wander = if is_urgent && objects > 0 && !before.has_credit_to_spare() {

@@ -39,7 +39,7 @@ struct Account {
     longest_stride: f64,
 }
 
-/// What the heap has had since the last full collection: at the least, and as that found it.
+/// What growth is measured from: what the last full collection left, or less if the heap has since shrunk.
 #[derive(Default)]
 struct Floor {
     bytes: usize,
@@ -65,7 +65,7 @@ pub(super) struct Pacer {
     /// and of those by which the heap has grown. A look misses what lies deep, and a sample what is filled late.
     small_if_traced: f64,
     small_if_sampled: f64,
-    /// The opaque objects that the last young collection left, and the least rise that would be enough growth.
+    /// The opaque objects that the last young collection left, and the least rise in them that starts a pass.
     opaque: usize,
     least_pile: usize,
     /// The objects made since the last full collection.
@@ -158,8 +158,8 @@ impl Pacer {
         }
     }
 
-    /// The work that a slice must do, so that large allocations do not outrun the pass. One alone is made up
-    /// for by the slices that follow it.
+    /// The work by which large allocations have left the pass behind. The largest single burst is excused,
+    /// since the slices that follow make up for it.
     fn arrears(&self, gauges: &Gauges) -> usize {
         self.account.map_or(0, |account| {
             let start = account.start.bytes as f64;

@@ -24,7 +24,7 @@ impl Collector {
     pub fn collect_young(&mut self, heap: &Heap, budget: usize, cause: Cause) -> Fallible<bool> {
         // While objects of unknown size are being made, or buffers are being discovered, a pass may come too late.
         let is_urgent = heap.accounts.any_opaque.take() || self.pacer.rounds.are_shortened();
-        // What is made behind a backlog must not wait for it.
+        // With a backlog, the newest candidates come first, so that new garbage does not wait for it.
         let is_behind = self.pacer.rounds.has_more;
         let (region, looks) = (&mut self.region, &mut self.pacer.looks);
         if is_urgent && !looks.has_credit() {

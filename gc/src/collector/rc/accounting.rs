@@ -15,10 +15,10 @@ pub(in crate::collector) struct Accounts {
     allocated_at_zero: Cell<usize>,
     /// Whether the next new candidate is to end the allowance.
     pub awaits_candidate: Cell<bool>,
-    /// How many more objects of unknown size may be made before that ends it. While no candidate waits, there is
-    /// nothing to look for, and it is too large to run out.
+    /// How many more objects of unknown size may be made before the allowance ends. While no candidate waits,
+    /// there is nothing to look for, and it is too large to run out.
     pub unsized_left: Cell<usize>,
-    /// Whether any since the last young collection was opaque.
+    /// Whether an object has become opaque since the last young collection.
     pub any_opaque: Cell<bool>,
     /// Running totals of the objects that have become old, and of those that have become `Heft::Opaque`.
     made_old: Cell<Amount>,

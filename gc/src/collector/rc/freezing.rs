@@ -17,7 +17,7 @@ impl Heap {
         debug_assert_eq!(object.count(), 0);
         object.set_count(1);
         object.end_loan();
-        // Collections passed over it meanwhile, and so did a thaw. The new handle tells them again when it drops.
+        // At count zero, collections and thaws passed over it. Dropping the new handle makes it a candidate again.
         object.withdraw();
         if object.is(Role::Frozen) && !self.may_freeze() {
             object.watch();

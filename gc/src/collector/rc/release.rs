@@ -1,6 +1,6 @@
 //! What happens when a count reaches zero: dropping at a bounded depth.
 //!
-//! All of it runs *inside a release*: with `depth` above zero, so that what it queues and the panics
+//! Each value drops *inside a release*: with `depth` above zero, so that what it queues and the panics
 //! that it holds back are left to the outermost one. The runtime starts and ends that.
 
 use super::{Heap, Panic, SegmentedStack, Waiting, abort_on_panic};

@@ -3,7 +3,7 @@
 use crate::heap::{Fallible, push_reserved, try_reserve};
 use std::mem;
 
-/// Under Miri it is small, so that small tests cross from one segment to the next.
+/// It is small in unit tests under Miri, so that they cross from one segment to the next.
 const SEGMENT: usize = if cfg!(all(test, miri)) { 8 } else { 4096 };
 
 pub(in crate::collector) struct SegmentedStack<T> {
@@ -103,7 +103,7 @@ impl<T: Copy> SegmentedStack<T> {
         (self.top.last_mut()).or_else(|| self.full.last_mut()?.last_mut())
     }
 
-    /// It keeps the room of one segment at most.
+    /// It keeps the room of two segments at most.
     pub fn clear(&mut self) {
         self.full.clear();
         self.top.clear();

@@ -64,7 +64,7 @@ pub(crate) fn allocate_slow(
         if heap.accounts.allowance() < block.bytes() {
             runtime.renew_allowance(block.bytes())?;
         }
-        // A leaf needs no collector, but any other object can follow it into a page unnoticed.
+        // A leaf needs no collector. But once its size has a page, objects that are no leaves can skip this path.
         if !runtime.has_reserved.get() && (role != Role::Leaf || !heap.space.is_new_size(block)) {
             runtime.reserve();
         }

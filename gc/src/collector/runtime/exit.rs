@@ -1,6 +1,6 @@
 //! Cleaning up when a thread exits.
 //!
-//! The heap has no destructor, so that it works inside any other. A guard's destructor cleans up
+//! The heap has no destructor, so other thread-locals' destructors can use it. A guard's destructor cleans up
 //! instead. A user's thread-local may be destroyed after it and drop more handles; a guard cannot be
 //! armed twice, so that arms the next of a few spare ones. Where thread-locals are emulated, `storage`
 //! cleans up each time that it moves the runtime, and no guard is used.

@@ -15,7 +15,7 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CollectionKind {
-    /// A collection of recently made objects.
+    /// A short look at objects that have lately lost a handle.
     Young,
     /// A complete collection, in one pause.
     Full,

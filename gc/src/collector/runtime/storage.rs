@@ -1,6 +1,6 @@
 //! Where a thread keeps its runtime, which must outlast every thread-local that holds a handle.
 //!
-//! A native thread-local with no destructor does. But some targets have none, and std emulates them with
+//! A native thread-local with no destructor lasts that long. On some targets, std emulates thread-locals with
 //! keys of the operating system: it boxes each value, frees it at thread exit in no useful order, and makes
 //! a new one if it is touched again. There the runtime has a box of its own, which one of two thread-locals,
 //! the *lodgings*, points at. The destructor of each moves it to the other, until nothing needs it.

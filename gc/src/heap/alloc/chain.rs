@@ -54,7 +54,7 @@ impl<N: Node> Chain<N> {
     /// Adds `node` as the newest.
     ///
     /// # Safety
-    /// `node` must not be in this chain, and must stay allocated until it is removed.
+    /// `node` must be in no chain that uses the same links, and must stay allocated until it is removed.
     #[inline]
     pub unsafe fn push(&self, node: N) {
         let older = self.ends.older.replace(Some(node));

@@ -35,7 +35,7 @@ pub(super) const HEADER_BYTES: usize = 16;
 pub(super) struct Header {
     /// What `Link` says; or, in a free slot, the next free one.
     pub link: Cell<*mut ()>,
-    /// Zero in a free slot, and while the value is uninitialised, queued or dropping.
+    /// Zero in a free slot, before the first handle and after the last. A sweep holds a count of its own.
     count: Cell<u32>,
     state: Cell<State>,
 }

@@ -1,7 +1,7 @@
 //! The header word that holds an object's state, and the transitions between states.
 //!
-//! The bits are private to this file. Each enum is one field of the word, with one meaning, and each
-//! transition asserts where it starts. `docs/internals.md` has the diagram.
+//! The bits are private to this file. Each enum is one field of the word, with one meaning, and most
+//! transitions assert where they start. `docs/internals.md` has the diagram.
 
 use super::Object;
 
@@ -100,7 +100,7 @@ fields! {
         Marked,
         /// It waits for the search for components.
         Unvisited,
-        /// It is on the search's path. Its scratch number is its position there.
+        /// It is on the search's path. Its scratch number is a position in its run there.
         OnPath,
         /// Its component is known, and waits to be checked.
         Placed,
@@ -281,8 +281,8 @@ impl Object {
         self.count() != 0 && self.is(Life::Intact)
     }
 
-    /// Whether an object of a component is sure to be in the same one still, if it is garbage. Had the
-    /// program reached it since the search, a handle would have had to drop.
+    /// Whether a piece of garbage is surely still in the component that the search found. Any use by the
+    /// program since then would have made it a candidate.
     #[inline(always)]
     pub fn is_untouched(self) -> bool {
         self.is_traceable() && self.is(Role::Watched) && !self.is(Link::Entry)
@@ -421,8 +421,8 @@ impl Object {
         }
     }
 
-    /// It has lost a handle, or a collection could not prove it alive. If it was lent, only the first can
-    /// be so. Then there was a second handle, which shows that the loan has ended.
+    /// Makes it a candidate: it has lost a handle, or a collection could not prove it alive. That ends a loan,
+    /// since a lent object gets here only by losing a second handle, so the `&mut` is gone.
     #[inline(always)]
     pub fn nominate(self) {
         self.expect(&[Life::Intact, Life::Lent]);
@@ -539,7 +539,7 @@ impl Object {
         self.update(|state| state.with_scratch(scratch));
     }
 
-    /// Counts an edge, if its scratch number is in the lower half.
+    /// Counts an edge if the scratch number is under half its limit, and says whether it did.
     #[inline(always)]
     #[must_use]
     pub fn try_count_edge(self) -> bool {

@@ -8,9 +8,9 @@ use std::mem;
 use std::ops::Range;
 
 /// Boxes and collections are traced inside one another down to this depth. Deeper ones go to a loop,
-/// which traces half as many levels at a time, and puts off the rest. With a lock's own loop, the stack can hold twice
-/// as many, and a debug build's frames are several times as large.
-pub(crate) const MAX_NESTING: u32 = if cfg!(debug_assertions) { 16 } else { 32 };
+/// which traces half as many levels at a time, and puts off the rest. With a lock's own loop, the stack can
+/// hold twice as many, in a debug build's large frames.
+pub(crate) const MAX_NESTING: u32 = 16;
 
 /// These are set in `Visitor::missed`, so that one word says whether all is done.
 pub(super) const CUT: usize = 1 << (usize::BITS - 1);

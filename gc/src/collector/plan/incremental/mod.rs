@@ -88,7 +88,7 @@ impl SliceBudgets {
 }
 
 impl Slice<'_> {
-    /// What a waiting release or a half-swept batch holds would look like a root.
+    /// It stops while drops are pending, since the handles in those values would look like roots.
     fn goes_on(&self) -> bool {
         self.has_budget() && !self.heap.has_backlog() && !self.region.sweep.is_under_way()
     }
