@@ -54,7 +54,11 @@ pub fn reordered(format: Format, document: &[u8], order: [usize; 3]) -> Vec<u8> 
 fn the_three_fields_are_read_in_any_order() {
     for format in each(SELF_DESCRIBING) {
         let document = format.write(&library());
-        for order in ORDERS {
+        for order in ORDERS
+            .into_iter()
+            .rev()
+            .take(if cfg!(miri) { 1 } else { ORDERS.len() })
+        {
             let copy = format.read(&reordered(format, &document, order)).unwrap();
             assert_is_library(&copy);
             assert_eq!(picture(&copy), picture(&library()), "{order:?}");

@@ -22,6 +22,12 @@ macro_rules! documents {
     };
 }
 
+/// Every document of each version, but under Miri only the last.
+fn tried<T, const N: usize>(versions: [[T; N]; 2]) -> impl Iterator<Item = T> {
+    let skipped = if cfg!(miri) { N - 1 } else { 0 };
+    (versions.into_iter()).flat_map(move |documents| documents.into_iter().skip(skipped))
+}
+
 /// The document as it is, and then with its fields in each order, if the format names them.
 fn orders(format: Format, document: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     println!("{format:?}");
@@ -33,7 +39,7 @@ fn orders(format: Format, document: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 
 #[test]
 fn the_libraries_of_both_versions_open() {
-    for (format, document) in [documents!("library-1"), documents!("library-2")].concat() {
+    for (format, document) in tried([documents!("library-1"), documents!("library-2")]) {
         for document in orders(format, document) {
             let copy = format.read(&document).unwrap();
             assert_is_library(&copy);
@@ -44,7 +50,7 @@ fn the_libraries_of_both_versions_open() {
 
 #[test]
 fn the_atlases_of_both_versions_open() {
-    for (format, document) in [documents!("atlas-1"), documents!("atlas-2")].concat() {
+    for (format, document) in tried([documents!("atlas-1"), documents!("atlas-2")]) {
         for document in orders(format, document) {
             let copy: Gc<Atlas> = format.read(&document).unwrap();
             assert_is_atlas(&copy, BUFFERABLE.contains(&format));

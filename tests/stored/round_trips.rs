@@ -20,7 +20,7 @@ fn every_format_keeps_cycles_sharing_slices_strings_and_weaks() {
 
 /// Every place where the document can be cut, but under Miri only a few.
 fn some_ends(document: &[u8]) -> impl Iterator<Item = usize> {
-    (0..document.len()).step_by(if cfg!(miri) { 97 } else { 1 })
+    (0..document.len()).step_by(if cfg!(miri) { 293 } else { 1 })
 }
 
 #[test]

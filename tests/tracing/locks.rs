@@ -96,16 +96,17 @@ fn a_lock_that_lies_deep_is_held_for_all_that_is_behind_it() {
         let owner = Owner(Mutex::default(), RwLock::default(), RefCell::default());
         Deep(next, owner)
     };
-    let chain = Gc::new((0..70).fold(link(None), |rest, _| link(Some(Box::new(rest)))));
+    let (links, boxes) = (sized(70, 17), sized(60, 17));
+    let chain = Gc::new((0..links).fold(link(None), |rest, _| link(Some(Box::new(rest)))));
     for Deep(_, owner) in std::iter::successors(Some(&*chain), |link| link.0.as_deref()) {
         let witness = Box::new(Witness(owner)) as Value;
-        *owner.0.lock().unwrap() = Some((0..60).fold(witness, |inner, _| Box::new(inner)));
+        *owner.0.lock().unwrap() = Some((0..boxes).fold(witness, |inner, _| Box::new(inner)));
     }
     drop(chain.clone());
     gc::collect();
     let (with, without) = SEEN_LOCKED.get();
     assert!(
-        with >= 71 && without == 0,
+        with > links && without == 0,
         "{with} with the lock, {without} without"
     );
 }
