@@ -8,4 +8,4 @@ mod memory;
 mod observers;
 mod places;
 mod programs;
-mod small_buffers;
+mod unseen;

@@ -98,14 +98,15 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
         (live.filter(|&&it| is_counted(it))).fold(Amount::ZERO, |sum, it| sum + it.amount())
     };
     let recorded = (in_use.iter().filter_map(Object::record))
-        .fold(0, |sum, record| record.owned_bytes.get().wrapping_add(sum));
+        .flat_map(|record| [record.owned_bytes.get(), record.sampled_bytes.get()])
+        .fold(0, usize::wrapping_add);
     let opaque = total(|object| object.is(Heft::Opaque)).objects;
     let found = (total(|_| true), total(Object::is_old), recorded, opaque);
     let books = &heap.accounts;
     let booked = (
         heap.live(),
         books.old(),
-        books.recorded.get(),
+        books.recorded.get().wrapping_add(books.sampled.get()),
         books.opaque(),
     );
     Invariant::Accounts.check(found == booked, (found, booked));

@@ -11,6 +11,8 @@ pub const LONGEST_TICK: f64 = 16.0 * KIB;
 pub const IDLE_TICK: f64 = 64.0 * KIB;
 /// Such a tick also lasts for this many objects of the size at hand.
 pub const IDLE_OBJECTS: f64 = 256.0;
+/// A tick is longer by a varying amount below this, or it could fall on the same object of a loop each time.
+pub const TICK_SPREAD: usize = 1021;
 /// Surveys are at most this share of a limit apart, since objects may own a hundred times their size.
 pub const LIMITED_TICK: f64 = 1.0 / 1024.0;
 
@@ -23,6 +25,8 @@ pub const DISCOVERIES_PER_ROUND: f64 = MIB;
 pub const UNSIZED_PER_CHECK: usize = 23;
 /// Once looks at young candidates have traced this many objects in a row for nothing, most are skipped.
 pub const WASTED_YOUNG_LOOKS: u64 = 1024;
+/// The few that still get a look may then trace at least this many objects.
+pub const SHORTEST_SAMPLE: usize = 8;
 /// Each byte allocated pays for this much work on old candidates that turn out to be alive.
 pub const LOOK_WORK_PER_BYTE: f64 = 1.0 / 512.0;
 /// Each object that a young collection frees pays for this much, since where some die, more do.

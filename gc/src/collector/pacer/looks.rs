@@ -13,6 +13,8 @@ pub(in crate::collector) struct Looks {
     shortest: f64,
     /// The objects that looks at young candidates have traced since one found anything but live cycles.
     wasted: u64,
+    /// Counts the young collections that have skipped looks.
+    turn: usize,
 }
 
 impl Default for Looks {
@@ -30,6 +32,7 @@ impl Looks {
             most_credit: 0.0,
             shortest: reach as f64,
             wasted: 0,
+            turn: 0,
         }
     }
 
@@ -79,6 +82,14 @@ impl Looks {
     #[inline(always)]
     pub fn are_wasted_on_the_young(&self) -> bool {
         self.wasted >= WASTED_YOUNG_LOOKS
+    }
+
+    /// How far a look may go while most are skipped. It is twice as far half as often. So a dead cycle of any size
+    /// gets a long enough one before more than a few dozen like it have been made.
+    #[inline(always)]
+    pub fn next_sample_reach(&mut self) -> usize {
+        self.turn = self.turn.wrapping_add(1);
+        SHORTEST_SAMPLE.saturating_mul(self.turn & self.turn.wrapping_neg())
     }
 
     #[inline(always)]

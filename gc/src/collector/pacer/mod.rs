@@ -61,10 +61,9 @@ pub(super) struct Pacer {
     last_cost: f64,
     account: Option<Account>,
     floor: Floor,
-    /// The buffers that are too small to record, for each object: of those that young collections have lately traced,
-    /// and of those by which the heap has grown. A look misses what lies deep, and a sample what is filled late.
-    small_if_traced: f64,
-    small_if_sampled: f64,
+    /// The buffers that are too small to record, for each object that young collections have lately traced.
+    /// A sample is weighed soon after it is made, so only these show buffers that are filled late.
+    small_per_object: f64,
     /// The opaque objects that the last young collection left, and the least rise in them that starts a pass.
     opaque: usize,
     least_pile: usize,
@@ -86,16 +85,20 @@ impl Pacer {
     pub fn end_round(&mut self, clock: usize, opaque: usize, done: Tally, has_more: bool) {
         self.rounds.end(clock, done, has_more);
         self.looks.note_deaths(done.dead_objects);
+        if done.discovered > 0 {
+            // Where large buffers turn up, a dead cycle must not wait for a pass.
+            self.looks.note_useful();
+        }
         self.opaque = opaque;
         if done.survivors > 0 {
             let small = done.small_buffers as f64 / (done.survivors + done.dead_objects) as f64;
-            self.small_if_traced += (small - self.small_if_traced) / 8.0;
+            self.small_per_object += (small - self.small_per_object) / 8.0;
         }
     }
 
     /// Takes in what has happened since the last tick, and chooses a job other than a young collection.
-    pub fn tick(&mut self, gauges: &Gauges, sample: Option<f64>, config: &Config) -> Option<Job> {
-        self.observe(gauges, sample, config);
+    pub fn tick(&mut self, gauges: &Gauges, config: &Config) -> Option<Job> {
+        self.observe(gauges, config);
         let is_near_limit = config.soft_limit.is_some_and(|limit| {
             let margin = limit as f64 * SOFT_MARGIN;
             gauges.limited_bytes as f64 + margin > limit as f64 && self.growth(gauges) >= margin
@@ -133,19 +136,13 @@ impl Pacer {
         gauges.has_pass && self.account.is_some_and(is_new) && !self.has_piled_up()
     }
 
-    fn observe(&mut self, gauges: &Gauges, sample: Option<f64>, config: &Config) {
+    fn observe(&mut self, gauges: &Gauges, config: &Config) {
         let (clock, objects) = (gauges.clock, gauges.allocated_objects);
         let before = std::mem::replace(&mut self.last_tick, (clock, objects));
         let objects = objects.wrapping_sub(before.1) as f64;
+        let bytes = clock.wrapping_sub(before.0) as f64 + objects * self.small_per_object;
         self.floor.bytes = self.floor.bytes.min(gauges.bytes);
         self.floor.objects = self.floor.objects.min(gauges.objects);
-        if let Some(sample) = sample {
-            // It stands for this tick's part of the growth.
-            let growth = (gauges.objects - self.floor.objects) as f64;
-            let share = objects / growth.max(objects).max(1.0);
-            self.small_if_sampled += (sample - self.small_if_sampled) * share;
-        }
-        let bytes = clock.wrapping_sub(before.0) as f64 + self.small_buffers(objects);
         if let Some(account) = &mut self.account {
             account.longest_stride = account.longest_stride.max(bytes);
         }
@@ -171,11 +168,7 @@ impl Pacer {
     /// How far the heap has grown since the last full collection.
     fn growth(&self, gauges: &Gauges) -> f64 {
         let objects = (gauges.objects - self.floor.objects) as f64;
-        (gauges.bytes - self.floor.bytes) as f64 + self.small_buffers(objects)
-    }
-
-    fn small_buffers(&self, objects: f64) -> f64 {
-        objects * self.small_if_traced.max(self.small_if_sampled)
+        (gauges.bytes - self.floor.bytes) as f64 + objects * self.small_per_object
     }
 
     /// How far it may grow before the next starts.
@@ -210,10 +203,11 @@ impl Pacer {
             return 0;
         }
         // A tick costs the same whatever the objects' size, so with large ones an idle tick is longer.
-        (match gauges.is_busy || gauges.any_waiting {
+        let length = match gauges.is_busy || gauges.any_waiting {
             true => LONGEST_TICK,
             false => (object_bytes as f64 * IDLE_OBJECTS).clamp(IDLE_TICK, LEAST_GROWTH),
-        }) as usize
+        };
+        length as usize + gauges.allocated_objects % TICK_SPREAD
     }
 
     pub fn start_full(&mut self, gauges: &Gauges) {
@@ -254,10 +248,6 @@ impl Pacer {
             wasted_work: done.work as f64 * alive / (alive + dead * DEAD_OBJECT_WEIGHT).max(1.0),
         };
         self.looks.cancel_debt();
-        if done.dead_objects > 0 {
-            // Looks that were skipped might have found them.
-            self.looks.note_useful();
-        }
         self.turnover = 0.0;
         if done.dead_bytes as f64 >= start.bytes as f64 * LITTLE_GAIN {
             self.vain_passes = 0;

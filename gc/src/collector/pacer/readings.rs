@@ -3,7 +3,7 @@
 /// The state of the heap.
 #[derive(Clone, Copy)]
 pub(in crate::collector) struct Gauges {
-    /// The bytes in objects, recorded buffers and external charges.
+    /// The bytes in objects, recorded and sampled buffers, and external charges.
     pub bytes: usize,
     pub objects: usize,
     /// The objects that may own memory that cannot be seen.

@@ -25,7 +25,7 @@ fn tally(Region { walker, .. }: &Region, heap: &Heap) -> Tally {
         small_buffers: (walker.visitor.owned_bytes).wrapping_add(walker.scales.small_buffers),
         discovered: accounts.charged.get(),
         dead_objects: accounts.died().objects,
-        dead_bytes: accounts.clock().wrapping_sub(heap.counted_bytes()),
+        dead_bytes: accounts.clock().wrapping_sub(heap.paced_bytes()),
         dead_opaque: accounts.dead_opaque(),
     }
 }

@@ -45,7 +45,7 @@ impl Collector {
     pub fn gauges(&self, heap: &Heap) -> Gauges {
         let candidates = &heap.space.candidates;
         Gauges {
-            bytes: heap.counted_bytes(),
+            bytes: heap.paced_bytes(),
             objects: heap.live().objects,
             opaque: heap.accounts.opaque(),
             clock: heap.accounts.clock(),

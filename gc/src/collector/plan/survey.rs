@@ -2,6 +2,7 @@
 
 use super::Collector;
 use crate::collector::rc::Heap;
+use std::mem;
 
 /// A survey passes over this many free slots for each object that it is to weigh.
 const SLOTS_PER_OBJECT: usize = 8;
@@ -11,6 +12,8 @@ const SLOTS_PER_OBJECT: usize = 8;
 pub(super) struct Survey {
     objects: usize,
     small_buffers: usize,
+    /// The bytes that had been allocated at the last tick.
+    last_tick: usize,
 }
 
 impl Collector {
@@ -27,15 +30,26 @@ impl Collector {
         }
     }
 
-    /// Weighs the object of the last tick, and gives what it suggests for the small buffers of a mean object.
-    pub fn sample_small_buffers(&mut self, heap: &Heap) -> Option<f64> {
-        let object =
-            (heap.space.candidates.samples.of_tick().take()).filter(|it| it.is_traceable())?;
-        let (scales, live) = (&mut self.region.walker.scales, heap.live());
+    /// Weighs the object of the last tick, which stands for all that was allocated in a tick of this length.
+    /// Whichever objects last, the samples among them add up to an estimate of their small buffers.
+    pub fn sample_tick(&mut self, heap: &Heap, length: usize) {
+        let (candidates, allocated) = (&heap.space.candidates, heap.accounts.allocated().bytes);
+        let since = allocated.wrapping_sub(mem::replace(&mut self.survey.last_tick, allocated));
+        let sample = candidates.samples.of_tick().take();
+        // With no candidate, growth starts no collection.
+        let Some(object) = sample.filter(|_| !candidates.is_empty()) else {
+            return;
+        };
+        let scales = &mut self.region.walker.scales;
         let before = scales.small_buffers;
-        scales.weigh(heap, object);
-        let per_byte = scales.small_buffers.wrapping_sub(before) as f64 / object.bytes() as f64;
-        Some(per_byte * live.bytes as f64 / live.objects as f64)
+        if scales.weigh(heap, object) {
+            self.pacer.rounds.note_discovery();
+        }
+        let bytes = scales.small_buffers.wrapping_sub(before);
+        if bytes > 0 {
+            let total = bytes.saturating_mul(since.min(length)) / object.bytes();
+            heap.record_sample(object, total);
+        }
     }
 
     /// For the heap's limits: weighs the next few objects on a round of the whole heap, and the one that last grew.

@@ -13,9 +13,6 @@ use crate::heap::{Among, End, Fallible, Generation, Object, Queue, try_reserve};
 /// Candidates that lie side by side tend to share a fate, and a group has a fixed cost. So a group has up to
 /// this many seeds.
 const MOST_SEEDS: usize = 2 * BATCH;
-/// While young candidates are not worth a look, each size of object still gets one with this many seeds and
-/// this much reach.
-const SAMPLE: (usize, usize) = (2, 8);
 
 impl Collector {
     /// Looks at the candidates that wait, for about `budget` work in each generation. Says whether it left
@@ -73,7 +70,8 @@ fn look_at_young(
     end: End,
 ) -> Fallible<bool> {
     let limit = region.walker.work().saturating_add(budget as u64);
-    let (mut buffer, mut sampled_size) = ([Object::DANGLING; MOST_SEEDS], None);
+    let mut buffer = [Object::DANGLING; MOST_SEEDS];
+    let (mut sampled_size, mut sample_reach) = (None, None);
     // SAFETY: counting frees nothing, and each candidate that it passes is parked or becomes a member.
     while let Some(mut scan) = unsafe { heap.space.candidates.scan(Queue::Young, end) } {
         while !scan.is_through() {
@@ -84,8 +82,10 @@ fn look_at_young(
                 }
                 continue;
             }
+            // While most are skipped, one candidate of each size still gets a look.
             let (most, reach) = if is_skipping {
-                SAMPLE
+                let reach = *sample_reach.get_or_insert_with(|| looks.next_sample_reach());
+                (1, reach.min(budget))
             } else {
                 (MOST_SEEDS, budget)
             };

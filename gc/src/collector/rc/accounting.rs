@@ -27,10 +27,11 @@ pub(in crate::collector) struct Accounts {
     /// apart, or the compiler adds them as one vector, which is slower.
     dead_objects: [Cell<usize>; 4],
     dead_bytes: [Cell<usize>; 4],
-    /// The sum of every record's `owned_bytes`.
+    /// The sums of every record's `owned_bytes` and `sampled_bytes`.
     pub recorded: Cell<usize>,
+    pub sampled: Cell<usize>,
     pub external: Cell<usize>,
-    /// The running total of increases in `recorded` and `external`.
+    /// The running total of increases in `recorded`, `sampled` and `external`.
     pub charged: Cell<usize>,
     /// An estimate of the buffers that are too small to record, for each live object.
     pub small_per_object: Cell<usize>,
@@ -60,6 +61,7 @@ impl Accounts {
             dead_objects: [const { Cell::new(0) }; 4],
             dead_bytes: [const { Cell::new(0) }; 4],
             recorded: Cell::new(0),
+            sampled: Cell::new(0),
             external: Cell::new(0),
             charged: Cell::new(0),
             small_per_object: Cell::new(0),
@@ -79,7 +81,7 @@ impl Accounts {
         Amount::new(self.allocated_objects.get(), bytes)
     }
 
-    /// What pacing goes by: the running total of the bytes in objects, recorded buffers and charges.
+    /// What pacing goes by: the running total of the bytes in objects, known buffers and charges.
     #[inline]
     pub fn clock(&self) -> usize {
         self.allocated().bytes.wrapping_add(self.charged.get())
@@ -190,9 +192,15 @@ impl Heap {
         self.accounts.allocated() - self.accounts.died()
     }
 
+    /// What pacing goes by: the counted bytes, and the small buffers that samples stand for.
+    #[inline]
+    pub(in crate::collector) fn paced_bytes(&self) -> usize {
+        (self.counted_bytes()).saturating_add(self.accounts.sampled.get())
+    }
+
     /// The bytes in live objects, recorded buffers and external charges.
     #[inline]
-    pub(in crate::collector) fn counted_bytes(&self) -> usize {
+    fn counted_bytes(&self) -> usize {
         let buffers = (self.accounts.recorded.get()).saturating_add(self.accounts.external.get());
         self.live().bytes.saturating_add(buffers)
     }
@@ -231,6 +239,14 @@ impl Heap {
         (recorded != 0).then(|| recorded.saturating_sub(before))
     }
 
+    /// Counts this many bytes of small buffers for as long as the object lives.
+    pub fn record_sample(&self, object: Object, bytes: usize) {
+        if let Some(record) = object.try_make_record() {
+            let before = record.sampled_bytes.replace(bytes);
+            self.accounts.adjust(&self.accounts.sampled, before, bytes);
+        }
+    }
+
     /// Makes a live object old. If it is a candidate, the caller must see to its card.
     #[inline(always)]
     pub(in crate::collector) fn promote(&self, object: Object) {
@@ -264,6 +280,7 @@ impl Heap {
         accounts.count_deaths(Cohort::of(object), object.amount());
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);
+            accounts.adjust(&accounts.sampled, record.sampled_bytes.take(), 0);
             (accounts.growing).set(accounts.growing.get().filter(|&other| other != object));
         }
         if let Some(deaths) = &mut *accounts.deaths.borrow_mut() {

@@ -99,11 +99,14 @@ impl Runtime {
     fn tick(&self, requested: usize, config: &Config) {
         let heap = &self.heap;
         (heap.space.chunks).shrink_if_unneeded(heap.accounts.allocated().bytes);
+        (self.collector.borrow_mut()).sample_tick(heap, self.next_tick.get().1);
         let mut gauges = self.collector.borrow().gauges(heap);
-        let weigh = || self.collector.borrow_mut().sample_small_buffers(heap);
-        let sample = gauges.any_left_to_a_pass.then(weigh).flatten();
-        let job = (self.collector.borrow_mut().pacer).tick(&gauges, sample, config);
+        let job = self.collector.borrow_mut().pacer.tick(&gauges, config);
         if let Some(job) = job {
+            // A young candidate is cheaper to look at than to be a seed, which may lead to much that is in use.
+            if matches!(job, Job::StartPass(_)) {
+                self.end_round(config);
+            }
             self.run(job, config);
             gauges = self.collector.borrow().gauges(heap);
         }

@@ -16,6 +16,8 @@ pub(crate) struct Record {
     pub(super) vtable: Cell<&'static Vtable>,
     /// The size of the value's buffers, as last seen and charged to the heap.
     pub owned_bytes: Cell<usize>,
+    /// If it was a tick's sample, the small buffers of all the objects that it stands for.
+    pub sampled_bytes: Cell<usize>,
 }
 
 /// The record of any object but a `WeakMap` entry.
@@ -78,6 +80,7 @@ impl Record {
         Record {
             vtable: Cell::new(vtable),
             owned_bytes: Cell::new(0),
+            sampled_bytes: Cell::new(0),
         }
     }
 }

@@ -1,0 +1,138 @@
+//! Memory that a short look does not reach, in a program whose looks are mostly skipped.
+
+use crate::memory::*;
+use gc::{Gc, Trace};
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+/// It is just too small to be recorded.
+const SMALL: usize = 4000;
+
+#[derive(Trace, Default)]
+struct Link {
+    next: RefCell<Option<Gc<Link>>>,
+    buffer: RefCell<Vec<u8>>,
+    text: RefCell<Option<Gc<String>>>,
+}
+
+/// Only its head ever loses a handle. `fill` gets each other link, and its distance from the head.
+fn ring(length: usize, mut fill: impl FnMut(&Link, usize)) -> Gc<Link> {
+    let head = Gc::<Link>::default();
+    let rest = (1..length).rev().fold(head.clone(), |next, distance| {
+        let link = Gc::<Link>::default();
+        link.next.replace(Some(next));
+        fill(&link, distance);
+        link
+    });
+    head.next.replace(Some(rest));
+    head
+}
+
+fn fill_far_half(link: &Link, distance: usize, length: usize) {
+    if distance > length / 2 {
+        link.buffer.borrow_mut().reserve_exact(SMALL);
+    }
+}
+
+/// After so many looks that find nothing, most are skipped.
+fn live_rings() -> Vec<Gc<Link>> {
+    Vec::from_iter((0..2000).map(|_| ring(40, |_, _| {}).clone()))
+}
+
+/// Makes and drops cycles that each own about `payload` bytes.
+#[track_caller]
+fn assert_bounded(payload: usize, mut make: impl FnMut() -> Gc<Link>) {
+    let most = bound(in_use() + payload, payload);
+    for turn in 0..2 * most / payload {
+        drop(make());
+        assert!(in_use() < most, "after {turn} cycles of {payload} bytes");
+    }
+}
+
+#[test]
+fn small_buffers_deep_in_a_cycle_of_any_length() {
+    for length in [12, 40, 300, 3000] {
+        on_new_heap(|| {
+            let _live = live_rings();
+            let fill = |link: &Link, distance| fill_far_half(link, distance, length);
+            assert_bounded(length / 2 * SMALL, || ring(length, fill));
+        });
+    }
+}
+
+#[test]
+fn small_buffers_while_other_objects_die_as_fast() {
+    const LENGTH: usize = 3000;
+    let _live = live_rings();
+    let mut tokens = Vec::from_iter((0..150_000).map(Gc::new));
+    assert_bounded(LENGTH / 2 * SMALL, || {
+        ring(LENGTH, |link, distance| {
+            fill_far_half(link, distance, LENGTH);
+            tokens.pop();
+        })
+    });
+}
+
+#[test]
+fn small_buffers_among_many_objects_that_die_a_little_later() {
+    const LENGTH: usize = 3000;
+    let _live = live_rings();
+    let mut log = VecDeque::from_iter((0..2000).map(|_| Gc::new([0_u64; 12])));
+    assert_bounded(LENGTH / 2 * SMALL, || {
+        ring(LENGTH, |link, distance| {
+            fill_far_half(link, distance, LENGTH);
+            log.extend((0..3).map(|_| Gc::new([0; 12])));
+            log.drain(..3);
+        })
+    });
+}
+
+/// It clones no handle, so no candidate shows where the buffer is.
+fn fill_at(link: &Link, distance: usize) {
+    match distance {
+        0 => link.buffer.borrow_mut().reserve_exact(MIB),
+        _ => fill_at(link.next.borrow().as_ref().unwrap(), distance - 1),
+    }
+}
+
+#[test]
+fn one_large_buffer_that_is_filled_once_its_cycle_is_whole() {
+    for length in [23, 46, 69, 115] {
+        on_new_heap(|| {
+            let _live = live_rings();
+            assert_bounded(MIB, || {
+                let head = ring(length, |_, _| {});
+                fill_at(&head, length / 2);
+                head
+            });
+        });
+    }
+}
+
+#[test]
+fn small_leaves_that_take_turns_with_their_owners() {
+    const LENGTH: usize = 3000;
+    const TEXT: usize = 250;
+    let _live = live_rings();
+    let fill = |link: &Link, _| {
+        drop(
+            link.text
+                .replace(Some(Gc::new(String::with_capacity(TEXT)))),
+        )
+    };
+    assert_bounded(LENGTH * TEXT, || ring(LENGTH, fill));
+}
+
+#[test]
+fn looks_resume_when_cycles_of_any_length_begin_to_die() {
+    for length in [12, 40, 300] {
+        on_new_heap(|| {
+            let _live = live_rings();
+            let before = gc::stats().full_collections;
+            let fill = |link: &Link, distance| fill_far_half(link, distance, length);
+            (0..80_000 / length).for_each(|_| drop(ring(length, fill)));
+            let passes = gc::stats().full_collections - before;
+            assert!(passes <= 5, "{passes} passes for cycles of {length}");
+        });
+    }
+}
