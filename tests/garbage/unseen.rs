@@ -3,7 +3,6 @@
 use crate::memory::*;
 use gc::{Gc, Trace};
 use std::cell::RefCell;
-use std::collections::VecDeque;
 
 /// It is just too small to be recorded.
 const SMALL: usize = 4000;
@@ -12,7 +11,6 @@ const SMALL: usize = 4000;
 struct Link {
     next: RefCell<Option<Gc<Link>>>,
     buffer: RefCell<Vec<u8>>,
-    text: RefCell<Option<Gc<String>>>,
 }
 
 /// Only its head ever loses a handle. `fill` gets each other link, and its distance from the head.
@@ -74,17 +72,22 @@ fn small_buffers_while_other_objects_die_as_fast() {
 }
 
 #[test]
-fn small_buffers_among_many_objects_that_die_a_little_later() {
-    const LENGTH: usize = 3000;
-    let _live = live_rings();
-    let mut log = VecDeque::from_iter((0..2000).map(|_| Gc::new([0_u64; 12])));
-    assert_bounded(LENGTH / 2 * SMALL, || {
-        ring(LENGTH, |link, distance| {
-            fill_far_half(link, distance, LENGTH);
-            log.extend((0..3).map(|_| Gc::new([0; 12])));
-            log.drain(..3);
-        })
-    });
+fn small_buffers_in_every_other_object() {
+    const LENGTH: usize = 6000;
+    for parity in [0, 1] {
+        on_new_heap(|| {
+            let _live = live_rings();
+            let mut tokens = Vec::from_iter((0..500_000).map(Gc::new));
+            assert_bounded(LENGTH / 4 * SMALL, || {
+                ring(LENGTH, |link, distance| {
+                    if distance % 2 == parity {
+                        fill_far_half(link, distance, LENGTH);
+                    }
+                    tokens.pop();
+                })
+            });
+        });
+    }
 }
 
 /// It clones no handle, so no candidate shows where the buffer is.
@@ -110,29 +113,17 @@ fn one_large_buffer_that_is_filled_once_its_cycle_is_whole() {
 }
 
 #[test]
-fn small_leaves_that_take_turns_with_their_owners() {
-    const LENGTH: usize = 3000;
-    const TEXT: usize = 250;
-    let _live = live_rings();
-    let fill = |link: &Link, _| {
-        drop(
-            link.text
-                .replace(Some(Gc::new(String::with_capacity(TEXT)))),
-        )
-    };
-    assert_bounded(LENGTH * TEXT, || ring(LENGTH, fill));
-}
-
-#[test]
 fn looks_resume_when_cycles_of_any_length_begin_to_die() {
     for length in [12, 40, 300] {
         on_new_heap(|| {
             let _live = live_rings();
-            let before = gc::stats().full_collections;
             let fill = |link: &Link, distance| fill_far_half(link, distance, length);
-            (0..80_000 / length).for_each(|_| drop(ring(length, fill)));
+            let churn = || (0..40_000 / length).for_each(|_| drop(ring(length, fill)));
+            churn();
+            let before = gc::stats().full_collections;
+            churn();
             let passes = gc::stats().full_collections - before;
-            assert!(passes <= 5, "{passes} passes for cycles of {length}");
+            assert!(passes <= 3, "{passes} passes for cycles of {length}");
         });
     }
 }

@@ -26,7 +26,7 @@ pub const UNSIZED_PER_CHECK: usize = 23;
 /// Once looks at young candidates have traced this many objects in a row for nothing, most are skipped.
 pub const WASTED_YOUNG_LOOKS: u64 = 1024;
 /// The few that still get a look may then trace at least this many objects.
-pub const SHORTEST_SAMPLE: usize = 8;
+pub const SHORTEST_SAMPLE: usize = 16;
 /// Each byte allocated pays for this much work on old candidates that turn out to be alive.
 pub const LOOK_WORK_PER_BYTE: f64 = 1.0 / 512.0;
 /// Each object that a young collection frees pays for this much, since where some die, more do.
