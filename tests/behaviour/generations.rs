@@ -175,7 +175,7 @@ fn structures_that_are_still_being_built_are_seldom_traced() {
     }
     let traced = gc::stats().objects_traced as usize;
     assert!(
-        (RING * RINGS / 2..RING * RINGS * 2).contains(&traced),
+        (RING * RINGS / 2..RING * RINGS * 9 / 4).contains(&traced),
         "{traced}"
     );
 }

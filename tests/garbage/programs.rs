@@ -68,7 +68,7 @@ fn large_cycles_that_are_made_behind_a_backlog_of_candidates() {
         cycle.buffer.borrow_mut().reserve_exact(8 * MIB);
         cycle
     });
-    assert!(peak < live + 4 * 8 * MIB, "{peak}");
+    assert!(peak < live + 32 * 8 * MIB, "{peak}");
 }
 
 #[test]

@@ -97,9 +97,12 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
         let live = in_use.iter().filter(|object| !object.is(Life::Zombie));
         (live.filter(|&&it| is_counted(it))).fold(Amount::ZERO, |sum, it| sum + it.amount())
     };
-    let recorded = (in_use.iter().filter_map(Object::record))
-        .flat_map(|record| [record.owned_bytes.get(), record.sampled_bytes.get()])
-        .fold(0, usize::wrapping_add);
+    let recorded = (in_use
+        .iter()
+        .filter_map(Object::record)
+        .map(|record| &record.owned_bytes))
+    .chain(in_use.iter().filter_map(Object::sampled_bytes))
+    .fold(0, |sum, bytes| bytes.get().wrapping_add(sum));
     let opaque = total(|object| object.is(Heft::Opaque)).objects;
     let found = (total(|_| true), total(Object::is_old), recorded, opaque);
     let books = &heap.accounts;

@@ -84,12 +84,15 @@ impl Looks {
         self.wasted >= WASTED_YOUNG_LOOKS
     }
 
-    /// How far a look may go while most are skipped. It is twice as far half as often. So a dead cycle of any size
-    /// gets a long enough one before more than a few dozen like it have been made.
+    /// How far a look may go while most are skipped. It is twice as far half as often, up to the usual length. So
+    /// a small dead cycle gets a long enough one before more than a few dozen like it have been made.
     #[inline(always)]
     pub fn next_sample_reach(&mut self) -> usize {
         self.turn = self.turn.wrapping_add(1);
-        SHORTEST_SAMPLE.saturating_mul(self.turn & self.turn.wrapping_neg())
+        let factor = self.turn & self.turn.wrapping_neg();
+        SHORTEST_SAMPLE
+            .saturating_mul(factor)
+            .min(self.shortest as usize)
     }
 
     #[inline(always)]

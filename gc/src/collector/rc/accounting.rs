@@ -241,9 +241,8 @@ impl Heap {
 
     /// Counts this many bytes of small buffers for as long as the object lives.
     pub fn record_sample(&self, object: Object, bytes: usize) {
-        if let Some(record) = object.try_make_record() {
-            let before = record.sampled_bytes.replace(bytes);
-            self.accounts.adjust(&self.accounts.sampled, before, bytes);
+        if let Some(sampled) = object.try_make_record().and(object.sampled_bytes()) {
+            (self.accounts).adjust(&self.accounts.sampled, sampled.replace(bytes), bytes);
         }
     }
 
@@ -280,7 +279,11 @@ impl Heap {
         accounts.count_deaths(Cohort::of(object), object.amount());
         if let Some(record) = object.record() {
             accounts.adjust(&accounts.recorded, record.owned_bytes.take(), 0);
-            accounts.adjust(&accounts.sampled, record.sampled_bytes.take(), 0);
+            accounts.adjust(
+                &accounts.sampled,
+                object.sampled_bytes().map_or(0, Cell::take),
+                0,
+            );
             (accounts.growing).set(accounts.growing.get().filter(|&other| other != object));
         }
         if let Some(deaths) = &mut *accounts.deaths.borrow_mut() {

@@ -67,8 +67,8 @@ impl EntryTable {
         });
         if let Some(side) = entry.record() {
             record.record.owned_bytes.set(side.owned_bytes.get());
-            record.record.sampled_bytes.set(side.sampled_bytes.get());
-            // SAFETY: a new object's side record has only those in it, and is replaced below.
+
+            // SAFETY: a new object's side record has only that in it, and is replaced below.
             unsafe { entry.free_record() };
         }
         entry.link_to(Link::Entry);

@@ -16,8 +16,6 @@ pub(crate) struct Record {
     pub(super) vtable: Cell<&'static Vtable>,
     /// The size of the value's buffers, as last seen and charged to the heap.
     pub owned_bytes: Cell<usize>,
-    /// If it was a tick's sample, the small buffers of all the objects that it stands for.
-    pub sampled_bytes: Cell<usize>,
 }
 
 /// The record of any object but a `WeakMap` entry.
@@ -29,6 +27,8 @@ pub(super) struct Side {
     rare: OnceCell<Box<RefCell<Rare>>>,
     /// What was last made of buffers that were too many to measure.
     estimate: Cell<Option<NonZeroUsize>>,
+    /// If it was a tick's sample, the small buffers of all the objects that it stands for.
+    sampled_bytes: Cell<usize>,
 }
 
 /// What even fewer objects have. No borrow of it lasts across user code.
@@ -80,7 +80,6 @@ impl Record {
         Record {
             vtable: Cell::new(vtable),
             owned_bytes: Cell::new(0),
-            sampled_bytes: Cell::new(0),
         }
     }
 }
@@ -102,6 +101,7 @@ impl Object {
                 first_entry: Cell::new(None),
                 rare: OnceCell::new(),
                 estimate: Cell::new(None),
+                sampled_bytes: Cell::new(0),
             };
             // SAFETY: the memory is fresh, and laid out for a `Side`.
             unsafe { place.cast().write(side) };
@@ -153,6 +153,11 @@ impl Object {
             }
             None => recorded.max(estimate),
         }
+    }
+
+    #[inline]
+    pub fn sampled_bytes(&self) -> Option<&Cell<usize>> {
+        self.side().map(|side| &side.sampled_bytes)
     }
 
     /// The buffers have become few enough to measure.
