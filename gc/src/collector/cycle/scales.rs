@@ -35,7 +35,8 @@ impl Scales {
         };
         self.was_guess = extent == Extent::Cut || visitor.saw_user_drop;
         let mut bytes = visitor.owned_bytes;
-        let is_recorded = bytes >= LARGE_BUFFER || object.record().is_some();
+        let was_recorded = object.record().is_some_and(|it| it.owned_bytes.get() > 0);
+        let is_recorded = was_recorded || bytes >= LARGE_BUFFER;
         if extent == Extent::Whole {
             object.forget_estimate();
         } else if is_recorded && object.try_make_record().is_some() {

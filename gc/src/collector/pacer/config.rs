@@ -39,8 +39,8 @@ pub struct Config {
     /// allocation of its own, so that sanitizers see it. The default is `false`. With the feature
     /// `env`, it is `true` on every thread if the environment has `GC_STRESS=1`.
     pub stress: bool,
-    /// A young collection starts when this many bytes have been allocated, or sooner if objects are
-    /// being made whose size cannot be seen. The default is 32 KiB.
+    /// A young collection starts when this many bytes have been allocated, buffers included, or sooner
+    /// if objects are being made whose size cannot be seen. The default is 32 KiB.
     pub young_bytes: usize,
     /// The most work that one automatic pause sets out to do. A unit is one object traced, or four
     /// handles or elements walked. It must be at least 1. The default is 16,384.

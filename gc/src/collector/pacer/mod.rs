@@ -43,6 +43,8 @@ struct Account {
 #[derive(Default)]
 struct Floor {
     bytes: usize,
+    /// The part of those that samples stand for. It earns no room to grow, since buffers may have shrunk unseen.
+    sampled: usize,
     objects: usize,
     opaque: usize,
     /// The work that it spent on live data.
@@ -142,6 +144,7 @@ impl Pacer {
         let objects = objects.wrapping_sub(before.1) as f64;
         let bytes = clock.wrapping_sub(before.0) as f64 + objects * self.small_per_object;
         self.floor.bytes = self.floor.bytes.min(gauges.bytes);
+        self.floor.sampled = self.floor.sampled.min(gauges.sampled);
         self.floor.objects = self.floor.objects.min(gauges.objects);
         if let Some(account) = &mut self.account {
             account.longest_stride = account.longest_stride.max(bytes);
@@ -160,7 +163,8 @@ impl Pacer {
     fn arrears(&self, gauges: &Gauges) -> usize {
         self.account.map_or(0, |account| {
             let start = account.start.bytes as f64;
-            let allowed = start + MOST_LAG * (start + CHEAP_GROWTH) + account.longest_stride;
+            let lag = MOST_LAG * (start - account.start.sampled as f64 + CHEAP_GROWTH);
+            let allowed = start + lag + account.longest_stride;
             ((gauges.bytes as f64 - allowed) * ARREARS_PER_BYTE - account.done.work as f64) as usize
         })
     }
@@ -173,7 +177,7 @@ impl Pacer {
 
     /// How far it may grow before the next starts.
     fn most_growth(&self, config: &Config) -> f64 {
-        let survived = self.floor.bytes as f64;
+        let survived = self.floor.bytes.saturating_sub(self.floor.sampled) as f64;
         let cheap = self.floor.wasted_work * GROWTH_PER_WASTED_WORK;
         let growth = survived * (config.growth_factor - 1.0)
             + cheap.min(CHEAP_GROWTH + CHEAP_SHARE * survived);
@@ -242,6 +246,7 @@ impl Pacer {
         let bytes = start.bytes.saturating_add(done.discovered);
         self.floor = Floor {
             bytes: left(bytes, done.dead_bytes, now.bytes),
+            sampled: now.sampled.min(start.sampled),
             objects: left(start.objects, done.dead_objects, now.objects),
             // Their number may rise and fall all the time, so a low one is believed only by degrees.
             opaque: left(start.opaque, done.dead_opaque, self.opaque).max(self.floor.opaque / 2),

@@ -5,6 +5,8 @@
 pub(in crate::collector) struct Gauges {
     /// The bytes in objects, recorded and sampled buffers, and external charges.
     pub bytes: usize,
+    /// The part of those that samples stand for.
+    pub sampled: usize,
     pub objects: usize,
     /// The objects that may own memory that cannot be seen.
     pub opaque: usize,

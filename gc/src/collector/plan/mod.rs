@@ -46,6 +46,7 @@ impl Collector {
         let candidates = &heap.space.candidates;
         Gauges {
             bytes: heap.paced_bytes(),
+            sampled: heap.accounts.sampled.get(),
             objects: heap.live().objects,
             opaque: heap.accounts.opaque(),
             clock: heap.accounts.clock(),

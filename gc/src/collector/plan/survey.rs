@@ -48,7 +48,7 @@ impl Collector {
         let bytes = scales.small_buffers.wrapping_sub(before);
         if bytes > 0 {
             let total = bytes.saturating_mul(since.min(length)) / object.bytes();
-            heap.record_sample(object, total);
+            heap.record_sample(object, total.max(bytes));
         }
     }
 

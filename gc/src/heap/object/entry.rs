@@ -67,7 +67,6 @@ impl EntryTable {
         });
         if let Some(side) = entry.record() {
             record.record.owned_bytes.set(side.owned_bytes.get());
-
             // SAFETY: a new object's side record has only that in it, and is replaced below.
             unsafe { entry.free_record() };
         }
