@@ -132,19 +132,19 @@ fn looks_resume_when_small_cycles_begin_to_die() {
 fn small_buffers_that_live_objects_have_given_up_make_no_room_for_garbage() {
     const LENGTH: usize = 6000;
     let mut live = live_rings();
-    live.extend((0..50).map(|_| ring(1000, |link, _| fill_far_half(link, 1, 0))));
+    live.extend((0..50).map(|_| ring(1000, |link, _| fill_far_half(link, 1, 0)).clone()));
     gc::collect();
     for head in &live[2000..] {
         let links = std::iter::successors(Some(head.clone()), |link| link.next.borrow().clone());
         links.take(1000).for_each(|link| drop(link.buffer.take()));
     }
     gc::collect();
-    // These are too long for a look, and own 48 MB in all.
+    // These are too long for a look, and own 24 MB in all.
     let before = gc::stats().full_collections;
-    (0..4).for_each(|_| {
-        drop(ring(LENGTH, |link, distance| {
+    for _ in 0..2 {
+        ring(LENGTH, |link, distance| {
             fill_far_half(link, distance, LENGTH)
-        }))
-    });
+        });
+    }
     assert!(gc::stats().full_collections > before);
 }
