@@ -97,19 +97,19 @@ fn verify_accounts(heap: &Heap, in_use: &[Object]) {
         let live = in_use.iter().filter(|object| !object.is(Life::Zombie));
         (live.filter(|&&it| is_counted(it))).fold(Amount::ZERO, |sum, it| sum + it.amount())
     };
-    let recorded = (in_use
-        .iter()
-        .filter_map(Object::record)
-        .map(|record| &record.owned_bytes))
-    .chain(in_use.iter().filter_map(Object::sampled_bytes))
-    .fold(0, |sum, bytes| bytes.get().wrapping_add(sum));
+    let sum = |bytes: fn(&Object) -> Option<usize>| {
+        (in_use.iter().filter_map(bytes)).fold(0, usize::wrapping_add)
+    };
+    let recorded = sum(|object| Some(object.record()?.owned_bytes.get()));
+    let sampled = sum(|object| Some(object.sampled_bytes()?.get()));
+    let buffers = (recorded, sampled);
     let opaque = total(|object| object.is(Heft::Opaque)).objects;
-    let found = (total(|_| true), total(Object::is_old), recorded, opaque);
+    let found = (total(|_| true), total(Object::is_old), buffers, opaque);
     let books = &heap.accounts;
     let booked = (
         heap.live(),
         books.old(),
-        books.recorded.get().wrapping_add(books.sampled.get()),
+        (books.recorded.get(), books.sampled.get()),
         books.opaque(),
     );
     Invariant::Accounts.check(found == booked, (found, booked));
